@@ -1,0 +1,1 @@
+"""The data process: formats, filters, annotation, alignment, terms, the glossary and the sets."""

@@ -1,0 +1,1 @@
+"""Word alignment (VARCO-MT section 3.2)."""

@@ -1,0 +1,117 @@
+"""One language's tokenizer, tagger and entity recogniser."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import regex
+
+from termloom_data.annotation.pipelines import PipelineFolder
+from termloom_data.errors import InputError
+from termloom_data.languages import UNSPACED
+from termloom_data.terms.stems import stem
+
+_TOKENIZER_PACKAGES = {
+    "ja": "sudachipy and sudachidict_core",
+    "ko": "natto-py and mecab-ko",
+    "th": "pythainlp",
+    "vi": "pyvi",
+}
+_RUN = regex.compile(r"[^\s\x00-\x1f]+")
+_CHINESE_RUN = regex.compile(r"(?P<han>\p{Han}+)|[\w--\p{Han}]+(?:\.[\w--\p{Han}]+)*|[^\s\x00-\x1f]", regex.V1)
+
+
+@cache
+def blank(language: str) -> Any:
+    import spacy
+
+    try:
+        return spacy.blank(language)
+    except ImportError:
+        if packages := _TOKENIZER_PACKAGES.get(language):
+            raise InputError(
+                f"spaCy's tokenizer for {language} needs another package. Install {packages}."
+            ) from None
+        return spacy.blank("xx")  # spaCy's tokenizer for any language.
+
+
+@cache
+def _load(pipeline: PipelineFolder) -> Any:
+    import spacy
+
+    # Noun phrases come from tags, as in the paper, so the parser need not run.
+    return spacy.load(pipeline.path, exclude=["parser", "senter"])
+
+
+@cache
+def _moses(language: str) -> Any:
+    from sacremoses import MosesTokenizer
+
+    return MosesTokenizer(language)
+
+
+def _moses_words(text: str, language: str) -> list[str]:
+    # Moses deletes control characters, which would join their neighbours into a word that the text lacks.
+    return list(_moses(language).tokenize(" ".join(_RUN.findall(text)), escape=False))
+
+
+def _mend_segments(text: str, borders: set[int]) -> list[str]:
+    """Keep pkuseg's borders between Chinese characters only: it cuts Latin words and glues marks to them."""
+    words = []
+    for run in _CHINESE_RUN.finditer(text):
+        inner = [at for at in range(run.start() + 1, run.end()) if at in borders] if run["han"] else []
+        words += [text[start:end] for start, end in pairwise([run.start(), *inner, run.end()])]
+    return words
+
+
+@dataclass(frozen=True)
+class Analyser:
+    language: str
+    pipeline: PipelineFolder | None
+    """None for tokens alone. It may be the multilingual entity model, which brings no tokenizer."""
+    moses: bool = False
+
+    def identity(self) -> dict[str, object]:
+        revision = self.pipeline.revision if self.pipeline else None
+        return {"language": self.language, "pipeline": revision, "moses": self.moses}
+
+    def _split(self, text: str) -> list[str]:
+        if self.moses and self.language not in UNSPACED:
+            return _moses_words(text, self.language)
+        own = self.pipeline and self.pipeline.language == self.language
+        nlp = _load(self.pipeline) if own else blank(self.language)
+        tokens = nlp.tokenizer(text)
+        if self.language == "zh":
+            return _mend_segments(text, {token.idx for token in tokens})
+        return [word for token in tokens for word in _RUN.findall(token.text)]
+
+    def tokenize(self, text: str) -> tuple[list[str], list[int]]:
+        """The words, and where each starts in the text."""
+        words, starts, end = [], [], 0
+        for word in self._split(text):
+            if (start := text.find(word, end)) >= 0:  # Moses respells a few things, which are no terms.
+                words.append(word)
+                starts.append(start)
+                end = start + len(word)
+        return words, starts
+
+    def analyse(self, texts: Sequence[str]) -> Iterator[dict[str, object]]:
+        """For each text its words, their starts, lemmas and universal tags, and entities as word spans."""
+        from spacy.tokens import Doc
+
+        nlp = _load(self.pipeline) if self.pipeline else blank(self.language)
+        tokenized = [self.tokenize(text) for text in texts]
+        docs = (
+            Doc(nlp.vocab, words, [text.startswith(" ", at + len(w)) for w, at in zip(words, starts, strict=True)])
+            for text, (words, starts) in zip(texts, tokenized, strict=True)
+        )
+        for doc, (words, starts) in zip(nlp.pipe(docs, batch_size=64), tokenized, strict=True):
+            yield {
+                "words": words,
+                "starts": starts,
+                "lemmas": [token.lemma_ or stem(token.text, self.language) for token in doc],
+                "tags": [token.pos_ for token in doc],
+                "entities": [{"start": e.start, "end": e.end, "label": e.label_} for e in doc.ents],
+            }

@@ -1,0 +1,82 @@
+"""The annotation stage."""
+
+import logging
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import ClassVar, Literal, Self
+
+import polars as pl
+from pydantic import Field
+
+from termloom_data.annotation.analyser import Analyser, blank
+from termloom_data.annotation.pipelines import find_pipeline
+from termloom_data.errors import InputError
+from termloom_data.languages import Language, Languages
+from termloom_data.settings import Settings
+
+log = logging.getLogger("termloom")
+BLANK = "blank"
+_MULTILINGUAL = "xx_ent_wiki_sm"
+ANALYSIS = pl.Struct(
+    {
+        "words": pl.List(pl.String),
+        "starts": pl.List(pl.Int32),
+        "lemmas": pl.List(pl.String),
+        "tags": pl.List(pl.String),
+        "entities": pl.List(pl.Struct({"start": pl.Int32, "end": pl.Int32, "label": pl.String})),
+    }
+)
+
+
+class AnnotateSettings(Settings):
+    """Tokens, tags and entities."""
+
+    tokenizer: Literal["spacy", "moses"] = "spacy"
+    """`spacy` or `moses`. Chinese is segmented by pkuseg either way."""
+    pipelines: dict[Language, str] = Field(
+        default={"zh": "zh_core_web_lg", "en": "en_core_web_md", "de": "de_core_news_md"}
+    )
+    """A spaCy pipeline for each language: a name, a folder, or `blank`."""
+
+
+def find_analyser(language: str, settings: AnnotateSettings) -> Analyser:
+    setting = f"annotate.pipelines.{language}"
+    name = settings.pipelines.get(language, BLANK)
+    if name == BLANK:
+        blank(language)  # Fails now if the tokenizer needs a package.
+        log.warning(
+            "No spaCy pipeline is named for %s: using a plain tokenizer, the multilingual entity model and "
+            "stems, and finding no noun phrases. If spaCy has one, name it in %s.",
+            language,
+            setting,
+        )
+        name = _MULTILINGUAL
+    pipeline = find_pipeline(name, setting)
+    if pipeline.language not in (language, "xx"):
+        raise InputError(f"{setting}: {name} is a pipeline for {pipeline.language}. Name one for {language}.")
+    return Analyser(language, pipeline, settings.tokenizer == "moses")
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """Adds `source_analysis` and `target_analysis`."""
+
+    source: Analyser
+    target: Analyser
+    name: ClassVar[str] = "annotate"
+    version: ClassVar[int] = 1
+    needs: ClassVar[tuple[str, ...]] = ("source", "target")
+
+    @classmethod
+    def of(cls, languages: Languages, settings: AnnotateSettings) -> Self:
+        return cls(find_analyser(languages.source, settings), find_analyser(languages.target, settings))
+
+    def identity(self) -> dict[str, object]:
+        series = version("spacy").split(".")[:2]
+        return {"source": self.source.identity(), "target": self.target.identity(), "spacy": series}
+
+    def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame(
+            pl.Series(f"{side}_analysis", list(analyser.analyse(pairs[side].to_list())), ANALYSIS)
+            for side, analyser in (("source", self.source), ("target", self.target))
+        )

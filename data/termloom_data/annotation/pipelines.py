@@ -1,0 +1,91 @@
+"""Finding a spaCy pipeline: installed or a folder, Termloom's cache, conda-forge, spaCy's own download.
+
+Pipelines are not on PyPI, and the packages there that bear their names are strangers'. Nothing here
+installs by name from a package index.
+"""
+
+import importlib.util
+import logging
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from termloom_data.errors import InputError
+from termloom_data.files import aside, checksums, fingerprint, read_json, user_cache
+
+log = logging.getLogger("termloom")
+_FETCH_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class PipelineFolder:
+    path: Path
+    language: str
+    revision: str
+
+
+def _spacy_series() -> str:
+    return ".".join(version("spacy").split(".")[:2])
+
+
+def _data_folder(root: Path, name: str) -> Path | None:
+    """The folder with a packaged pipeline's data, anywhere below `root`."""
+    return next((config.parent for config in root.glob(f"**/{name}-*/config.cfg")), None)
+
+
+def _installed(name: str) -> Path | None:
+    spec = importlib.util.find_spec(name)  # Found, not imported: a stranger's namesake never runs.
+    return _data_folder(Path(spec.origin).parent, name) if spec and spec.origin else None
+
+
+def _fetch_commands(name: str, into: Path) -> list[tuple[str, list[str]]]:
+    commands = []
+    if conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
+        options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
+        package = f"spacy-model-{name}={_spacy_series()}"
+        commands.append(("conda-forge", [conda, "create", *options, "--prefix", str(into / "conda"), package]))
+    download = [sys.executable, "-m", "spacy", "download", name, "--no-deps", "--target", str(into / "spacy")]
+    return [*commands, ("spaCy's download", download)]
+
+
+def _fetch(name: str, destination: Path, setting: str) -> None:
+    failures = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for origin, command in _fetch_commands(name, Path(scratch)):
+            log.info("Fetching the spaCy pipeline %s from %s", name, origin)
+            try:
+                subprocess.run(command, capture_output=True, timeout=_FETCH_SECONDS, check=True)
+            except (subprocess.SubprocessError, OSError):
+                failures.append(origin)
+                continue
+            if found := _data_folder(Path(scratch), name):
+                with aside(destination) as draft:
+                    shutil.copytree(found, draft)
+                return
+            failures.append(origin)
+    raise InputError(
+        f"{setting}: the spaCy pipeline {name!r} is not installed, and {' and '.join(failures)} could not "
+        "supply it. Check the name and the network, name a folder that holds it, or choose another "
+        "pipeline (`blank` needs only the multilingual entity model)."
+    )
+
+
+def find_pipeline(name: str, setting: str) -> PipelineFolder:
+    if (Path(name) / "config.cfg").is_file() and (Path(name) / "meta.json").is_file():
+        folder = Path(name).absolute()
+        return PipelineFolder(folder, read_json(folder / "meta.json")["lang"], fingerprint(checksums(folder)))
+    if not re.fullmatch(r"[a-z]{2,3}_\w+", name):
+        raise InputError(
+            f"{setting}: {name!r} is neither a pipeline's name (such as en_core_web_sm) nor a folder with "
+            "config.cfg and meta.json. Check it."
+        )
+    folder = _installed(name) or user_cache() / f"spacy-{_spacy_series()}" / name
+    if not (folder / "config.cfg").is_file():
+        _fetch(name, folder, setting)
+    meta = read_json(folder / "meta.json")
+    return PipelineFolder(folder, meta["lang"], f"{name}-{meta['version']}")

@@ -1,0 +1,1 @@
+"""Finding, loading and batching for pretrained models."""

@@ -1,0 +1,24 @@
+"""Length-sorted batches under a budget of tokens."""
+
+from collections.abc import Sequence
+
+import torch
+
+
+def token_batches(lengths: Sequence[int], budget: int, order: Sequence[int] | None = None) -> list[list[int]]:
+    """Group indices so that a batch, padded, has at most `budget` tokens. A longer item stands alone.
+
+    Items of equal length keep their places in `order`.
+    """
+    batches: list[list[int]] = []
+    for index in sorted(range(len(lengths)) if order is None else order, key=lengths.__getitem__):
+        if batches and (len(batches[-1]) + 1) * lengths[index] <= budget:
+            batches[-1].append(index)
+        else:
+            batches.append([index])
+    return batches
+
+
+def pad(rows: Sequence[Sequence[int]], value: int, device: torch.device | None = None) -> torch.Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long, device=device)

@@ -1,0 +1,70 @@
+"""Sentence vectors from a folder in the sentence-transformers layout (LaBSE, MiniLM)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import nn
+
+from termloom_data.encoders.hub import ModelFolder, loading
+from termloom_data.encoders.states import Encoder
+from termloom_data.files import read_json
+
+_ACTIVATIONS = {"Tanh": nn.Tanh, "Identity": nn.Identity}
+
+
+def _pools_first_token(folder: Path) -> bool:
+    config = read_json(folder / "config.json")
+    modes = [name for name, on in config.items() if name.startswith("pooling_mode_") and on]
+    mode = config.get("pooling_mode") or "+".join(modes).removeprefix("pooling_mode_")
+    if mode not in ("cls", "cls_token", "mean", "mean_tokens"):
+        raise ValueError(f"its pooling is {mode}, and Termloom has CLS and mean pooling")
+    return mode.startswith("cls")
+
+
+def _dense(folder: Path) -> nn.Module:
+    config = read_json(folder / "config.json")
+    linear = nn.Linear(config["in_features"], config["out_features"], bias=config["bias"])
+    weights = load_file(folder / "model.safetensors")
+    linear.load_state_dict({name.removeprefix("linear."): value for name, value in weights.items()})
+    return nn.Sequential(linear, _ACTIVATIONS[config["activation_function"].rpartition(".")[2]]())
+
+
+class SentenceEncoder:
+    def __init__(self, model: ModelFolder) -> None:
+        self.encoder = Encoder(model)
+        self.head = nn.Sequential()
+        self.first_token = False
+        self.max_length = self.encoder.max_length
+        with loading(model):
+            for module in read_json(model.path / "modules.json"):
+                kind, folder = module["type"].rpartition(".")[2], model.path / module["path"]
+                if kind == "Pooling":
+                    self.first_token = _pools_first_token(folder)
+                elif kind == "Dense":
+                    self.head.append(_dense(folder))
+                elif kind not in ("Transformer", "Normalize"):
+                    raise ValueError(f"Termloom has no {kind} module")
+            if (limits := model.path / "sentence_bert_config.json").exists():
+                self.max_length = read_json(limits).get("max_seq_length") or self.max_length
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str]) -> torch.Tensor:
+        """Unit vectors [texts, width]. The model reads as many subwords as it was trained on."""
+        if not texts:
+            return torch.empty(0, 0)
+        distinct = list(dict.fromkeys(texts))
+        rows = self.encoder.tokenizer(distinct, truncation=True, max_length=self.max_length)["input_ids"]
+        pooled = {
+            distinct[index]: states[0].clone() if self.first_token else states.mean(dim=0)
+            for index, states in self.encoder.states(rows)
+        }
+        return nn.functional.normalize(self.head(torch.stack([pooled[text] for text in texts])), dim=1)
+
+
+@lru_cache(maxsize=1)
+def sentence_encoder(model: ModelFolder) -> SentenceEncoder:
+    """Loaded once for each worker."""
+    return SentenceEncoder(model)

@@ -1,0 +1,18 @@
+"""The errors that Termloom explains to its user. Each message names the cause and the fix."""
+
+
+class TermloomError(Exception):
+    """A run failed. The command line exits with 1."""
+
+
+class InputError(TermloomError):
+    """A file, a setting or an argument is wrong. The command line exits with 2."""
+
+
+def check_format(found: object, known: int, where: object) -> None:
+    """Refuse a stored file whose format this release can't read."""
+    if found != known:
+        raise InputError(
+            f"{where}: its format is {found!r}, and this Termloom reads format {known}. "
+            "If a newer Termloom wrote it, upgrade."
+        )

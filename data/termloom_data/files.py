@@ -1,0 +1,86 @@
+"""Writing files whole, and checksums."""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from termloom_data.errors import InputError
+
+
+def user_cache() -> Path:
+    """Where downloads go: one folder for each user, shared by all projects."""
+    if chosen := os.environ.get("TERMLOOM_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "termloom"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    """The checksum of every file below a folder, by relative name."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+
+
+def fingerprint(value: object) -> str:
+    """A short, stable name for a JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def aside(path: Path) -> Iterator[Path]:
+    """Give a name beside `path` for a file, link or folder, and rename it to `path` if all goes well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
+    try:
+        yield draft
+        if draft.is_dir() and not draft.is_symlink():
+            remove(path)  # A rename replaces a file, but not a folder.
+        draft.replace(path)
+    finally:
+        remove(draft)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with aside(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def json_line(value: object) -> str:
+    """JSON on one line, even for readers that break lines at Unicode's separators."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_lines(path, [json.dumps(value, ensure_ascii=False, indent=2)])
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def protect_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse to go on if an output would replace an input, or can't be a file."""
+    taken = {path.resolve() for path in inputs}
+    for output in outputs:
+        if output.resolve() in taken:
+            raise InputError(f"{output}: this is an input, and would be overwritten. Choose another output.")
+        if output.is_dir():
+            raise InputError(f"{output}: this is a folder. Give the name of a file to write.")

@@ -1,0 +1,72 @@
+"""What the filters did: counts for each source (VARCO-MT's table A.1), and the dropped pairs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from termloom_data.errors import InputError
+from termloom_data.files import json_line, write_lines
+from termloom_data.split import SPLITS
+from termloom_data.stage import live
+
+SUMMARY_FORMAT = 1
+REASONS = {
+    "above_header": "Remove the text above the header.",
+    "malformed": "Give each row exactly one source and one target.",
+    "obsolete": "Use a catalog with current entries.",
+    "untranslated": "Use a catalog with translations.",
+    "fuzzy": "Review the catalog's fuzzy entries.",
+    "empty": "Check that both sides have text.",
+    "symbols_only": "Check that the files hold sentences.",
+    "too_short": "Lower `filter.min_length`.",
+    "too_long": "Raise `filter.max_length` or the source's `max_length`.",
+    "length_ratio": "Check that the sides are aligned, or raise `filter.max_ratio`.",
+    "duplicate": "Check that the sources differ.",
+    "language": "Check the two languages and their order, or set `filter.language: false` (--no-language).",
+    "low_similarity": "Check that the sides are aligned, or lower `similarity.min` (--min-similarity).",
+    "high_similarity": "Raise `similarity.max`.",
+    "held_out": "Lower the shares under `split`, or add text that the held-out sets don't have.",
+}
+"""Why a pair is dropped, in the order of the checks, and what to do when that is most pairs."""
+
+
+def _counts(pairs: pl.DataFrame) -> dict[str, Any]:
+    found = dict(pairs["reason"].value_counts().iter_rows())
+    rejected = {reason: found[reason] for reason in REASONS if reason in found}
+    counts = {"raw": len(pairs), "kept": found.get(None, 0), "rejected": rejected}
+    if "split" in pairs.columns:
+        counts["splits"] = {name: int((live(pairs)["split"] == name).sum()) for name in SPLITS}
+    return counts
+
+
+def summarise(pairs: pl.DataFrame, names: Sequence[str]) -> dict[str, Any]:
+    """Raw, kept and rejected counts, in all and for each named source."""
+    sources = {name: _counts(pairs.filter(pl.col("corpus") == name)) for name in names}
+    return {"format": SUMMARY_FORMAT, **_counts(pairs), "sources": sources}
+
+
+def require_survivors(pairs: pl.DataFrame) -> None:
+    """Stop when no training pair is left, and say what dropped them."""
+    training = pairs.filter(pl.col("role") == "train")
+    if len(live(training)):
+        return
+    if training.is_empty():
+        raise InputError("The corpus has no rows. Check that its files are the ones you meant.")
+    rejected = _counts(training)["rejected"]
+    told = ", ".join(f"{count:,} {reason}" for reason, count in rejected.items())
+    worst = max(rejected, key=lambda reason: (reason != "duplicate", rejected[reason]))
+    first = training.filter(pl.col("reason") == worst).row(0, named=True)
+    raise InputError(
+        f"The filters kept none of the {len(training):,} pairs: {told} "
+        f"(the first is {first['file']}, line {first['line']}). {REASONS[worst]}"
+    )
+
+
+def write_rejected(path: Path, pairs: pl.DataFrame) -> None:
+    scores = [name for name in ("language_doubt", "similarity") if name in pairs.columns]
+    rejected = pairs.filter(pl.col("reason").is_not_null()).select(
+        "line", "source", "target", "reason", "corpus", "file", pl.col(scores).cast(pl.Float64).round(4)
+    )
+    write_lines(path, map(json_line, rejected.iter_rows(named=True)))

@@ -1,0 +1,57 @@
+"""The rules of VARCO-MT section 3.1, and duplicates."""
+
+import polars as pl
+from pydantic import Field
+
+from termloom_data.settings import Settings
+
+VERSION = 1
+_RATIO_FLOOR = 8
+"""A shorter side counts as this long in the ratio: `OK` and `Einverstanden` are a fair pair."""
+
+
+class FilterSettings(Settings):
+    """Rules and language. Lengths are in letters: a Chinese character counts as 3, kana and Hangul as 2."""
+
+    min_length: int = Field(2, ge=0)
+    """A pair with a shorter side is dropped."""
+    max_length: int = Field(1500, gt=0)
+    """A pair with a longer side is dropped."""
+    max_ratio: float = Field(3.0, gt=1)
+    """A pair is dropped when one side is this many times the other."""
+    language: bool = True
+    """Drop pairs with a side in the wrong language."""
+    max_language_doubt: float = Field(0.95, gt=0, le=1)
+    """A side is in the wrong language when the detector's doubt, from 0 to 1, is above this."""
+
+
+def length(text: pl.Expr) -> pl.Expr:
+    """About as many letters as the text would take in English."""
+    extra = 2 * text.str.count_matches(r"\p{Han}")
+    extra += text.str.count_matches(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]")
+    return text.str.len_chars() + extra
+
+
+def drop(pairs: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
+    """Give the reason to the training pairs that meet the condition. An earlier reason stands."""
+    found = pl.when(where & (pl.col("role") == "train")).then(pl.lit(reason))
+    return pairs.with_columns(reason=pl.coalesce("reason", found))
+
+
+def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
+    source, target = pl.col("source"), pl.col("target")
+    lengths = length(source), length(target)
+    pairs = pairs.with_columns(shorter=pl.min_horizontal(lengths), longer=pl.max_horizontal(lengths))
+    shorter, longer = pl.col("shorter"), pl.col("longer")
+    # A named held-out set is taken as it is, but nothing can be done with an empty side.
+    pairs = pairs.with_columns(reason=pl.coalesce("reason", pl.when(shorter == 0).then(pl.lit("empty"))))
+    rules = {
+        "symbols_only": ~(source.str.contains(r"\p{L}") & target.str.contains(r"\p{L}")),
+        "too_short": shorter < settings.min_length,
+        "too_long": longer > pl.min_horizontal("cap", pl.lit(settings.max_length)),
+        "length_ratio": longer >= settings.max_ratio * shorter.clip(lower_bound=_RATIO_FLOOR),
+    }
+    for reason, where in rules.items():
+        pairs = drop(pairs, where, reason)
+    repeated = ~pl.struct("id", "role", "reason").is_first_distinct()
+    return drop(pairs, repeated, "duplicate").drop("shorter", "longer", "cap")

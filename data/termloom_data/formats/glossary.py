@@ -1,0 +1,97 @@
+"""Glossaries: a row for each sense, a term's best sense first."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+from termloom_data.errors import InputError, check_format
+from termloom_data.files import write_lines
+from termloom_data.formats.lines import parse_json, read_lines
+from termloom_data.formats.tsv import read_table
+from termloom_data.languages import Languages
+from termloom_data.text import tidy
+
+log = logging.getLogger("termloom")
+GLOSSARY_FORMAT = 1
+STATUSES = ("approved", "mined", "rejected")
+_GUARDED = ("=", "+", "-", "@", '"', "'")
+"""A spreadsheet reads a cell that starts with one of these as a formula or as quoting."""
+
+
+@dataclass(frozen=True)
+class Sense:
+    """One translation of one term."""
+
+    source: str
+    target: str
+    status: str = "approved"
+    kind: str = "glossary"
+    count: int = 0
+    """How many training pairs show this sense."""
+    score: float = 0.0
+    """The term's score, by which the glossary is ranked."""
+    example_source: str = ""
+    example_target: str = ""
+
+
+_COLUMNS = [field.name for field in fields(Sense)]
+
+
+def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
+    def row(sense: Sense) -> str:
+        cells = (tidy(str(value)) for value in (*astuple(sense), GLOSSARY_FORMAT))
+        return "\t".join(f"'{cell}" if cell.startswith(_GUARDED) else cell for cell in cells)
+
+    write_lines(path, ["\t".join([*_COLUMNS, "format"]), *map(row, senses)])
+
+
+def _tsv_entries(path: Path, languages: Languages) -> Iterator[tuple[int, dict[str, str]]]:
+    table = read_table(path, languages)
+    for number, _ in table.above:
+        log.warning("%s, line %d: skipped, as it stands above the header.", path, number)
+    for number, cells in table.rows:
+        if not "".join(cells).strip():
+            continue
+        if table.header and "".join(cells[len(table.header) :]).strip():
+            raise InputError(f"{path}, line {number}: it has more fields than the header. Remove the stray tab.")
+        entry = dict(zip(table.header or ["source", "target"], cells, strict=False))
+        if (version := entry.get("format", "").strip()).isdecimal():
+            check_format(int(version), GLOSSARY_FORMAT, f"{path}, line {number}")
+            entry = {name: cell[1:] if _is_guarded(cell) else cell for name, cell in entry.items()}
+        yield number, entry
+
+
+def _is_guarded(cell: str) -> bool:
+    return cell.startswith("'") and cell[1:].startswith(_GUARDED)
+
+
+def _json_entries(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            value = parse_json(line, path, number)
+            items = value.items() if isinstance(value, dict) else ()
+            yield number, {name: str(cell) for name, cell in items if isinstance(cell, str | int | float)}
+
+
+def _sense(entry: dict[str, str], where: str) -> Sense:
+    cells = {name: tidy(entry.get(name, "")) for name in _COLUMNS}
+    if not cells["source"] or not cells["target"]:
+        raise InputError(
+            f"{where}: a source term and its translation are both needed. "
+            "Separate them with a tab (in JSON Lines, name them `source` and `target`)."
+        )
+    status = cells.pop("status").lower() or "approved"
+    if status not in STATUSES:
+        raise InputError(f"{where}: the status {status!r} is unknown. Use one of {', '.join(STATUSES)}.")
+    try:
+        count, score = int(cells.pop("count") or 0), float(cells.pop("score").replace(",", ".") or 0)
+    except ValueError:
+        raise InputError(f"{where}: `count` and `score` must be numbers. Correct or empty them.") from None
+    return Sense(status=status, count=count, score=score, **cells | {"kind": cells["kind"] or "glossary"})
+
+
+def read_glossary(path: Path, languages: Languages) -> list[Sense]:
+    """A TSV file, with or without a header, or JSON Lines. An entry with no status is approved."""
+    entries = _json_entries(path) if path.suffix.lower() == ".jsonl" else _tsv_entries(path, languages)
+    return [_sense(entry, f"{path}, line {number}") for number, entry in entries]

@@ -1,0 +1,42 @@
+"""Progress of long work, on standard error: a bar on a terminal, and a log line now and then elsewhere."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+log = logging.getLogger("termloom")
+SECONDS_BETWEEN_LINES = 20
+
+
+@contextmanager
+def progress(label: str, total: int, unit: str = "pairs") -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes the number of further items done."""
+    drawn = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=not drawn, redirect_stdout=False
+    )
+    task = bar.add_task(label, total=total)
+    started = spoke = time.monotonic()
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done, spoke
+        done += count
+        bar.advance(task, count)
+        now = time.monotonic()
+        if not drawn and now - spoke >= SECONDS_BETWEEN_LINES and 0 < done < total:
+            spoke = now
+            left = (now - started) / done * (total - done)
+            log.info("%s: %s of %s %s, about %.0f s left", label, f"{done:,}", f"{total:,}", unit, left)
+
+    if drawn:
+        with bar:
+            yield advance
+    else:
+        yield advance

@@ -1,0 +1,55 @@
+"""What a stage that works pair by pair looks like, to the cache and to the single-stage commands."""
+
+from typing import ClassVar, Protocol
+
+import polars as pl
+
+from termloom_data.progress import progress
+
+
+class PairStage(Protocol):
+    """A pair's result depends on its text and on `identity`, never on other pairs."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    """Raise it whenever the output changes for the same input. A golden test holds you to that."""
+    needs: ClassVar[tuple[str, ...]]
+    """The columns that it reads."""
+
+    def identity(self) -> dict[str, object]:
+        """The settings and model revisions that the results depend on. No paths, no thresholds."""
+
+    def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """The new columns, with a row for each pair in order."""
+
+
+def live(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs that nothing has dropped."""
+    return pairs.filter(pl.col("reason").is_null())
+
+
+def compute(stage: PairStage, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The stage's columns for the pairs, uncached, with progress."""
+    results = []
+    with progress(stage.name, len(pairs)) as advance:
+        for chunk in pairs.select(stage.needs).iter_slices(1000):
+            results.append(stage(chunk))
+            advance(len(chunk))
+    return pl.concat(results) if results else stage(pairs)
+
+
+def attach(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    """Join results to the live pairs by `id`. Dropped pairs get nulls, whatever the cache holds."""
+    wanted = results.join(live(pairs), on="id", how="semi").unique("id", keep="first")
+    return pairs.join(wanted, on="id", how="left", maintain_order="left")
+
+
+def extend(pairs: pl.DataFrame, stage: PairStage) -> pl.DataFrame:
+    """The table with the stage's columns added, uncached."""
+    todo = live(pairs)
+    return attach(pairs, compute(stage, todo).with_columns(todo["id"]))
+
+
+def stage_key(stage: PairStage) -> dict[str, object]:
+    """All that a stored result depends on, besides the pair."""
+    return {"stage": stage.name, "version": stage.version, **stage.identity()}

@@ -1,0 +1,1 @@
+"""Term extraction (VARCO-MT sections 3.3 and 3.4) and term matching."""

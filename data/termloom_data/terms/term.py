@@ -1,0 +1,13 @@
+"""A term as a model and a metric see it."""
+
+from typing import NamedTuple
+
+
+class Term(NamedTuple):
+    source: str
+    target: str
+    """The translation to use."""
+    alternatives: tuple[str, ...] = ()
+    """Other translations that count as right."""
+    start: int | None = None
+    """Where the source term starts in its sentence, if that is known."""

@@ -1,0 +1,42 @@
+"""What Termloom takes a sentence to be: its tidy form, its identity, and its parts that are no words."""
+
+import hashlib
+import unicodedata
+
+import regex
+
+_BREAKS = regex.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_SPACES = regex.compile(r"[ \t]+")
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+LETTER = regex.compile(r"\p{L}")
+PLACEHOLDER = regex.compile(
+    r"""
+      %(?:\(\w+\)|\d+\$)?[-+\#0]?\d*(?:\.\d+)?(?:ll|l|z|h)?[A-Za-z]   # printf
+    | %\d+
+    | \$?\{\{?[^{}]{0,80}\}\}?                                       # {count}, { $x }, {{ name }}
+    | </?[A-Za-z][^<>]{0,200}>                                       # tags
+    | &\#?[A-Za-z0-9]{1,10};                                         # entities
+    | (?:https?://|www\.)[!-~]+
+    """,
+    regex.VERBOSE,
+)
+
+
+def one_line(text: str) -> str:
+    """The text with a space for anything that some program would take as the end of a line."""
+    return _BREAKS.sub(" ", text)
+
+
+def tidy(text: str) -> str:
+    """One line, with composed accents and single spaces."""
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
+
+
+def pair_id(source: str, target: str) -> str:
+    """A pair's identity in the cache. It depends on the two tidy texts alone."""
+    return hashlib.blake2b(f"{source}\n{target}".encode(), digest_size=16).hexdigest()
+
+
+def sentence_key(text: str) -> str:
+    """Equal for sentences that differ only in case, spaces or punctuation."""
+    return _NOT_ALPHANUMERIC.sub("", text).casefold() or text
