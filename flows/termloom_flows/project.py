@@ -1,0 +1,59 @@
+"""The schema of `termloom.yaml`."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from termloom_data.alignment.aligner import AlignSettings
+from termloom_data.annotation.annotator import AnnotateSettings
+from termloom_data.filters.rules import FilterSettings
+from termloom_data.filters.similarity import SimilaritySettings
+from termloom_data.ingest import Source
+from termloom_data.languages import Languages
+from termloom_data.settings import Settings
+from termloom_data.split import SplitSettings
+from termloom_data.terms.settings import TermSettings
+from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
+
+PROJECT_FORMAT = 1
+
+
+class ExecutionSettings(Settings):
+    """How the work is shared out. No cached result depends on it."""
+
+    workers: int | None = Field(None, ge=1)
+    """Processes for the shards. By default one for each core up to 8, or one alone with a GPU."""
+    shard_size: int = Field(2000, ge=1)
+    """The most pairs in one task."""
+
+
+class Project(Settings):
+    """A Termloom project. Paths are relative to this file."""
+
+    format: int = PROJECT_FORMAT
+    """The version of this file's format."""
+    preset: Literal["gpu", "cpu"] = "gpu"
+    """`gpu` (the papers' models) or `cpu`. It gives the defaults of what this file leaves out."""
+    languages: Languages
+    sources: tuple[Source, ...] = Field(min_length=1)
+    """The corpora, each with a name and its files."""
+    filter: FilterSettings = FilterSettings()
+    similarity: SimilaritySettings = SimilaritySettings()
+    annotate: AnnotateSettings = AnnotateSettings()
+    align: AlignSettings = AlignSettings()
+    terms: TermSettings = TermSettings()
+    split: SplitSettings = SplitSettings()
+    subwords: SubwordSettings = SubwordSettings()
+    train: TrainSettings = TrainSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()
+    execution: ExecutionSettings = ExecutionSettings()
+
+    @model_validator(mode="after")
+    def _sound_sources(self) -> Self:
+        names = [source.name for source in self.sources]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two sources are named {name!r}. Give each its own name")
+        if all(source.role != "train" for source in self.sources):
+            raise ValueError("no source has the role train. Add one")
+        return self

@@ -1,0 +1,124 @@
+"""Reading a project file, with errors that point at the line."""
+
+import difflib
+import glob
+import typing
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from termloom_data.errors import InputError, check_format
+from termloom_data.formats.lines import read_lines
+from termloom_data.presets import PRESETS, overlay
+from termloom_flows.project import PROJECT_FORMAT, Project
+
+Place = Sequence[str | int]
+
+
+def _lines(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()) -> dict[Place, int]:
+    """The line of every setting. YAML would let a repeated one silently replace the first."""
+    lines: dict[Place, int] = {}
+    if len(place) > 5:  # Deeper than any setting, and an alias can make a loop.
+        return lines
+    children: list[tuple[str | int, yaml.Node, yaml.Node]] = []
+    if isinstance(node, yaml.MappingNode):
+        children = [(str(key.value), key, value) for key, value in node.value]
+    elif isinstance(node, yaml.SequenceNode):
+        children = [(index, item, item) for index, item in enumerate(node.value)]
+    for name, start, value in children:
+        line = start.start_mark.line + 1
+        if (*place, name) in lines:
+            raise InputError(f"{path}, line {line}: `{name}` is given twice. Keep one.")
+        lines |= {(*place, name): line} | _lines(value, path, (*place, name))
+    return lines
+
+
+def _names_at(place: Place) -> list[str]:
+    """The settings that exist in a section."""
+    section: type[BaseModel] = Project
+    for name in place:
+        if name in section.model_fields:
+            annotation = section.model_fields[str(name)].annotation
+            options = (annotation, *typing.get_args(annotation))
+            section = next(o for o in options if isinstance(o, type) and issubclass(o, BaseModel))
+    return list(section.model_fields)
+
+
+def _explain(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]) -> str:
+    # pydantic also names the branch of a union that it tried.
+    place = tuple(part for part in problem["loc"] if "[" not in str(part) and part != "Shape")
+    line = next((lines[place[:size]] for size in range(len(place), 0, -1) if place[:size] in lines), None)
+    where = f"{origin}, line {line}" if line else origin
+    name = ".".join(map(str, place))
+    if problem["type"] == "extra_forbidden":
+        known = _names_at(place[:-1])
+        close = difflib.get_close_matches(str(place[-1]), known, n=1)
+        fix = f"Did you mean `{close[0]}`?" if close else f"The settings there are: {', '.join(known)}."
+        return f"{where}: unknown setting `{name}`. {fix}"
+    if problem["type"] == "missing":
+        return f"{where}: the setting `{name}` is missing. Add it."
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "tuple_type":
+        message = "Input should be a list, such as [a, b]"
+    given = "" if problem["type"] == "value_error" else f", not {problem['input']!r}"
+    return f"{where}: {f'`{name}`: ' if name else ''}{message}{given}."
+
+
+def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Place, int] | None = None) -> Project:
+    """The values laid over their preset."""
+    check_format(values.get("format", PROJECT_FORMAT), PROJECT_FORMAT, origin)
+    given = {name: value for name, value in values.items() if value is not None or name not in Project.model_fields}
+    try:
+        return Project.model_validate(overlay(PRESETS.get(str(given.get("preset", "gpu")), {}), given))
+    except ValidationError as error:
+        # A list with one bad item is also reported as too short, which would mislead.
+        problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
+        raise InputError("\n".join(_explain(problem, origin, lines or {}) for problem in problems)) from None
+
+
+def _expand(pattern: Path, folder: Path) -> list[Path]:
+    pattern = pattern.expanduser()
+    if "*" not in str(pattern) or (folder / pattern).exists():
+        return [folder / pattern]
+    found = sorted(glob.glob(str(pattern), root_dir=folder, recursive=True))  # noqa: PTH207  It may be absolute.
+    if not found:
+        raise InputError(f"{folder / pattern}: no file matches. Check the pattern.")
+    return [folder / name for name in found]
+
+
+def anchor(project: Project, folder: Path) -> Project:
+    """The project with every path, and every model that is a folder, taken from `folder`."""
+
+    def model(name: str | None) -> str | None:
+        if name and (name.startswith((".", "~")) or (folder / name / "config.json").exists()):
+            return str(folder / Path(name).expanduser())
+        return str(folder / name) if name and (folder / name / "config.cfg").exists() else name
+
+    values = project.model_dump()
+    for source in values["sources"]:
+        source["files"] = [path for pattern in source["files"] for path in _expand(pattern, folder)]
+    for name in ("glossary", "titles", "idioms"):
+        if values["terms"][name]:
+            values["terms"][name] = folder / values["terms"][name].expanduser()
+    for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
+        values[section][name] = model(values[section][name])
+    values["annotate"]["pipelines"] = {code: model(name) for code, name in project.annotate.pipelines.items()}
+    return Project.model_validate(values)
+
+
+def load_project(path: Path) -> Project:
+    text = "\n".join(read_lines(path))
+    try:
+        lines = _lines(yaml.compose(text, yaml.SafeLoader), path)
+        values = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise InputError(f"{where}: this is not valid YAML ({cause}). Check the indents and quotes.") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: this is not a project file. `termloom init` writes one.")
+    return anchor(validate_project(values, str(path), lines), path.absolute().parent)

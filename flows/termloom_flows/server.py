@@ -1,0 +1,55 @@
+"""Running flows with no server to set up."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.filters import TaskRunFilter
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
+from prefect.settings import get_current_settings, temporary_settings
+
+from termloom_data.errors import TermloomError
+
+log = logging.getLogger("termloom")
+_STARTUP_SECONDS = 180
+_RECORD_SECONDS = 20
+
+
+def _await_history() -> None:
+    """Quick tasks that end just before the server does would be missing from its history."""
+    APILogWorker.drain_all(timeout=_RECORD_SECONDS)
+    EventsWorker.drain_all(timeout=_RECORD_SECONDS)
+    recent = TaskRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING"]}}})
+    deadline = time.monotonic() + _RECORD_SECONDS
+    with get_client(sync_client=True) as client:
+        while client.read_task_runs(task_run_filter=recent, limit=1) and time.monotonic() < deadline:
+            time.sleep(0.2)
+
+
+@contextmanager
+def prefect_server() -> Iterator[None]:
+    """Use the server that Prefect's settings name, or else a temporary one on loopback."""
+    if url := get_current_settings().api.url:
+        with get_client(sync_client=True) as client:
+            if client.api_healthcheck():
+                raise TermloomError(f"The Prefect server at {url} doesn't answer. Start it, or unset PREFECT_API_URL.")
+        yield
+        return
+
+    from prefect.server.api.server import SubprocessASGIServer
+
+    log.info("Starting a temporary Prefect server")
+    server = SubprocessASGIServer()
+    server.start(timeout=_STARTUP_SECONDS)
+    try:
+        # Named in the settings, it is shared by the pool's workers, which would each start their own.
+        with temporary_settings({"PREFECT_API_URL": server.api_url}):
+            try:
+                yield
+            finally:
+                _await_history()
+    finally:
+        server.stop()

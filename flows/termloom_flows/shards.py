@@ -1,0 +1,68 @@
+"""Running a pair-by-pair stage: only its new pairs, in shards, on a pool of processes."""
+
+import os
+import time
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from prefect.futures import as_completed
+from prefect.task_runners import ProcessPoolTaskRunner
+
+from termloom_data.progress import progress
+from termloom_data.stage import PairStage
+from termloom_flows.project import ExecutionSettings
+from termloom_tasks.cache import Cache
+from termloom_tasks.outcome import Stages
+from termloom_tasks.pairs import compute_shard, find_new_pairs, gather
+
+_MOST_WORKERS = 8
+"""Each worker holds its own copy of the encoders."""
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _limit_threads(threads: int) -> None:
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
+        os.environ[name] = str(threads)
+
+
+class Shards(ExitStack):
+    """A context that starts its pool only when there is more than one shard of work."""
+
+    def __init__(self, cache: Cache, stages: Stages, settings: ExecutionSettings) -> None:
+        super().__init__()
+        self.cache, self.stages, self.settings = cache, stages, settings
+        self.workers = settings.workers or min(_cores(), _MOST_WORKERS)
+        self.computed: dict[str, int] = {}
+        """How many pairs each stage had to compute."""
+
+    @cached_property
+    def _pool(self) -> ProcessPoolTaskRunner | None:
+        from termloom_data.encoders.hardware import best_device
+
+        if self.workers == 1 or (self.settings.workers is None and best_device().type == "cuda"):
+            return None
+        threads = max(_cores() // self.workers, 1)
+        pool = ProcessPoolTaskRunner(self.workers, initializer=_limit_threads, initargs=(threads,))
+        return self.enter_context(pool)
+
+    def extend(self, table: Path, stage: PairStage) -> Path:
+        """The table with the stage's columns added."""
+        started = time.monotonic()
+        size = self.settings.shard_size
+        shards, _ = self.stages.quietly(find_new_pairs, self.cache, stage, table, size, self.workers)
+        new = self.computed[stage.name] = sum(shards.values())
+        calls = [{"cache": self.cache, "stage": stage, "shard": Path(shard)} for shard in shards]
+        with progress(stage.name, new) as advance:
+            if len(calls) > 1 and self._pool:
+                for future in as_completed([self._pool.submit(compute_shard, call) for call in calls]):
+                    advance(future.result())
+            else:
+                for call in calls:
+                    advance(compute_shard(**call))
+        extended, cached = self.stages.quietly(gather, self.cache, stage, table)
+        self.stages.record(stage.name, cached and not new, started, f", {new:,} new pairs")
+        return Path(extended)

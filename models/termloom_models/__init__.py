@@ -1,0 +1,1 @@
+"""The papers' models: networks, methods, search, training and metrics."""

@@ -1,0 +1,41 @@
+"""Scoring a model on the test set in the three modes."""
+
+from pathlib import Path
+
+from termloom_data.files import json_line, write_json, write_lines
+from termloom_data.formats.sets import MODES, read_set
+from termloom_data.progress import progress
+from termloom_models.metrics import score_translations, term_success
+from termloom_models.model import Model
+from termloom_models.settings import EvaluateSettings
+
+
+def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path) -> None:
+    """Write `scores.json` and `translations.jsonl`.
+
+    As in WMT23, `term_success` is of the proper terms in every mode. `given_term_success` is of the terms
+    that the mode gives.
+    """
+    tests = {mode: read_set(sets, "test", mode) for mode in MODES}
+    sources, references = [e.source for e in tests[1]], [e.target for e in tests[1]]
+    terms = {mode: [example.terms for example in tests[mode]] for mode in MODES}
+    with progress(f"evaluate {model.card.method}", len(sources) * len(MODES), "sentences") as advance:
+        together = [own for mode in MODES for own in terms[mode]]
+        translated = model.translate(sources * len(MODES), together, settings.beam, advance)
+    outputs = {mode: translated[at * len(sources) : (at + 1) * len(sources)] for at, mode in enumerate(MODES)}
+
+    scores = {}
+    for mode in MODES:
+        own = score_translations(sources, outputs[mode], references, terms[2], model.card.languages.target)
+        success, count = term_success(sources, outputs[mode], terms[mode])
+        scores[f"mode{mode}"] = own | {"given_term_success": success, "given_terms": count}
+    write_json(out / "scores.json", scores)
+    rows = (
+        {"source": source, "reference": references[index]}
+        | {
+            f"mode{mode}": {"output": outputs[mode][index], "terms": [term[:2] for term in terms[mode][index]]}
+            for mode in MODES
+        }
+        for index, source in enumerate(sources)
+    )
+    write_lines(out / "translations.jsonl", map(json_line, rows))

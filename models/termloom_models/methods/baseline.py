@@ -1,0 +1,15 @@
+"""A plain Transformer, which never sees the terms."""
+
+from collections.abc import Sequence
+
+from termloom_data.terms.term import Term
+from termloom_models.methods.method import Prompt
+from termloom_models.vocabulary import Vocabulary
+
+
+class Baseline:
+    uses_terms = False
+    copies = False
+
+    def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
+        return Prompt(tuple(vocabulary.frame(vocabulary.encode(sentence, "source"))))

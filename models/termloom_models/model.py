@@ -1,0 +1,119 @@
+"""A translation model: a network, its vocabulary and its method, and the folder that holds them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors import SafetensorError
+
+from termloom_data.encoders.batches import pad, token_batches
+from termloom_data.encoders.hardware import best_device
+from termloom_data.errors import InputError, check_format
+from termloom_data.files import read_json, write_json
+from termloom_data.languages import Languages
+from termloom_data.settings import Settings
+from termloom_data.terms.term import Term
+from termloom_data.text import one_line
+from termloom_models.methods import METHODS
+from termloom_models.methods.method import Method, Prompt
+from termloom_models.networks.network import Network
+from termloom_models.networks.pretrained import Pretrained
+from termloom_models.networks.transformer import Transformer
+from termloom_models.pretrained_vocabulary import PretrainedVocabulary
+from termloom_models.search import Goal, beam_search
+from termloom_models.settings import Shape
+from termloom_models.subwords import Subwords
+from termloom_models.vocabulary import Vocabulary
+
+MODEL_FORMAT = 1
+CARD = "termloom.json"
+
+
+class Card(Settings):
+    """What a model's folder says of itself."""
+
+    format: int = MODEL_FORMAT
+    method: str
+    languages: Languages
+    shape: Shape | None = None
+    """Of our own Transformer. None for a pretrained model."""
+    segment_chinese: bool = False
+    prompt: str = ""
+    added_characters: str = ""
+
+
+@dataclass
+class Model:
+    card: Card
+    network: Network
+    vocabulary: Vocabulary
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.card.method]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_json(folder / CARD, self.card.model_dump())
+        self.vocabulary.save(folder)
+        self.network.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        if not (folder / CARD).is_file():
+            raise InputError(f"{folder}: this is not a Termloom model, as it has no {CARD}. Name a run's `model`.")
+        try:
+            values = read_json(folder / CARD)
+            check_format(values["format"], MODEL_FORMAT, folder / CARD)
+            card = Card.model_validate(values)
+            copies = METHODS[card.method].copies
+            if card.shape:
+                subwords = Subwords.load(folder, card.languages, card.segment_chinese)
+                network = Transformer(card.shape, subwords, copies)
+                network.load(folder)
+                return cls(card, network.to(best_device()), subwords)
+            vocabulary = PretrainedVocabulary(folder, card.prompt, card.added_characters)
+            return cls(card, Pretrained(folder, vocabulary).to(best_device()), vocabulary)
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(f"{folder}: the model is damaged ({cause}). Copy or train it again.") from None
+
+    def _search(self, prompts: Sequence[Prompt], beam: int) -> list[str]:
+        limit = self.network.max_length or 1 << 30
+        goals = [Goal(p.prefix, min(2 * len(p.source) + 10, limit - len(p.prefix) - 1)) for p in prompts]
+        vocabulary, device = self.vocabulary, self.network.device
+        decoder = self.network.start(pad([prompt.source for prompt in prompts], vocabulary.pad, device))
+        found = beam_search(decoder, goals, beam, vocabulary.end, vocabulary.unspeakable, device)
+        return [one_line(vocabulary.decode(ids)).strip() for ids in found]
+
+    def translate(
+        self,
+        sentences: Sequence[str],
+        terms: Sequence[Sequence[Term]],
+        beam: int,
+        advance: Callable[[int], None] = lambda count: None,
+    ) -> list[str]:
+        """Each sentence with its own terms. An empty one stays empty, and a repeat is translated once."""
+        prompts = [
+            self.method.write(self.vocabulary, sentence, own) if sentence else None
+            for sentence, own in zip(sentences, terms, strict=True)
+        ]
+        distinct = list(dict.fromkeys(filter(None, prompts)))
+        advance(len(prompts) - len(distinct))
+        for prompt in distinct:
+            if self.network.max_length and len(prompt.source) > self.network.max_length:
+                raise InputError(
+                    f"The text that starts {sentences[prompts.index(prompt)][:40]!r} has {len(prompt.source)} "
+                    f"subwords, and this model takes {self.network.max_length}. Split it into sentences."
+                )
+        translations: dict[Prompt | None, str] = {None: ""}
+        budget = (65536 if self.network.device.type == "cuda" else 4096) // beam
+        self.network.eval()
+        with torch.no_grad(), self.network.mixed_precision():
+            for indices in token_batches([len(prompt.source) for prompt in distinct], budget):
+                batch = [distinct[index] for index in indices]
+                translations.update(zip(batch, self._search(batch, beam), strict=True))
+                advance(len(batch))
+        return [translations[prompt] for prompt in prompts]

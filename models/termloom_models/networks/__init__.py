@@ -1,0 +1,1 @@
+"""The networks: our Transformer, and pretrained ones behind the same interface."""

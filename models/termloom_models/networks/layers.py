@@ -1,0 +1,102 @@
+"""The Transformer's layers, with normalisation before each block."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from termloom_models.settings import Shape
+
+KeysValues = tuple[Tensor, Tensor]
+"""Each [rows, heads, positions, width of a head]."""
+
+
+class Dropout(nn.Module):
+    """Dropout that takes four decisions from each random number: on a CPU, drawing them is the cost."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training or not self.rate or states.is_cuda:
+            return functional.dropout(states, self.rate, self.training)
+        bits = torch.empty(states.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+        kept = bits[: states.numel()].view(states.shape) >= round(self.rate * 2**16) - 2**15
+        return states * kept.to(states.dtype).div_(1 - self.rate)
+
+
+class Attention(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.heads = shape.heads
+        self.query = nn.Linear(shape.width, shape.width)
+        self.key_value = nn.Linear(shape.width, 2 * shape.width)
+        self.output = nn.Linear(shape.width, shape.width)
+
+    def _split(self, states: Tensor) -> Tensor:
+        return states.unflatten(2, (self.heads, -1)).transpose(1, 2)
+
+    def project(self, states: Tensor) -> KeysValues:
+        keys, values = self.key_value(states).chunk(2, dim=2)
+        return self._split(keys), self._split(values)
+
+    def forward(self, states: Tensor, memory: KeysValues, mask: Tensor | None, causal: bool = False) -> Tensor:
+        queries = self._split(self.query(states))
+        mixed = functional.scaled_dot_product_attention(queries, *memory, mask, is_causal=causal)
+        return self.output(mixed.transpose(1, 2).flatten(2))
+
+
+def _feed_forward(shape: Shape) -> nn.Module:
+    return nn.Sequential(
+        nn.LayerNorm(shape.width),
+        nn.Linear(shape.width, shape.feed_forward),
+        nn.ReLU(),
+        nn.Linear(shape.feed_forward, shape.width),
+    )
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, shape: Shape, dropout: float) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(shape.width)
+        self.attention = Attention(shape)
+        self.feed_forward = _feed_forward(shape)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        normed = self.norm(states)
+        states = states + self.dropout(self.attention(normed, self.attention.project(normed), mask))
+        return states + self.dropout(self.feed_forward(states))
+
+
+@dataclass
+class LayerCache:
+    """A decoder layer's keys and values: of the source, and of the target so far."""
+
+    source: KeysValues
+    target: KeysValues | None = None
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, shape: Shape, dropout: float) -> None:
+        super().__init__()
+        self.self_norm = nn.LayerNorm(shape.width)
+        self.self_attention = Attention(shape)
+        self.cross_norm = nn.LayerNorm(shape.width)
+        self.cross_attention = Attention(shape)
+        self.feed_forward = _feed_forward(shape)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, states: Tensor, cache: LayerCache, source_mask: Tensor) -> Tensor:
+        """`states` is a whole target if the cache has none yet, and otherwise one further position."""
+        normed = self.self_norm(states)
+        keys, values = self.self_attention.project(normed)
+        past = cache.target
+        if past is not None:
+            keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
+        cache.target = keys, values
+        states = states + self.dropout(self.self_attention(normed, cache.target, None, causal=past is None))
+        states = states + self.dropout(self.cross_attention(self.cross_norm(states), cache.source, source_mask))
+        return states + self.dropout(self.feed_forward(states))

@@ -1,0 +1,131 @@
+"""The settings of subwords, training and evaluation. They load without torch."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from termloom_data.settings import Settings
+from termloom_models.methods import METHODS
+
+
+class SubwordSettings(Settings):
+    """The joint BPE vocabulary of a network trained from nothing."""
+
+    size: int = Field(32000, ge=400)
+    """An upper bound. A small corpus gets fewer."""
+    segment_chinese: bool = False
+    """Split Chinese into words first, as VARCO-MT does, so that no subword crosses a word."""
+
+
+class Shape(Settings):
+    """The size of a Transformer."""
+
+    width: int = Field(gt=0)
+    heads: int = Field(gt=0)
+    feed_forward: int = Field(gt=0)
+    encoder_layers: int = Field(gt=0)
+    decoder_layers: int = Field(gt=0)
+
+    @model_validator(mode="after")
+    def _divisible(self) -> Self:
+        if self.width % (2 * self.heads):
+            raise ValueError(f"width ({self.width}) must be a multiple of twice the heads ({self.heads})")
+        return self
+
+
+SHAPES = {
+    "cpu": Shape(width=192, heads=4, feed_forward=768, encoder_layers=3, decoder_layers=2),
+    "base": Shape(width=512, heads=8, feed_forward=2048, encoder_layers=6, decoder_layers=6),
+    "big": Shape(width=1024, heads=16, feed_forward=4096, encoder_layers=12, decoder_layers=6),
+}
+_RECIPES: dict[str, dict[str, Any]] = {
+    "cpu": {
+        "epochs": 10,
+        "batch_tokens": 1500,
+        "learning_rate": 2.5e-3,
+        "warmup_steps": 400,
+        "schedule": "linear",
+        "dropout": 0.1,
+        "dev_sentences": 300,
+    },
+    "base": {"learning_rate": 7e-4, "dropout": 0.1},  # D-LCNMT, appendix A.3
+    "big": {},
+    "pretrained": {
+        "methods": ("inline",),
+        "epochs": 2,
+        "batch_tokens": 600,
+        "learning_rate": 5e-4,
+        "warmup_steps": 20,
+        "schedule": "linear",
+        "dropout": 0.0,
+        "validations": 2,
+        "dev_sentences": 150,
+    },
+}
+
+
+class TrainSettings(Settings):
+    """Training. The defaults are VARCO-MT's (table B.1); another network, or a pretrained one, has its own."""
+
+    methods: tuple[str, ...] = Field(("baseline", "forcegen"), min_length=1)
+    """The models to train: `baseline`, `forcegen`, `inline`."""
+    network: Literal["cpu", "base", "big"] | Shape = "big"
+    """`cpu`, `base` (D-LCNMT), `big` (VARCO-MT), or the five sizes of your own."""
+    pretrained: str | None = None
+    """A Hugging Face encoder-decoder (a name or a folder) to fine-tune in the place of `network`."""
+    prompt: str | None = None
+    """Text that the pretrained model needs before each sentence. By default, for T5, its usual one."""
+    epochs: float = Field(20, gt=0)
+    """Passes over the training set."""
+    batch_tokens: int = Field(8192, gt=0)
+    """Subwords in a batch's longer side, padding included."""
+    # VARCO-MT's noam factor of 1.8, at width 1024 and 4,000 warm-up steps, peaks here.
+    learning_rate: float = Field(8.9e-4, gt=0)
+    """The peak, reached at the end of the warm-up."""
+    warmup_steps: int = Field(4000, ge=1)
+    """Updates over which the rate rises. With `linear`, at most a fifth of all."""
+    schedule: Literal["noam", "linear"] = "noam"
+    """After the warm-up the rate falls with the inverse square root (`noam`), or straight to zero."""
+    dropout: float = Field(0.15, ge=0, lt=1)
+    """The share of activations dropped."""
+    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    """The share of probability spread over the vocabulary."""
+    no_terms_share: float = Field(0.2, ge=0, le=1)
+    """The share of sentences shown in mode 1 in each epoch, so that the model also works without terms."""
+    validations: int = Field(5, ge=1)
+    """How many times, evenly spaced, the model is scored on the development set and a checkpoint saved."""
+    dev_sentences: int = Field(1000, ge=1)
+    """At most this many development sentences are translated each time."""
+    seed: int = Field(1, ge=0)
+    """Seeds the weights, the order of the data and dropout."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _recipe(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        network = "pretrained" if given.get("pretrained") else given.get("network", "big")
+        return _RECIPES.get(network if isinstance(network, str) else "cpu", {}) | dict(given)
+
+    @model_validator(mode="after")
+    def _known_methods(self) -> Self:
+        for name in self.methods:
+            if name not in METHODS:
+                raise ValueError(f"there is no method {name!r}. Use {', '.join(METHODS)}")
+            if self.methods.count(name) > 1:
+                raise ValueError(f"the method {name} is listed twice")
+            if self.pretrained and METHODS[name].copies:
+                raise ValueError(f"{name} adds to the network, so a pretrained model can't use it. Use inline")
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[self.network] if isinstance(self.network, str) else self.network
+
+
+class EvaluateSettings(Settings):
+    """Evaluation on the test set."""
+
+    beam: int = Field(4, ge=1)
+    """The width of the beam."""

@@ -1,0 +1,111 @@
+"""The training loop."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+
+from termloom_data.encoders.batches import pad
+from termloom_data.errors import TermloomError
+from termloom_data.formats.sets import MODES, Example, read_set
+from termloom_data.progress import progress
+from termloom_models.metrics import chrf
+from termloom_models.model import Model
+from termloom_models.networks.network import Network
+from termloom_models.settings import TrainSettings
+from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
+from termloom_models.training.examples import Encoded, TrainingSet
+
+log = logging.getLogger("termloom")
+_LOSS_POINTS = 50
+"""How many points the training curve gets."""
+
+
+def learning_rate(settings: TrainSettings, step: int, done: float) -> float:
+    """For update `step`, from 1, when the share `done` of training is behind."""
+    if settings.schedule == "noam":
+        return settings.learning_rate * min(step / settings.warmup_steps, math.sqrt(settings.warmup_steps / step))
+    warmed = min(max(step / settings.warmup_steps, 5 * done), 1)
+    return settings.learning_rate * warmed * min(1.25 * (1 - done), 1)
+
+
+def update(
+    network: Network, optimiser: torch.optim.Optimizer, batch: Sequence[Encoded], rate: float, smoothing: float
+) -> tuple[float, int]:
+    """One step. Returns the batch's summed cross-entropy, unsmoothed, and its target tokens."""
+    network.train()
+    source, target = (pad(side, network.pad, network.device) for side in zip(*batch, strict=True))
+    with network.mixed_precision():
+        gold, mean = network.score(source, target)
+    (-(1 - smoothing) * gold.mean() - smoothing * mean.mean()).backward()
+    if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
+        raise TermloomError("Training diverged: the gradient is not finite. Lower `train.learning_rate`.")
+    for group in optimiser.param_groups:
+        group["lr"] = rate * group["scale"]
+    optimiser.step()
+    optimiser.zero_grad()
+    return -gold.detach().sum().item(), len(gold)
+
+
+def _development(sets: Path, count: int) -> list[Example]:
+    """Sentences in the three modes by turns, so that one pass scores all that the model is for."""
+    modes = [read_set(sets, "dev", mode)[:count] for mode in MODES]
+    return [modes[index % len(modes)][index] for index in range(len(modes[0]))]
+
+
+def _development_score(model: Model, examples: Sequence[Example]) -> float:
+    outputs = model.translate([e.source for e in examples], [e.terms for e in examples], beam=1)
+    return chrf(outputs, [example.target for example in examples])
+
+
+def _remaining(data: TrainingSet, position: Position, epochs: float) -> Iterator[tuple[list[Encoded], float, float]]:
+    """Each batch still to come, with the share of training done before and after it."""
+    while position.epoch < epochs:
+        batches = data.batches(position.epoch)
+        while position.batch < len(batches):
+            before, after = ((position.epoch + (position.batch + n) / len(batches)) / epochs for n in (0, 1))
+            if before >= 1:
+                return
+            position.batch += 1
+            position.step += 1
+            yield batches[position.batch - 1], before, min(after, 1)
+        position.epoch, position.batch = position.epoch + 1, 0
+
+
+def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -> Position:
+    """Train the model in place, going on from the checkpoint if there is one. It ends with its best weights."""
+    network, label = model.network, f"train {model.card.method}"
+    optimiser = torch.optim.Adam(network.parameter_groups(), betas=(0.9, 0.98), eps=1e-9, fused=True)
+    position, best = resume(checkpoint, network, optimiser)
+    data, development = TrainingSet(sets, model, settings), _development(sets, settings.dev_sentences)
+    started, loss, tokens = time.monotonic() - position.seconds, 0.0, 0
+    total = math.ceil(len(data.examples) * settings.epochs * (1 - _last_done(position, settings)))
+    with progress(label, total, "sentences") as advance:
+        for batch, before, after in _remaining(data, position, settings.epochs):
+            rate = learning_rate(settings, position.step, before)
+            batch_loss, batch_tokens = update(network, optimiser, batch, rate, settings.label_smoothing)
+            loss, tokens = loss + batch_loss, tokens + batch_tokens
+            advance(len(batch))
+            point = {"step": position.step, "epoch": after * settings.epochs}
+            validating = int(after * settings.validations) > int(before * settings.validations)
+            if validating or int(after * _LOSS_POINTS) > int(before * _LOSS_POINTS):
+                position.losses.append(point | {"loss": loss / tokens})
+                loss, tokens = 0.0, 0
+            if validating:
+                score = _development_score(model, development)
+                if all(score >= earlier["chrf"] for earlier in position.validations):
+                    best = weights_of(network)
+                position.validations.append(point | {"chrf": score})
+                position.seconds = time.monotonic() - started
+                if after < 1:
+                    save_checkpoint(checkpoint, network, optimiser, best, position)
+                log.info("%s: epoch %.1f, loss %.2f, development chrF %.1f", label, point["epoch"], position.losses[-1]["loss"], score)
+    set_weights(network, best)
+    return position
+
+
+def _last_done(position: Position, settings: TrainSettings) -> float:
+    return position.validations[-1]["epoch"] / settings.epochs if position.validations else 0.0

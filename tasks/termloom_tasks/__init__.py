@@ -1,0 +1,8 @@
+"""One thin Prefect task a stage, and the cache."""
+
+import os
+
+# Prefect's analytics are on by default, and it reads these when it is imported. The user's own values win.
+os.environ.setdefault("DO_NOT_TRACK", "1")
+os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
+os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")

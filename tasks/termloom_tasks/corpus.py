@@ -1,0 +1,114 @@
+"""The tasks that work on the whole corpus. Each takes and gives a folder in the cache."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from termloom_data import glossary, ingest, sets, split
+from termloom_data.files import write_json
+from termloom_data.filters import rules
+from termloom_data.filters.funnel import require_survivors, summarise, write_rejected
+from termloom_data.filters.language import accept_language
+from termloom_data.filters.similarity import SimilaritySettings, accept_similarity
+from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.glossary import read_glossary, write_glossary
+from termloom_data.languages import Languages
+from termloom_data.stage import live
+from termloom_data.terms import statistics
+from termloom_data.terms.settings import TermSettings
+from termloom_tasks.cache import Cache
+from termloom_tasks.outcome import Outcome, stage_task, step
+from termloom_tasks.pairs import PAIRS
+
+STATISTICS = "statistics.parquet"
+_INGEST_SHARD = 100_000
+_UNUSED_AFTER_CANDIDATES = ("source_analysis", "target_analysis", "links")
+
+
+def _training(table: Path) -> pl.DataFrame:
+    return live(pl.read_parquet(table / PAIRS)).filter(pl.col("split") == "train")
+
+
+def _sift(cache: Cache, name: str, inputs: list[object], sifted: Callable[[], pl.DataFrame]) -> Outcome:
+    def build(folder: Path) -> None:
+        pairs = sifted()
+        require_survivors(pairs)
+        pairs.write_parquet(folder / PAIRS)
+
+    return step(cache, name, [rules.VERSION, *inputs], build)
+
+
+@stage_task("ingest")
+def ingest_source(cache: Cache, source: ingest.Source, languages: Languages) -> Outcome:
+    def build(folder: Path) -> None:
+        shards = ingest.tabulate(read_corpus(source.files, languages), source, _INGEST_SHARD)
+        for number, shard in enumerate(shards):
+            shard.write_parquet(folder / f"{number:06}.parquet")
+
+    names = list(ingest.short_names(source.files).values())
+    return step(cache, "ingest", [ingest.VERSION, source, names, languages], build)
+
+
+@stage_task("rules")
+def apply_rules(cache: Cache, sources: list[Path], settings: rules.FilterSettings) -> Outcome:
+    def sifted() -> pl.DataFrame:
+        shards = [shard for source in sources for shard in sorted(source.glob("*.parquet"))]
+        return rules.apply_rules(pl.read_parquet(shards), settings)
+
+    return _sift(cache, "rules", [sources, settings], sifted)
+
+
+@stage_task("language filter")
+def filter_language(cache: Cache, table: Path, settings: rules.FilterSettings) -> Outcome:
+    pairs = table / PAIRS
+    return _sift(cache, "language-filter", [pairs, settings], lambda: accept_language(pl.read_parquet(pairs), settings))
+
+
+@stage_task("similarity filter")
+def filter_similarity(cache: Cache, table: Path, settings: SimilaritySettings) -> Outcome:
+    pairs = table / PAIRS
+    inputs = [pairs, settings.min, settings.max]
+    return _sift(cache, "similarity-filter", inputs, lambda: accept_similarity(pl.read_parquet(pairs), settings))
+
+
+@stage_task("split")
+def split_corpus(cache: Cache, table: Path, names: list[str], settings: split.SplitSettings) -> Outcome:
+    """Also writes the account of every pair, which is complete only now."""
+
+    def build(folder: Path) -> None:
+        pairs = split.split_pairs(pl.read_parquet(table / PAIRS).drop(_UNUSED_AFTER_CANDIDATES), settings)
+        require_survivors(pairs)
+        pairs.write_parquet(folder / PAIRS)
+        write_rejected(folder / "rejected.jsonl", pairs)
+        write_json(folder / "summary.json", summarise(pairs, names))
+
+    return step(cache, "split", [split.VERSION, table / PAIRS, names, settings], build)
+
+
+@stage_task("term statistics")
+def count_terms(cache: Cache, table: Path) -> Outcome:
+    def build(folder: Path) -> None:
+        statistics.term_statistics(_training(table)).write_parquet(folder / STATISTICS)
+
+    return step(cache, "term-statistics", [statistics.VERSION, table / PAIRS], build)
+
+
+@stage_task("glossary")
+def make_glossary(cache: Cache, table: Path, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
+    def build(folder: Path) -> None:
+        termbase = read_glossary(settings.glossary, languages) if settings.glossary else []
+        found = pl.read_parquet(counts / STATISTICS)
+        senses = glossary.build_glossary(_training(table), found, termbase, languages, settings)
+        write_glossary(folder / "glossary.tsv", senses)
+
+    return step(cache, "glossary", [glossary.VERSION, table / PAIRS, counts, languages, settings], build)
+
+
+@stage_task("sets")
+def make_sets(cache: Cache, table: Path, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
+    def build(folder: Path) -> None:
+        tables = pl.read_parquet(table / PAIRS), pl.read_parquet(counts / STATISTICS)
+        sets.write_sets(folder, *tables, languages, settings)
+
+    return step(cache, "sets", [sets.VERSION, table / PAIRS, counts, languages, settings], build)

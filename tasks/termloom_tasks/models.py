@@ -1,0 +1,75 @@
+"""The tasks of training and evaluation. torch is imported only when there is work to do."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from termloom_data.files import remove, write_json
+from termloom_data.formats.sets import read_set
+from termloom_data.languages import Languages
+from termloom_models import subwords
+from termloom_models.foundation import Foundation
+from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
+from termloom_tasks.cache import Cache
+from termloom_tasks.outcome import Outcome, stage_task, step
+
+TRAIN_VERSION = 1
+EVALUATE_VERSION = 1
+
+
+@stage_task("subwords")
+def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: SubwordSettings) -> Outcome:
+    def build(folder: Path) -> None:
+        pairs = ((example.source, example.target) for example in read_set(sets, "train", 1))
+        subwords.Subwords.learn(pairs, languages, settings).save(folder)
+
+    return step(cache, "subwords", [subwords.VERSION, sets / "train.mode1.parquet", languages, settings], build)
+
+
+@stage_task("train")
+def train_model(
+    cache: Cache,
+    sets: Path,
+    method: str,
+    start: Foundation | Path,
+    languages: Languages,
+    segment_chinese: bool,
+    settings: TrainSettings,
+) -> Outcome:
+    """`start` is a pretrained model, or the folder of the subwords. Gives `model/` and `curve.json`."""
+    inputs = [
+        TRAIN_VERSION,
+        [*sorted(sets.glob("train.*")), *sorted(sets.glob("dev.*"))],
+        method,
+        start if isinstance(start, Path) else start.identity(),
+        languages,
+        segment_chinese,
+        settings.model_dump(exclude={"methods", "pretrained"}),
+    ]
+    checkpoint = cache.work(f"checkpoint-{cache.place('train', inputs).name}.safetensors")
+
+    def build(folder: Path) -> None:
+        from termloom_models.training.loop import train
+        from termloom_models.training.start import from_nothing, from_pretrained
+
+        if isinstance(start, Path):
+            model = from_nothing(method, subwords.Subwords.load(start, languages, segment_chinese), settings)
+        else:
+            model = from_pretrained(method, start, sets, languages, settings)
+        position = train(model, sets, settings, checkpoint)
+        model.save(folder / "model")
+        write_json(folder / "curve.json", asdict(position))
+
+    outcome = step(cache, "train", inputs, build)
+    remove(checkpoint)
+    return outcome
+
+
+@stage_task("evaluate")
+def evaluate_model(cache: Cache, model: Path, sets: Path, settings: EvaluateSettings) -> Outcome:
+    def build(folder: Path) -> None:
+        from termloom_models.evaluation import evaluate
+        from termloom_models.model import Model
+
+        evaluate(Model.load(model), sets, settings, folder)
+
+    return step(cache, "evaluate", [EVALUATE_VERSION, model, sorted(sets.glob("test.*")), settings], build)
