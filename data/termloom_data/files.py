@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from termloom_data.errors import InputError
+
+T = TypeVar("T")
 
 
 def user_cache() -> Path:
@@ -76,6 +78,13 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
+def by_suffix(path: Path, writers: Mapping[str, T]) -> T:
+    """The writer for an output's name."""
+    if path.suffix.lower() not in writers:
+        raise InputError(f"{path}: its ending is no format that can be written. Use {' or '.join(writers)}.")
+    return writers[path.suffix.lower()]
+
+
 def protect_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse to go on if an output would replace an input, or can't be a file."""
     taken = {path.resolve() for path in inputs}
@@ -84,3 +93,5 @@ def protect_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{output}: this is an input, and would be overwritten. Choose another output.")
         if output.is_dir():
             raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
+        if blocking := next((parent for parent in output.parents if parent.is_file()), None):
+            raise InputError(f"{blocking}: this is a file, so nothing can be written inside it. Name a folder.")

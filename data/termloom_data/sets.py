@@ -19,10 +19,14 @@ VERSION = 1
 
 
 def _terms(candidates: Iterable[Candidate], stemmed_side: str | None = None) -> list[Term]:
-    if stemmed_side:
-        candidates = (Candidate(**c._asdict() | {stemmed_side: c.stems}) for c in candidates)
-    ordered = sorted(candidates, key=lambda candidate: candidate.source_start)
-    return [Term(c.source, c.target, start=c.source_start) for c in ordered]
+    return [
+        Term(
+            c.stems if stemmed_side == "source" else c.source,
+            c.stems if stemmed_side == "target" else c.target,
+            start=c.source_start,
+        )
+        for c in sorted(candidates, key=lambda candidate: candidate.source_start)
+    ]
 
 
 def fit_for_scoring(term: Term, example: Example, languages: Languages) -> bool:

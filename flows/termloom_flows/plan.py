@@ -1,10 +1,13 @@
 """A project's stages with their models found: every check that can be made before the long work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import Annotator
+from termloom_data.errors import InputError
 from termloom_data.filters.language import LanguageScorer, check_detectable
 from termloom_data.filters.similarity import SimilarityScorer
 from termloom_data.formats.corpus import check_corpus
@@ -13,6 +16,7 @@ from termloom_data.formats.lists import read_words
 from termloom_data.stage import stage_key
 from termloom_data.terms.candidates import CandidateFinder
 from termloom_flows.project import Project
+from termloom_models.foundation import Foundation
 
 
 def check_inputs(project: Project) -> None:
@@ -26,6 +30,28 @@ def check_inputs(project: Project) -> None:
     project.terms.mining_side(project.languages)
     if project.filter.language:
         check_detectable(project.languages)
+
+
+def protect_project(project: Project, outputs: Sequence[Path]) -> None:
+    """Refuse an input that a run would replace: a termbase saved as `glossary.tsv`, say."""
+    taken = {output.parent.resolve() / output.name for output in outputs}
+    for path in (
+        *project.terms.lists.values(),
+        *(path for source in project.sources for path in source.files),
+    ):
+        if path.parent.resolve() / path.name in taken:
+            raise InputError(f"{path}: this is an input, but a run writes {path.name} there. Rename or copy it.")
+
+
+def check_training(project: Project) -> None:
+    """What training and evaluation would only find after the corpus is built."""
+    from termloom_models.metrics import bleu_metric
+
+    for name, share in (("dev", project.split.dev_share), ("test", project.split.test_share)):
+        if not share and all(source.role != name for source in project.sources):
+            raise InputError(f"split.{name}_share: it is 0. Raise it, or name a source with `role: {name}`.")
+    bleu_metric(project.languages.target)
+    Foundation.of(project.train, project.languages)
 
 
 @dataclass(frozen=True)
@@ -48,6 +74,8 @@ class Plan:
 
     def models(self) -> dict[str, object]:
         """Each model's name and revision, for the manifest."""
-        encoders = {"align": self.aligner.model} | ({"similarity": self.similarity.model} if self.similarity else {})
+        encoders = {"align": self.aligner.model} | (
+            {"similarity": self.similarity.model} if self.similarity else {}
+        )
         named = {stage: {"name": model.name, "revision": model.revision} for stage, model in encoders.items()}
         return {**named, "annotate": self.annotator.identity()}

@@ -70,7 +70,9 @@ def _explain(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]
 def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Place, int] | None = None) -> Project:
     """The values laid over their preset."""
     check_format(values.get("format", PROJECT_FORMAT), PROJECT_FORMAT, origin)
-    given = {name: value for name, value in values.items() if value is not None or name not in Project.model_fields}
+    given = {
+        name: value for name, value in values.items() if value is not None or name not in Project.model_fields
+    }
     try:
         return Project.model_validate(overlay(PRESETS.get(str(given.get("preset", "gpu")), {}), given))
     except ValidationError as error:

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.filters import TaskRunFilter
@@ -18,11 +19,12 @@ _STARTUP_SECONDS = 180
 _RECORD_SECONDS = 20
 
 
-def _await_history() -> None:
+def _await_history(since: datetime) -> None:
     """Quick tasks that end just before the server does would be missing from its history."""
     APILogWorker.drain_all(timeout=_RECORD_SECONDS)
     EventsWorker.drain_all(timeout=_RECORD_SECONDS)
-    recent = TaskRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING"]}}})
+    unfinished = {"type": {"any_": ["PENDING", "RUNNING"]}}
+    recent = TaskRunFilter.model_validate({"state": unfinished, "expected_start_time": {"after_": since}})
     deadline = time.monotonic() + _RECORD_SECONDS
     with get_client(sync_client=True) as client:
         while client.read_task_runs(task_run_filter=recent, limit=1) and time.monotonic() < deadline:
@@ -35,21 +37,23 @@ def prefect_server() -> Iterator[None]:
     if url := get_current_settings().api.url:
         with get_client(sync_client=True) as client:
             if client.api_healthcheck():
-                raise TermloomError(f"The Prefect server at {url} doesn't answer. Start it, or unset PREFECT_API_URL.")
+                raise TermloomError(
+                    f"The Prefect server at {url} doesn't answer. Start it, or unset PREFECT_API_URL."
+                )
         yield
         return
 
     from prefect.server.api.server import SubprocessASGIServer
 
     log.info("Starting a temporary Prefect server")
-    server = SubprocessASGIServer()
+    server, started = SubprocessASGIServer(), datetime.now(UTC)
     server.start(timeout=_STARTUP_SECONDS)
     try:
         # Named in the settings, it is shared by the pool's workers, which would each start their own.
-        with temporary_settings({"PREFECT_API_URL": server.api_url}):
+        with temporary_settings({"api.url": server.api_url}):
             try:
                 yield
             finally:
-                _await_history()
+                _await_history(started)
     finally:
         server.stop()

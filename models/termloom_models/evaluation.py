@@ -33,7 +33,10 @@ def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path) ->
     rows = (
         {"source": source, "reference": references[index]}
         | {
-            f"mode{mode}": {"output": outputs[mode][index], "terms": [term[:2] for term in terms[mode][index]]}
+            f"mode{mode}": {
+                "output": outputs[mode][index],
+                "terms": [term[:2] for term in terms[mode][index]],
+            }
             for mode in MODES
         }
         for index, source in enumerate(sources)

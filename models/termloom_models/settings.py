@@ -63,6 +63,8 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "dev_sentences": 150,
     },
 }
+RECIPE_SETTINGS = frozenset(name for recipe in _RECIPES.values() for name in recipe)
+"""The settings whose defaults depend on the network."""
 
 
 class TrainSettings(Settings):

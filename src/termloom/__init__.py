@@ -1,0 +1,64 @@
+"""Termloom turns past translations into a glossary and a translation model that obeys it.
+
+Each command of the command line is a thin wrapper of one of the names below.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from termloom.aligning import Alignment, align_corpus
+    from termloom.converting import convert_corpus, convert_glossary
+    from termloom.demo import Demo, run_demo
+    from termloom.filtering import filter_corpus
+    from termloom.mining import mine_glossary
+    from termloom.projects import init_project, run_project
+    from termloom.scoring import score_files
+    from termloom.translator import Translator
+    from termloom_data.errors import InputError, TermloomError
+    from termloom_data.formats.glossary import Sense
+    from termloom_data.terms.term import Term
+
+_HOMES = {
+    "termloom.aligning": ("Alignment", "align_corpus"),
+    "termloom.converting": ("convert_corpus", "convert_glossary"),
+    "termloom.demo": ("Demo", "run_demo"),
+    "termloom.filtering": ("filter_corpus",),
+    "termloom.mining": ("mine_glossary",),
+    "termloom.projects": ("init_project", "run_project"),
+    "termloom.scoring": ("score_files",),
+    "termloom.translator": ("Translator",),
+    "termloom_data.errors": ("InputError", "TermloomError"),
+    "termloom_data.formats.glossary": ("Sense",),
+    "termloom_data.terms.term": ("Term",),
+}
+__all__ = [
+    "Alignment",
+    "Demo",
+    "InputError",
+    "Sense",
+    "Term",
+    "TermloomError",
+    "Translator",
+    "align_corpus",
+    "convert_corpus",
+    "convert_glossary",
+    "filter_corpus",
+    "init_project",
+    "mine_glossary",
+    "run_demo",
+    "run_project",
+    "score_files",
+]
+
+
+def __getattr__(name: str) -> object:
+    """A name is imported when it is first used, so that `--help` loads no heavy library."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'termloom' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,8 +1,8 @@
 """The project's cache. Nothing in it depends on a path or a time, and nothing in it is a pickle.
 
-    pairs/<stage>/<key>/<checksum>.parquet    results for single pairs, by their id
-    steps/<stage>/<key>/                      a whole-corpus step's files, with their checksums
-    work/                                     shards on their way to a worker; checkpoints
+pairs/<stage>/<key>/<checksum>.parquet    results for single pairs, by their id
+steps/<stage>/<key>/                      a whole-corpus step's files, with their checksums
+work/                                     shards on their way to a worker; checkpoints
 """
 
 import logging

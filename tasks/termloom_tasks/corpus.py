@@ -62,7 +62,9 @@ def apply_rules(cache: Cache, sources: list[Path], settings: rules.FilterSetting
 @stage_task("language filter")
 def filter_language(cache: Cache, table: Path, settings: rules.FilterSettings) -> Outcome:
     pairs = table / PAIRS
-    return _sift(cache, "language-filter", [pairs, settings], lambda: accept_language(pl.read_parquet(pairs), settings))
+    return _sift(
+        cache, "language-filter", [pairs, settings], lambda: accept_language(pl.read_parquet(pairs), settings)
+    )
 
 
 @stage_task("similarity filter")
@@ -95,7 +97,9 @@ def count_terms(cache: Cache, table: Path) -> Outcome:
 
 
 @stage_task("glossary")
-def make_glossary(cache: Cache, table: Path, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
+def make_glossary(
+    cache: Cache, table: Path, counts: Path, languages: Languages, settings: TermSettings
+) -> Outcome:
     def build(folder: Path) -> None:
         termbase = read_glossary(settings.glossary, languages) if settings.glossary else []
         found = pl.read_parquet(counts / STATISTICS)

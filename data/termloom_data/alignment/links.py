@@ -72,7 +72,11 @@ def _word_links(source: Subwords, target: Subwords, method: str, floor: float) -
 
 
 def link_words(
-    pairs: Sequence[tuple[Sequence[str], Sequence[str]]], model: ModelFolder, layer: int, method: str, floor: float
+    pairs: Sequence[tuple[Sequence[str], Sequence[str]]],
+    model: ModelFolder,
+    layer: int,
+    method: str,
+    floor: float,
 ) -> list[list[tuple[int, int, float]]]:
     """For each pair of word lists, (source word, target word, strength) for links stronger than `floor`."""
     links = []

@@ -104,7 +104,11 @@ class Analyser:
         nlp = _load(self.pipeline) if self.pipeline else blank(self.language)
         tokenized = [self.tokenize(text) for text in texts]
         docs = (
-            Doc(nlp.vocab, words, [text.startswith(" ", at + len(w)) for w, at in zip(words, starts, strict=True)])
+            Doc(
+                nlp.vocab,
+                words,
+                [text.startswith(" ", at + len(w)) for w, at in zip(words, starts, strict=True)],
+            )
             for text, (words, starts) in zip(texts, tokenized, strict=True)
         )
         for doc, (words, starts) in zip(nlp.pipe(docs, batch_size=64), tokenized, strict=True):

@@ -57,6 +57,14 @@ def find_analyser(language: str, settings: AnnotateSettings) -> Analyser:
     return Analyser(language, pipeline, settings.tokenizer == "moses")
 
 
+def find_tokenizer(language: str, settings: AnnotateSettings) -> Analyser:
+    """For words alone. Only Chinese needs a pipeline for those, as pkuseg's model comes with one."""
+    if language == "zh":
+        return find_analyser(language, settings)
+    blank(language)
+    return Analyser(language, None, settings.tokenizer == "moses")
+
+
 @dataclass(frozen=True)
 class Annotator:
     """Adds `source_analysis` and `target_analysis`."""

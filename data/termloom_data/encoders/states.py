@@ -18,7 +18,7 @@ class Encoder:
 
         quiet_transformers()
         self.device = best_device()
-        cut = {} if layers is None else {"num_hidden_layers": layers}
+        cut: dict[str, Any] = {} if layers is None else {"num_hidden_layers": layers}
         dtype = best_dtype(self.device)
         with loading(model):
             self.tokenizer: Any = AutoTokenizer.from_pretrained(model.path)

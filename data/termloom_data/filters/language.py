@@ -20,7 +20,9 @@ _LONG_TEXT = 24
 _KIN = [{"zh", "wuu", "yue"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"ar", "ary", "arz"}]
 """Languages that langid can't tell apart in one sentence."""
 _NO_LANGUAGE = "zxx"
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1)
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1
+)
 
 
 @cache

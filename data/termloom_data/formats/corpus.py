@@ -1,16 +1,20 @@
-"""Parallel corpora: which reader a file gets, and the readers of the plain formats."""
+"""Parallel corpora: which reader or writer a file gets, and those of the plain formats."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from termloom_data.errors import InputError
+from termloom_data.files import by_suffix, json_line, write_lines
 from termloom_data.formats.gettext import read_catalog
 from termloom_data.formats.lines import parse_json, read_lines, require_equal_lines, require_file
 from termloom_data.formats.row import Row
-from termloom_data.formats.tsv import read_table
+from termloom_data.formats.tsv import quote, read_table
 from termloom_data.languages import Languages
+from termloom_data.text import one_line
 
+log = logging.getLogger("termloom")
 Reader = Callable[[Path, Languages], Iterator[Row]]
 _PROBED_ROWS = 1000
 
@@ -73,7 +77,7 @@ def _reader(path: Path) -> Reader:
     )
 
 
-def _line_aligned(files: Sequence[Path]) -> bool:
+def line_aligned(files: Sequence[Path]) -> bool:
     return len(files) == 2 and not any(path.suffix.lower() in READERS for path in files)
 
 
@@ -83,7 +87,7 @@ def check_corpus(files: Sequence[Path], languages: Languages) -> None:
         raise InputError("No corpus was given. Name one bilingual file or two line-aligned files.")
     for path in files:
         require_file(path)
-    if _line_aligned(files):
+    if line_aligned(files):
         require_equal_lines({str(path): sum(1 for _ in read_lines(path)) for path in files})
         return
     for path in files:
@@ -103,7 +107,22 @@ def check_corpus(files: Sequence[Path], languages: Languages) -> None:
 def read_corpus(files: Sequence[Path], languages: Languages) -> Iterator[Row]:
     """Every row of two line-aligned files, source first, or of any number of bilingual files."""
     check_corpus(files, languages)
-    if _line_aligned(files):
+    if line_aligned(files):
         texts = zip(read_lines(files[0]), read_lines(files[1]), strict=True)
         return (Row(files[0], number, *pair) for number, pair in enumerate(texts, 1))
     return (row for path in files for row in _reader(path)(path, languages))
+
+
+def _write_tsv(path: Path, pairs: Sequence[tuple[str, str]]) -> None:
+    flat = [tuple(one_line(text).replace("\t", " ") for text in pair) for pair in pairs]
+    if changed := sum(before != after for before, after in zip(pairs, flat, strict=True)):
+        log.warning("%s: tabs or line breaks in %d pairs became spaces. A .jsonl file keeps them.", path, changed)
+    write_lines(path, ["source\ttarget", *("\t".join(map(quote, pair)) for pair in flat)])
+
+
+def _write_json_lines(path: Path, pairs: Sequence[tuple[str, str]]) -> None:
+    write_lines(path, (json_line({"source": source, "target": target}) for source, target in pairs))
+
+
+def corpus_writer(path: Path) -> Callable[[Path, Sequence[tuple[str, str]]], None]:
+    return by_suffix(path, {".tsv": _write_tsv, ".jsonl": _write_json_lines})

@@ -1,12 +1,12 @@
 """Glossaries: a row for each sense, a term's best sense first."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 
 from termloom_data.errors import InputError, check_format
-from termloom_data.files import write_lines
+from termloom_data.files import by_suffix, json_line, write_lines
 from termloom_data.formats.lines import parse_json, read_lines
 from termloom_data.formats.tsv import read_table
 from termloom_data.languages import Languages
@@ -46,6 +46,14 @@ def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
     write_lines(path, ["\t".join([*_COLUMNS, "format"]), *map(row, senses)])
 
 
+def _write_json_lines(path: Path, senses: Iterable[Sense]) -> None:
+    write_lines(path, (json_line(asdict(sense) | {"format": GLOSSARY_FORMAT}) for sense in senses))
+
+
+def glossary_writer(path: Path) -> Callable[[Path, Iterable[Sense]], None]:
+    return by_suffix(path, {".tsv": write_glossary, ".txt": write_glossary, ".jsonl": _write_json_lines})
+
+
 def _tsv_entries(path: Path, languages: Languages) -> Iterator[tuple[int, dict[str, str]]]:
     table = read_table(path, languages)
     for number, _ in table.above:
@@ -71,6 +79,7 @@ def _json_entries(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         if line.strip():
             value = parse_json(line, path, number)
             items = value.items() if isinstance(value, dict) else ()
+            check_format(dict(items).get("format", GLOSSARY_FORMAT), GLOSSARY_FORMAT, f"{path}, line {number}")
             yield number, {name: str(cell) for name, cell in items if isinstance(cell, str | int | float)}
 
 

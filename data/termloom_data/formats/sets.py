@@ -37,6 +37,10 @@ def write_set(folder: Path, split: str, mode: int, examples: Iterable[Example]) 
     pq.write_table(pa.Table.from_pylist(rows, _SCHEMA), _path(folder, split, mode), compression="zstd")
 
 
+def set_size(folder: Path, split: str) -> int:
+    return int(pq.read_metadata(_path(folder, split, 1)).num_rows)
+
+
 def read_set(folder: Path, split: str, mode: int) -> list[Example]:
     path = _path(folder, split, mode)
     table = pq.read_table(path)

@@ -29,6 +29,11 @@ def _unquote(cell: str) -> str:
     return found[1].replace('""', '"') if found and '""' in found[1] else cell
 
 
+def quote(cell: str) -> str:
+    """The cell as it is, unless reading would take its quotes for a spreadsheet's."""
+    return cell if _unquote(cell) == cell else '"' + cell.replace('"', '""') + '"'
+
+
 def _column_name(cell: str, languages: Languages) -> str:
     name = cell.strip().strip('"').lower()
     for side, code in languages.sides.items():

@@ -166,5 +166,8 @@ class CandidateFinder:
             candidates.append([candidate._asdict() for candidate in found])
             features.append(stemmed)
         return pl.DataFrame(
-            [pl.Series("candidates", candidates, CANDIDATES), pl.Series("features", features, pl.List(pl.String))]
+            [
+                pl.Series("candidates", candidates, CANDIDATES),
+                pl.Series("features", features, pl.List(pl.String)),
+            ]
         )

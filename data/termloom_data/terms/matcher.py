@@ -1,6 +1,6 @@
 """The one term matcher: longest first, at word borders, in any case, and in Chinese without spaces."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -58,10 +58,10 @@ class TermMatcher:
                 if key in self._terms:
                     yield Match(start, end, self._terms[key])
 
-    def find(self, text: str) -> list[Match]:
-        """Occurrences that don't overlap, from left to right. Where two would, the longer one wins."""
+    def find(self, text: str, beside: Sequence[Match] = ()) -> list[Match]:
+        """Occurrences that overlap neither each other nor `beside`, from left to right. The longer one wins."""
         chosen: list[Match] = []
         for match in sorted(self.every(text), key=lambda match: match.start - match.end):
-            if all(match.end <= other.start or other.end <= match.start for other in chosen):
+            if all(match.end <= other.start or other.end <= match.start for other in (*beside, *chosen)):
                 chosen.append(match)
         return sorted(chosen)

@@ -34,6 +34,11 @@ class TermSettings(Settings):
     seed: int = 1
     """Seeds the draw of mode 3 terms."""
 
+    @property
+    def lists(self) -> dict[str, Path]:
+        """The files that are named, by their settings."""
+        return {name: path for name in ("glossary", "titles", "idioms") if (path := getattr(self, name))}
+
     def mining_side(self, languages: Languages) -> str:
         """`source` or `target`."""
         if self.side not in (None, languages.source, languages.target):

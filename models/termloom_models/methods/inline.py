@@ -1,6 +1,6 @@
 """Terms written into the input, each after its source term (Dinu et al.). It suits a pretrained model.
 
-    source: Open the <0> page <1> Seite <2> now
+source: Open the <0> page <1> Seite <2> now
 """
 
 from collections.abc import Sequence

@@ -77,7 +77,9 @@ class TransformerDecoder:
         self.network = network
         self.mask = mask
         self.caches = [LayerCache(layer.cross_attention.project(memory)) for layer in network.decoder]  # type: ignore[operator, union-attr]
-        self.pointed_at: tuple[Tensor, ...] = (source, memory, network.pointer.key(memory)) if network.pointer else ()
+        self.pointed_at: tuple[Tensor, ...] = (
+            (source, memory, network.pointer.key(memory)) if network.pointer else ()
+        )
         self.position = 0
 
     def advance(self, tokens: Tensor) -> Tensor:

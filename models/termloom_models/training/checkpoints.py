@@ -41,7 +41,11 @@ def set_weights(network: nn.Module, weights: dict[str, Tensor]) -> None:
 
 
 def save_checkpoint(
-    path: Path, network: nn.Module, optimiser: torch.optim.Optimizer, best: dict[str, Tensor], position: Position
+    path: Path,
+    network: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    best: dict[str, Tensor],
+    position: Position,
 ) -> None:
     """The best weights so far go into the same file, so that a crash can't part them from their score."""
     tensors = {f"weights/{name}": weight.detach() for name, weight in network.named_parameters()}

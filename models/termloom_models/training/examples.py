@@ -53,7 +53,11 @@ class TrainingSet:
         if not order:
             raise InputError(f"train.pretrained: every pair is longer than the model's {limit} subwords.")
         if len(order) < len(encoded):
-            log.warning("%d pairs are longer than the model's %d subwords, and sit out this epoch.", len(encoded) - len(order), limit)
+            log.warning(
+                "%d pairs are longer than the model's %d subwords, and sit out this epoch.",
+                len(encoded) - len(order),
+                limit,
+            )
         draw.shuffle(order)
         # Among pairs with an equally long longer side, those with a like shorter side go together.
         order.sort(key=lambda index: (len(encoded[index].source) - len(encoded[index].target)) // 3)

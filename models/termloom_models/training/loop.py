@@ -33,7 +33,11 @@ def learning_rate(settings: TrainSettings, step: int, done: float) -> float:
 
 
 def update(
-    network: Network, optimiser: torch.optim.Optimizer, batch: Sequence[Encoded], rate: float, smoothing: float
+    network: Network,
+    optimiser: torch.optim.Optimizer,
+    batch: Sequence[Encoded],
+    rate: float,
+    smoothing: float,
 ) -> tuple[float, int]:
     """One step. Returns the batch's summed cross-entropy, unsmoothed, and its target tokens."""
     network.train()
@@ -61,7 +65,9 @@ def _development_score(model: Model, examples: Sequence[Example]) -> float:
     return chrf(outputs, [example.target for example in examples])
 
 
-def _remaining(data: TrainingSet, position: Position, epochs: float) -> Iterator[tuple[list[Encoded], float, float]]:
+def _remaining(
+    data: TrainingSet, position: Position, epochs: float
+) -> Iterator[tuple[list[Encoded], float, float]]:
     """Each batch still to come, with the share of training done before and after it."""
     while position.epoch < epochs:
         batches = data.batches(position.epoch)
@@ -102,7 +108,13 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
                 position.seconds = time.monotonic() - started
                 if after < 1:
                     save_checkpoint(checkpoint, network, optimiser, best, position)
-                log.info("%s: epoch %.1f, loss %.2f, development chrF %.1f", label, point["epoch"], position.losses[-1]["loss"], score)
+                log.info(
+                    "%s: epoch %.1f, loss %.2f, development chrF %.1f",
+                    label,
+                    point["epoch"],
+                    position.losses[-1]["loss"],
+                    score,
+                )
     set_weights(network, best)
     return position
 

@@ -21,11 +21,15 @@ from termloom_models.subwords import Subwords
 def from_nothing(method: str, subwords: Subwords, settings: TrainSettings) -> Model:
     torch.manual_seed(settings.seed)
     network = Transformer(settings.shape, subwords, METHODS[method].copies, settings.dropout)
-    card = Card(method=method, languages=subwords.languages, shape=settings.shape, segment_chinese=subwords.segment)
+    card = Card(
+        method=method, languages=subwords.languages, shape=settings.shape, segment_chinese=subwords.segment
+    )
     return Model(card, network.to(best_device()), subwords)
 
 
-def from_pretrained(method: str, base: Foundation, sets: Path, languages: Languages, settings: TrainSettings) -> Model:
+def from_pretrained(
+    method: str, base: Foundation, sets: Path, languages: Languages, settings: TrainSettings
+) -> Model:
     torch.manual_seed(settings.seed)
     texts = (text for example in read_set(sets, "train", 1) for text in (example.source, example.target))
     with loading(base.folder):

@@ -1,0 +1,46 @@
+"""What the flows show in the Prefect UI. All of it is tables: Markdown would read users' text as markup."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from prefect.artifacts import create_table_artifact
+
+from termloom_data.formats.glossary import read_glossary
+from termloom_data.languages import Languages
+
+_TERMS_SHOWN = 50
+
+
+def show_funnel(counts: Mapping[str, Any]) -> None:
+    rows = [
+        {"source": name, "raw": own["raw"], "kept": own["kept"]}
+        | {reason: own["rejected"].get(reason, 0) for reason in counts["rejected"]}
+        for name, own in counts["sources"].items()
+    ]
+    create_table_artifact(rows, "filter-funnel", "Pairs read, kept and dropped, for each source")
+
+
+def show_glossary(path: Path, languages: Languages) -> None:
+    senses = read_glossary(path, languages)[:_TERMS_SHOWN]
+    rows = [{"source": s.source, "target": s.target, "kind": s.kind, "count": s.count} for s in senses]
+    create_table_artifact(rows, "glossary", "The top of the glossary")
+
+
+def show_curves(curves: Mapping[str, Any]) -> None:
+    rows = [
+        {"method": method, "epoch": round(point["epoch"], 2), "chrf": round(point["chrf"], 1)}
+        for method, curve in curves.items()
+        for point in curve["validations"]
+    ]
+    create_table_artifact(rows, "training-curve", "chrF on the development set during training")
+
+
+def show_scores(scores: Mapping[str, Any]) -> None:
+    rows = [
+        {"method": method, "mode": mode}
+        | {name: own[name] and round(own[name], 1) for name in ("bleu", "chrf", "chrf++", "term_success")}
+        for method, modes in scores.items()
+        for mode, own in modes.items()
+    ]
+    create_table_artifact(rows, "scores", "Scores on the test set")

@@ -1,0 +1,63 @@
+"""What the commands write to the terminal."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+class _StandardError(logging.Handler):
+    """It looks `sys.stderr` up each time, since a progress bar swaps it to keep messages above itself."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._warned: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if record.levelno < logging.WARNING:
+            print(message, file=sys.stderr, flush=True)
+        elif message not in self._warned:  # The checks before a run are made again inside it.
+            self._warned.add(message)
+            print(f"warning: {message}", file=sys.stderr, flush=True)
+
+
+def set_up(quiet: bool) -> None:
+    log = logging.getLogger("termloom")
+    log.handlers, log.propagate = [_StandardError()], False
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    # Prefect would log each task, and a traceback for each explained error. Its UI still gets all of that.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "termloom")
+    if quiet or not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, flush=True)
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"
+
+
+def score_table(scores: Mapping[str, Any]) -> list[str]:
+    """`scores.json` as lines of text."""
+    modes = {"mode1": "1 no terms", "mode2": "2 proper terms", "mode3": "3 random phrases"}
+    columns = {
+        "BLEU": "bleu",
+        "chrF": "chrf",
+        "proper terms %": "term_success",
+        "given terms %": "given_term_success",
+    }
+    lines = [f"{'model':10}{'mode':18}" + "".join(f"  {title}" for title in columns)]
+    for method, own in scores["methods"].items():
+        for mode, label in modes.items():
+            cells = (f"{number(own[mode][key]):>{len(title) + 2}}" for title, key in columns.items())
+            lines.append(f"{method:10}{label:18}{''.join(cells)}")
+    return lines

@@ -1,0 +1,35 @@
+"""The arguments that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from termloom_data.errors import InputError
+
+Corpus = Annotated[
+    list[Path],
+    Argument(metavar="CORPUS", help="One bilingual file, or two line-aligned files, source first."),
+]
+Src = Annotated[str, Option("--src", metavar="LANG", help="The source language, such as en.")]
+Tgt = Annotated[str, Option("--tgt", metavar="LANG", help="The target language, such as de.")]
+Preset = Annotated[str | None, Option(help="gpu (the papers' models) or cpu. By default what the machine suits.")]
+Encoder = Annotated[str | None, Option("--model", help="An encoder in the preset's place: a name or a folder.")]
+Layer = Annotated[int | None, Option(help="The encoder's layer that words are compared in.")]
+Termbase = Annotated[Path | None, Option(help="Your own termbase. Its entries are approved terms.")]
+Titles = Annotated[Path | None, Option(help="Pairs of titles, such as Wikipedia's, source first.")]
+Idioms = Annotated[Path | None, Option(help="Chinese idioms, one a line.")]
+
+
+def named(flag: str, items: Sequence[str] | None) -> dict[str, str]:
+    """The values of an option that is given as NAME=VALUE, any number of times."""
+    values = {}
+    for item in items or ():
+        name, equals, value = item.partition("=")
+        if not name or not equals:
+            raise InputError(f"{flag} {item}: write it as NAME=VALUE.")
+        if name in values:
+            raise InputError(f"{flag}: {name} is given twice. Keep one.")
+        values[name] = value
+    return values

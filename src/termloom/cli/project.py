@@ -1,0 +1,94 @@
+"""The commands that work on a project: demo, init, run."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+import termloom
+from termloom.cli.console import print_lines, score_table
+from termloom.cli.options import Corpus, Idioms, Preset, Src, Termbase, Tgt, Titles, named
+from termloom_data.errors import InputError
+
+if TYPE_CHECKING:
+    from termloom_flows.pipeline import RunResult
+
+commands = Typer()
+
+
+def _show(result: "RunResult") -> None:
+    cached = sum(state == "Cached" for state in result.stages.values())
+    print(f"{cached} of {len(result.stages)} stages were Cached.")
+    names = ["glossary.tsv", *(["model", "scores.json"] if result.scores else []), "report.html"]
+    print_lines(str(result.folder / name) for name in names)
+    if result.scores:
+        print_lines(["", *score_table(result.scores)])
+
+
+@commands.command()
+def demo(out: Annotated[Path, Option(help="The project's folder.")] = Path("termloom-demo")) -> None:
+    """Run the whole pipeline on real software translations, English to German."""
+    result = termloom.run_demo(out)
+    _show(result.run)
+    for source, terms, plain, guided in result.comparisons:
+        pairs = "; ".join(f"{term.source} = {term.target}" for term in terms)
+        print_lines(["", source, f"  terms:            {pairs}"])
+        print_lines([f"  without glossary: {plain}", f"  with glossary:    {guided}"])
+
+
+def _value(name: str, text: str) -> object:
+    import yaml
+
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError:
+        raise InputError(
+            f"--set {name}: {text!r} is not a YAML value. Write one such as 3, text or [a, b]."
+        ) from None
+
+
+@commands.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The project's folder.")],
+    corpus: Corpus,
+    src: Src,
+    tgt: Tgt,
+    glossary: Termbase = None,
+    preset: Preset = None,
+    source: Annotated[list[str] | None, Option(metavar="NAME=FILE[,FILE]", help="A further corpus.")] = None,
+    titles: Titles = None,
+    idioms: Idioms = None,
+    from_scratch: Annotated[bool, Option("--from-scratch", help="Fine-tune no pretrained model.")] = False,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, such as train.epochs=5.")
+    ] = None,
+) -> None:
+    """Write a commented DIR/termloom.yaml."""
+    further = {
+        name: [Path(file) for file in files.split(",")] for name, files in named("--source", source).items()
+    }
+    if corpus[0].stem in further:
+        raise InputError(f"--source: CORPUS has the name {corpus[0].stem} already. Choose another.")
+    path = termloom.init_project(
+        folder,
+        {corpus[0].stem: corpus} | further,
+        src=src,
+        tgt=tgt,
+        glossary=glossary,
+        titles=titles,
+        idioms=idioms,
+        preset=preset,
+        from_scratch=from_scratch,
+        settings={name: _value(name, text) for name, text in named("--set", settings).items()},
+    )
+    print(f"Wrote {path}. Next: termloom run {shlex.quote(str(path))}")
+
+
+@commands.command()
+def run(
+    project: Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")],
+    until: Annotated[Literal["glossary"] | None, Option(help="Stop before training.")] = None,
+) -> None:
+    """Build the glossary, train and evaluate. What is cached isn't done again."""
+    _show(termloom.run_project(project, until))

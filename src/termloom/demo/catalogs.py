@@ -1,0 +1,72 @@
+"""The demo's corpus: the German catalogs in five pinned wheels, read as zip files and never installed."""
+
+import logging
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from termloom_data.errors import TermloomError
+from termloom_data.files import aside, checksum, user_cache
+
+log = logging.getLogger("termloom")
+_GERMAN = re.compile(r"(?:^|/)de(?:_DE)?/LC_MESSAGES/[\w.-]+\.[pm]o$")
+
+
+class Wheel(NamedTuple):
+    requirement: str
+    sha256: str
+
+
+WHEELS = {
+    "django": Wheel("Django==5.2.20", "3b06f7a4843dea6bc14e33daf2044a40dc6df8c2105765ea03a29c64b61be0e0"),
+    "wagtail": Wheel("wagtail==8.1.1", "2b6bc059592cfde14da32a1be5112e7c796510e193d4b7cd252db04a142a2055"),
+    "trac": Wheel("Trac==1.6", "5ff2f3394ebee7cc5b8ee465871cfdecb78ee492a74215b47b6d9ddbcc93b5f7"),
+    "indico": Wheel("indico==3.2.9", "194d2e31ccaabd2b9af7809e67d60d942faee35a6b4de36f0c2c280a32ed84c3"),
+    "jupyterlab": Wheel(
+        "jupyterlab-language-pack-de-DE==4.5.post3",
+        "b716b56f7e0c884f42152d5e36c253ea0f32ca41f99097d842d3934f4a4bc7fb",
+    ),
+}
+
+
+def fetch(wheel: Wheel) -> Path:
+    """The wheel from the user's cache, or else through pip. Either way it has the pinned hash."""
+    path = user_cache() / "wheels" / f"{wheel.sha256}.zip"
+    if path.exists() and checksum(path) == wheel.sha256:
+        return path
+    log.info("Downloading %s", wheel.requirement)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    options = [
+        "--no-deps",
+        "--only-binary",
+        ":all:",
+        "--ignore-requires-python",
+        "--disable-pip-version-check",
+    ]
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        command = [sys.executable, "-m", "pip", "download", *options, "--dest", scratch, wheel.requirement]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2]
+            raise TermloomError(
+                f"pip could not download {wheel.requirement} ({cause}). Check pip and the network."
+            )
+        (found,) = Path(scratch).glob("*.whl")
+        if checksum(found) != wheel.sha256:
+            raise TermloomError(f"{found.name} doesn't have the pinned hash, so it isn't used. Check pip's index.")
+        return found.replace(path)
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Write the German catalogs into the folder, under flat names. A .po stands in for its compiled twin."""
+    with zipfile.ZipFile(archive) as wheel:
+        names = {name for name in wheel.namelist() if _GERMAN.search(name)}
+        for name in sorted(names):
+            if name.endswith(".po") or f"{name[:-3]}.po" not in names:
+                *place, _, _, file = (part for part in PurePosixPath(name).parts if part != "/")
+                with aside(folder / "-".join([*(part for part in place if part != "locale"), file])) as draft:
+                    draft.write_bytes(wheel.read(name))

@@ -1,0 +1,115 @@
+"""`termloom init` and `termloom run`."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from termloom.arguments import Corpus, File, given, paths
+from termloom_data.errors import InputError
+from termloom_data.files import write_lines
+from termloom_data.formats.corpus import read_corpus
+from termloom_data.languages import Languages
+from termloom_data.presets import choose_preset, overlay
+from termloom_flows.builds import Builds
+from termloom_flows.launch import launch
+from termloom_flows.plan import check_inputs, protect_project
+from termloom_flows.project_file import anchor, validate_project
+from termloom_flows.project_template import project_lines
+
+if TYPE_CHECKING:
+    from termloom_flows.pipeline import RunResult
+
+log = logging.getLogger("termloom")
+PROJECT_FILE = "termloom.yaml"
+_HELD_OUT = 1000
+"""The sentences to aim at for each held-out set, within `_LARGEST_SHARE`."""
+_LARGEST_SHARE = 0.05
+_T5_TARGETS = ("de", "fr", "ro")
+
+
+def _name(path: File, folder: Path) -> str:
+    """Relative for a file inside the project and absolute for one outside, so that the project can move."""
+    whole = Path(path).parent.resolve() / Path(path).name
+    return str(whole.relative_to(folder.resolve()) if whole.is_relative_to(folder.resolve()) else whole)
+
+
+def _apply(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Set dotted names, such as `train.epochs` or `sources.docs.max_length`."""
+    for name, value in settings.items():
+        first, _, rest = name.partition(".")
+        if first == "sources" and rest:
+            title, _, key = rest.rpartition(".")
+            if not (named := [source for source in values["sources"] if source["name"] == title]):
+                known = ", ".join(source["name"] for source in values["sources"])
+                raise InputError(f"--set {name}: no source is named {title!r}. The sources are: {known}.")
+            named[0][key] = value
+            continue
+        for key in reversed(name.split(".")):
+            value = {key: value}
+        values = overlay(values, value)
+    return values
+
+
+def init_project(
+    folder: File,
+    corpus: Corpus | Mapping[str, Corpus],
+    *,
+    src: str,
+    tgt: str,
+    glossary: File | None = None,
+    titles: File | None = None,
+    idioms: File | None = None,
+    preset: str | None = None,
+    from_scratch: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Path:
+    """Write a commented `termloom.yaml` into the folder, and return its path.
+
+    `corpus` may be several, by name. `settings` sets any others, by dotted names such as `train.epochs`.
+    """
+    folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
+    path = folder / PROJECT_FILE
+    if path.exists():
+        raise InputError(f"{path}: it exists already. Edit it, or choose another folder.")
+    if not isinstance(corpus, Mapping):
+        corpus = {next((file.stem for file in paths(corpus)), "corpus"): corpus}
+    lists = given(glossary=glossary, titles=titles, idioms=idioms)
+    values: dict[str, Any] = {
+        "preset": choose_preset(preset),
+        "languages": languages.sides,
+        "sources": [
+            {"name": name, "files": [_name(f, folder) for f in paths(own)]} for name, own in corpus.items()
+        ],
+        "terms": {name: _name(file, folder) for name, file in lists.items()},
+    }
+    values = _apply(values, settings)
+    project = anchor(validate_project(values, "--set"), folder.resolve())
+    protect_project(project, Builds(path).outputs)
+    check_inputs(project)
+
+    rows = sum(1 for s in project.sources if s.role == "train" for _ in read_corpus(s.files, languages))
+    if not rows:
+        raise InputError(
+            f"{project.sources[0].files[0]}: the corpus has no rows. Check that it is the one you meant."
+        )
+    share = float(f"{min(_HELD_OUT / rows, _LARGEST_SHARE):.1g}")
+    suited: dict[str, Any] = {"split": {"dev_share": share, "test_share": share}}
+    chosen = values.get("train") or {}
+    own_model = (
+        from_scratch or chosen.keys() & {"pretrained", "network"} or "forcegen" in chosen.get("methods", ())
+    )
+    if project.preset == "cpu" and languages.source == "en" and languages.target in _T5_TARGETS and not own_model:
+        suited["train"] = {"pretrained": "google-t5/t5-small"}
+        log.info("The project fine-tunes t5-small, which knows this pair. --from-scratch trains a new network.")
+    write_lines(path, project_lines(validate_project(overlay(suited, values), "--set"), chosen))
+    return path
+
+
+def run_project(project: File, until: Literal["glossary"] | None = None) -> "RunResult":
+    """Run the flows on a project file (or its folder), and leave the outputs beside it.
+
+    Shards run in new processes, so a script must call this under `if __name__ == "__main__":`.
+    """
+    path = Path(project)
+    return launch(path / PROJECT_FILE if path.is_dir() else path, until)

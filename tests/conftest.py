@@ -1,0 +1,120 @@
+import os
+import subprocess
+import sys
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+import toy
+
+# Before Prefect is imported: the tests never see the developer's server, profile or history.
+_HOME = tempfile.TemporaryDirectory(prefix="termloom-prefect-")
+for _name in [name for name in os.environ if name.startswith("PREFECT_")]:
+    del os.environ[_name]
+os.environ |= {"PREFECT_HOME": _HOME.name, "TERMLOOM_PRECISION": "fp32"}
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    _HOME.cleanup()
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    import tiny
+
+    return tiny.labse(tmp_path_factory.mktemp("labse"))
+
+
+@pytest.fixture(scope="session")
+def t5(tmp_path_factory):
+    import tiny
+
+    return tiny.t5(tmp_path_factory.mktemp("t5"))
+
+
+@pytest.fixture(scope="session")
+def marian(tmp_path_factory):
+    import tiny
+
+    return tiny.marian(tmp_path_factory.mktemp("marian"))
+
+
+@pytest.fixture(scope="session")
+def server():
+    """A real Prefect server for the whole test run. Its address also reaches the commands that tests start."""
+    import termloom_flows  # noqa: F401  Turns the analytics off first.
+
+    from prefect.testing.utilities import prefect_test_harness  # isort: skip
+
+    with prefect_test_harness(server_startup_timeout=180):
+        from prefect.settings import get_current_settings
+
+        yield get_current_settings().api.url
+
+
+@pytest.fixture(scope="session")
+def make_project(encoder):
+    """Makes a project on the toy corpus, with the tiny encoder and a network that learns it in seconds."""
+    from termloom import init_project
+
+    def make(folder, rows=None, settings=None, **arguments):
+        shape = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
+        small = {
+            "similarity.model": str(encoder),
+            "similarity.min": 0.8,
+            "align.model": str(encoder),
+            "align.layer": 1,
+        }
+        small |= {"train.network": shape, "train.epochs": 14, "train.batch_tokens": 400, "train.validations": 2}
+        small |= {"train.learning_rate": 0.006, "subwords.size": 700, "execution.workers": 1}
+        files = toy.write_corpus(folder, rows or toy.pairs(400))
+        return init_project(
+            folder, files, src="en", tgt="de", preset="cpu", settings=small | (settings or {}), **arguments
+        )
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def built(server, make_project, tmp_path_factory):
+    """The result of one whole run. Tests that change a project copy it first."""
+    from termloom import run_project
+
+    folder = tmp_path_factory.mktemp("built")
+    markup = "<img src=x onerror=alert(1)>"
+    rows = [
+        *toy.pairs(400),
+        ("Anna opens the new file.", ""),
+        ("Peter sends the map.", "Maria löscht grüne Taste"),
+    ]
+    (folder / "own.tsv").write_text(f"en\tde\ninvoice\tRechnung\n{markup}\t<b>fett</b>\n", encoding="utf-8")
+    return run_project(make_project(folder, rows, glossary=folder / "own.tsv"))
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    """Runs the command line in this process. Gives the exit code, standard output and standard error."""
+    import io
+    import logging
+
+    from termloom.cli import main
+
+    def run(*arguments, stdin=""):
+        log, environment = logging.getLogger("termloom"), dict(os.environ)
+        before = log.handlers, log.propagate, log.level
+        monkeypatch.setattr(sys, "argv", ["termloom", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        log.handlers, log.propagate = before[:2]
+        log.setLevel(before[2])
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capfd.readouterr())
+
+    return run

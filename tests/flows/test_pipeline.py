@@ -1,0 +1,159 @@
+import json
+import shutil
+
+import pytest
+import yaml
+
+import toy
+from termloom import InputError, TermloomError, run_project
+from termloom_data.files import checksum, read_json
+from termloom_data.formats.sets import read_set
+from termloom_flows.builds import Builds
+
+
+@pytest.fixture
+def copy(built, tmp_path):
+    """The built project, moved to another folder."""
+    return shutil.copytree(built.folder, tmp_path / "moved", symlinks=True)
+
+
+def edit(folder, section, **changes):
+    values = yaml.safe_load((folder / "termloom.yaml").read_text())
+    values[section] |= changes
+    (folder / "termloom.yaml").write_text(yaml.safe_dump(values))
+
+
+def encoded(folder, stage):
+    """How many pairs the stage has ever computed."""
+    import polars as pl
+
+    return len(pl.read_parquet(list(folder.glob(f".termloom/cache/pairs/{stage}/*/*.parquet"))))
+
+
+def redone(result):
+    return {stage for stage, state in result.stages.items() if state != "Cached"}
+
+
+def test_a_run_leaves_a_glossary_a_model_and_scores(built):
+    rows = [line.split("\t") for line in (built.folder / "glossary.tsv").read_text().splitlines()]
+    assert rows[0][:3] == ["source", "target", "status"]
+    assert rows[1][:3] == ["invoice", "Rechnung", "approved"]
+    entries = {tuple(row[:4]) for row in rows}
+    assert {
+        ("Munich", "München", "mined", "entity"),
+        ("new file", "neue Datei", "mined", "noun_phrase"),
+    } <= entries
+    assert read_json(built.folder / "model" / "termloom.json")["method"] == "forcegen"
+    assert built.scores == read_json(built.folder / "scores.json")
+    for scores in built.scores["methods"].values():
+        assert scores["mode2"]["chrf"] > 90
+        assert scores["mode2"]["terms"] > 10
+
+
+def test_every_row_is_kept_or_has_a_reason(built):
+    counts = read_json(built.folder / "manifest.json")["data"]["counts"]
+    rejected = [json.loads(line) for line in (built.folder / "rejected.jsonl").read_text().splitlines()]
+    assert [(row["line"], row["reason"]) for row in rejected] == [(401, "empty"), (402, "low_similarity")]
+    assert (counts["raw"], counts["kept"], sum(counts["splits"].values())) == (402, 400, 400)
+
+
+def test_the_manifest_names_inputs_and_models(built, encoder):
+    data = read_json(built.folder / "manifest.json")["data"]
+    assert data["inputs"]["sources"]["toy"]["files"]["toy.de"] == checksum(built.folder / "toy.de")
+    assert data["inputs"]["lists"] == {"glossary": checksum(built.folder / "own.tsv")}
+    assert data["models"]["align"]["name"] == str(encoder)
+
+
+def test_a_moved_project_is_all_cached_and_prefect_shows_it(copy):
+    from prefect import get_client
+
+    assert redone(run_project(copy)) == set()
+    with get_client(sync_client=True) as client:
+        keys = {artifact.key for artifact in client.read_artifacts()}
+    assert keys >= {"filter-funnel", "glossary", "training-curve", "scores"}
+
+
+def test_only_changed_pairs_reach_the_encoders_and_the_result_equals_a_cold_build(copy, make_project, tmp_path):
+    before = encoded(copy, "align")
+    rows = toy.pairs(405)[::-1]
+    del rows[100:110]
+    toy.write_corpus(copy, rows)
+    run_project(copy, "glossary")
+    assert encoded(copy, "align") == before + 5
+    cold = make_project(
+        tmp_path / "cold", rows, {"execution.workers": 2, "execution.shard_size": 150}, glossary=copy / "own.tsv"
+    )
+    run_project(cold, "glossary")
+    assert (copy / "glossary.tsv").read_text() == (cold.parent / "glossary.tsv").read_text()
+    warm_sets, cold_sets = (folder / ".termloom/current/data/sets" for folder in (copy, cold.parent))
+    assert read_set(warm_sets, "train", 3) == read_set(cold_sets, "train", 3)
+    # The model stays until a whole run replaces it, and the report says that it is behind.
+    assert (copy / "model" / "model.safetensors").exists()
+    assert "earlier state of the corpus" in (copy / "report.html").read_text()
+    assert not (cold.parent / "model").is_symlink()
+
+
+def test_new_thresholds_encode_nothing(copy):
+    before = [encoded(copy, stage) for stage in ("similarity", "align")]
+    edit(copy, "similarity", min=0.85)
+    edit(copy, "align", threshold=0.2)
+    assert {"similarity filter", "candidates"} <= redone(run_project(copy, "glossary"))
+    assert [encoded(copy, stage) for stage in ("similarity", "align")] == before
+
+
+def test_damaged_cache_files_are_computed_again(copy, caplog):
+    glossary = (copy / "glossary.tsv").read_text()
+    for pattern in ("pairs/align/*/*.parquet", "steps/glossary/*/glossary.tsv"):
+        next((copy / ".termloom/cache").glob(pattern)).write_text("damaged")
+    assert redone(run_project(copy, "glossary")) == {"align", "glossary"}
+    assert (copy / "glossary.tsv").read_text() == glossary
+    assert "damaged" in caplog.text
+
+
+def test_a_failed_run_leaves_the_previous_build(copy):
+    before = {name: checksum(copy / name) for name in ("glossary.tsv", "scores.json", "model/model.safetensors")}
+    toy.write_corpus(copy, toy.pairs(300))
+    edit(copy, "train", learning_rate=1e30)
+    with pytest.raises(TermloomError, match="diverged"):
+        run_project(copy)
+    assert {name: checksum(copy / name) for name in before} == before
+
+
+def test_a_filter_that_keeps_nothing_names_the_setting(copy):
+    edit(copy, "filter", max_length=3)
+    with pytest.raises(InputError, match=r"kept none of the 402 pairs.*filter\.max_length"):
+        run_project(copy)
+
+
+def test_edits_and_files_in_the_way_are_kept(copy):
+    mined = (copy / "glossary.tsv").read_text()
+    (copy / "glossary.tsv").write_text(mined + "cat\tKatze\n")
+    (copy / "report.html").unlink()
+    (copy / "report.html").write_text("mine")
+    run_project(copy, "glossary")
+    assert (copy / "glossary.tsv").read_text() == mined
+    assert (copy / "glossary.saved-1.tsv").read_text() == mined + "cat\tKatze\n"
+    assert (copy / "report.saved-1.html").read_text() == "mine"
+
+
+def test_a_termbase_is_never_overwritten(copy):
+    edit(copy, "terms", glossary="glossary.tsv")
+    with pytest.raises(InputError, match="this is an input"):
+        run_project(copy)
+
+
+def test_one_run_at_a_time(copy):
+    with Builds(copy / "termloom.yaml").locked(), pytest.raises(TermloomError, match="another run"):
+        run_project(copy)
+
+
+def test_the_flows_run_alone_on_the_current_build(copy, t5):
+    from termloom_flows.evaluate import evaluate
+    from termloom_flows.train import train
+
+    edit(copy, "train", pretrained=str(t5), epochs=1)
+    train(copy / "termloom.yaml")
+    assert read_json(copy / "model" / "termloom.json")["method"] == "inline"
+    assert not (copy / "scores.json").exists()
+    evaluate(copy / "termloom.yaml")
+    assert list(read_json(copy / "scores.json")["methods"]) == ["inline"]

@@ -1,0 +1,100 @@
+"""Tiny models with the architectures and folder layouts of the real ones."""
+
+import io
+import json
+
+import numpy as np
+import sentencepiece
+import torch
+import transformers
+from safetensors.torch import save_file
+
+import toy
+
+WIDTH = 64
+
+
+def _write(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))
+
+
+def labse(folder):
+    """BERT, CLS pooling, dense with tanh, normalise. Its weights are set so that it knows the toy's words.
+
+    A word and its translation have one embedding, and each position takes in a little of the sentence's mean.
+    """
+    meanings = {word: english for english, german in toy.WORDS.items() for word in (english, german)}
+    meanings |= {character: english for word, english in toy.CHINESE.items() for character in word}
+    meanings |= {english: english for english in toy.CHINESE.values()}
+    tokens = ["[PAD]", "[CLS]", "[SEP]", "[MASK]", "[UNK]", *meanings]
+    draw = np.random.RandomState(0)
+    vectors = {meaning: draw.randn(WIDTH) for meaning in dict.fromkeys(["[UNK]", *meanings.values()])}
+    table = [vectors.get(meanings.get(token, token), np.zeros(WIDTH)) for token in tokens]
+    sizes = {"hidden_size": WIDTH, "num_attention_heads": 1, "intermediate_size": 8, "num_hidden_layers": 2}
+    model = transformers.BertModel(
+        transformers.BertConfig(vocab_size=len(tokens), max_position_embeddings=64, **sizes)
+    )
+    with torch.no_grad():
+        for name, weight in model.named_parameters():
+            weight.fill_(1.0 if name.endswith("LayerNorm.weight") else 0.0)
+        model.embeddings.word_embeddings.weight.copy_(torch.tensor(np.array(table)))
+        for layer in model.encoder.layer:
+            layer.attention.self.value.weight.copy_(torch.eye(WIDTH))
+            layer.attention.output.dense.weight.copy_(0.1 * torch.eye(WIDTH))
+    model.save_pretrained(folder)
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    modules = {"Transformer": "", "Pooling": "1_Pooling", "Dense": "2_Dense", "Normalize": "3_Normalize"}
+    _write(
+        folder / "modules.json",
+        [{"path": p, "type": f"sentence_transformers.models.{m}"} for m, p in modules.items()],
+    )
+    _write(folder / "1_Pooling/config.json", {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False})
+    dense = {"in_features": WIDTH, "out_features": WIDTH, "bias": True}
+    _write(folder / "2_Dense/config.json", dense | {"activation_function": "torch.nn.modules.activation.Tanh"})
+    weights = {"linear.weight": 0.5 * torch.eye(WIDTH), "linear.bias": torch.zeros(WIDTH)}
+    save_file(weights, folder / "2_Dense/model.safetensors")
+    return folder
+
+
+def _pieces(texts):
+    proto = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_writer=proto, vocab_size=200, hard_vocab_limit=False,
+        character_coverage=1.0, pad_id=0, eos_id=1, unk_id=2, bos_id=-1, minloglevel=2,
+    )  # fmt: skip
+    model = sentencepiece.SentencePieceProcessor(model_proto=proto.getvalue())
+    return proto.getvalue(), [(model.id_to_piece(n), model.get_score(n)) for n in range(model.get_piece_size())]
+
+
+def t5(folder):
+    _, pieces = _pieces([text for pair in toy.pairs(300) for text in pair] + ["translate English to German:"] * 50)
+    transformers.T5Tokenizer(vocab=pieces, extra_ids=0).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"d_model": WIDTH, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
+    config = transformers.T5Config(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    return folder
+
+
+def marian(folder):
+    """OPUS-MT's layout: a sentencepiece model for each side, and one vocabulary with padding last."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tokens = ["</s>", "<unk>"]
+    for name, texts in zip(("source", "target"), zip(*toy.pairs(300), strict=True), strict=True):
+        proto, pieces = _pieces(texts)
+        (folder / f"{name}.spm").write_bytes(proto)
+        tokens += [piece for piece, _ in pieces[3:] if piece not in tokens]
+    _write(folder / "vocab.json", {token: number for number, token in enumerate([*tokens, "<pad>"])})
+    files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
+    transformers.MarianTokenizer(*files).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128}
+    config = transformers.MarianConfig(
+        vocab_size=len(tokens) + 1, d_model=WIDTH, max_position_embeddings=64, scale_embedding=True, init_std=0.1,
+        pad_token_id=len(tokens), decoder_start_token_id=len(tokens), eos_token_id=0,
+        **{f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()},
+    )  # fmt: skip
+    transformers.MarianMTModel(config).save_pretrained(folder)
+    return folder
