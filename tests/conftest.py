@@ -18,6 +18,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="Store the golden output of stages with a new version.")
+
+
 def pytest_unconfigure():
     _HOME.cleanup()
 

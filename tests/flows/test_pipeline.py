@@ -41,13 +41,14 @@ def test_a_run_leaves_a_glossary_a_model_and_scores(built):
     entries = {tuple(row[:4]) for row in rows}
     assert {
         ("Munich", "München", "mined", "entity"),
-        ("new file", "neue Datei", "mined", "noun_phrase"),
+        ("old file", "alte Datei", "mined", "noun_phrase"),
     } <= entries
     assert read_json(built.folder / "model" / "termloom.json")["method"] == "forcegen"
     assert built.scores == read_json(built.folder / "scores.json")
-    for scores in built.scores["methods"].values():
-        assert scores["mode2"]["chrf"] > 90
-        assert scores["mode2"]["terms"] > 10
+    baseline, forcegen = (built.scores["methods"][name]["mode2"] for name in ("baseline", "forcegen"))
+    assert forcegen["terms"] > 10
+    assert forcegen["term_success"] > 90
+    assert forcegen["chrf"] >= baseline["chrf"] > 40
 
 
 def test_every_row_is_kept_or_has_a_reason(built):

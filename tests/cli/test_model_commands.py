@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+import termloom
+from termloom import Term, Translator
+
+SENTENCE = "Anna opens the old file in Vienna."
+
+
+def test_translate_goes_line_for_line_and_obeys_the_glossary(cli, built, tmp_path):
+    (tmp_path / "terms.tsv").write_text("Vienna\tKöln\n", encoding="utf-8")
+    done = cli(
+        "translate",
+        built.folder / "model",
+        "--glossary",
+        tmp_path / "terms.tsv",
+        stdin=f"{SENTENCE}\r\n\n{SENTENCE}",
+    )
+    assert done.stdout.split("\n") == ["Anna öffnet die alte Datei in Köln.", ""] * 2
+
+
+def test_translate_takes_terms_for_each_line(cli, built, tmp_path):
+    (tmp_path / "terms.jsonl").write_text('{"Vienna": "Rom"}\n[{"en": "Vienna", "de": "Wien"}]\n')
+    arguments = "translate", built.folder / "model", "--terms", tmp_path / "terms.jsonl"
+    assert [line.split()[-1] for line in cli(*arguments, stdin=f"{SENTENCE}\n" * 2).stdout.splitlines()] == [
+        "Rom.",
+        "Wien.",
+    ]
+    done = cli(*arguments, stdin=SENTENCE)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "standard input has 1" in done.stderr
+
+
+def test_approved_senses_beat_mined_ones_and_rejected_ones_are_unused(built, tmp_path):
+    rows = ["source target status", "file Akte mined", "file Datei approved", "old_file Altlast mined"]
+    rows += ["Vienna Wean rejected", "Vienna Wien mined", "Vienna Vienna mined"]
+    (tmp_path / "terms.tsv").write_text("\n".join(rows).replace(" ", "\t").replace("_", " "))
+    found = Translator(built.folder / "model", tmp_path / "terms.tsv").find_terms(SENTENCE)
+    assert found == [Term("file", "Datei", start=19), Term("Vienna", "Wien", start=27)]
+
+
+def test_a_baseline_says_that_it_ignores_terms(built, caplog):
+    Translator(built.folder / ".termloom/current/training/baseline/model").translate(
+        [SENTENCE], [{"file": "Akte"}]
+    )
+    assert "ignores terms" in caplog.text
+
+
+def test_score(cli, tmp_path):
+    files = {
+        "source": "Open the old file now.\nPress the key.\n",
+        "ref": "Öffne jetzt die alte Datei.\nDrücke die Taste.\n",
+    }
+    files |= {"hyp": files["ref"], "terms": '{"file": "Datei"}\n{"key": "Schlüssel"}\n'}
+    arguments = ["score", "--src", "en", "--tgt", "de"]
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        arguments += [f"--{name}", tmp_path / name]
+    scores = json.loads(cli(*arguments, "--json").stdout)
+    assert [scores[name] for name in ("bleu", "chrf", "chrf++", "term_success")] == pytest.approx(
+        [100, 100, 100, 50]
+    )
+    assert "term_success   50.0" in cli(*arguments).stdout
+    (tmp_path / "hyp").write_text("one line\n")
+    assert "Unequal line counts" in cli(*arguments).stderr
+
+
+def test_every_exported_name_loads():
+    assert [getattr(termloom, name).__name__ for name in termloom.__all__] == termloom.__all__

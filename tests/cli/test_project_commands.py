@@ -1,0 +1,85 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import polib
+import pytest
+
+import toy
+from termloom import InputError, TermloomError, demo
+from termloom.demo import catalogs
+from termloom_data.files import checksum
+
+
+def test_init_and_run_with_no_server_set_up(encoder, tmp_path):
+    def termloom(*arguments):
+        command = [sys.executable, "-m", "termloom", *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
+
+    environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect"), "HF_HUB_OFFLINE": "1"}
+    rows = toy.pairs(80)
+    toy.write_corpus(tmp_path, rows[:50])
+    (tmp_path / "more.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows[50:]), encoding="utf-8")
+    settings = f"--set similarity.model={encoder} --set align.model={encoder} --set align.layer=1"
+    termloom(*f"init p toy.en toy.de --src en --tgt de --source more=more.tsv --preset cpu {settings}".split())
+
+    done = termloom("run", "p/termloom.yaml", "--until", "glossary")
+    assert done.returncode == 0, done.stderr
+    assert "align: done" in done.stderr
+    assert "Traceback" not in done.stderr
+    counts = json.loads((tmp_path / "p/manifest.json").read_text())["data"]["counts"]["sources"]
+    assert {name: own["raw"] for name, own in counts.items()} == {"toy": 50, "more": 30}
+
+    project = tmp_path / "p/termloom.yaml"
+    project.write_text(project.read_text().replace("max_length: 1500", "max_length: 2"))
+    done = termloom("run", "p", "--until", "glossary")
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("error: The filters kept none")
+    assert "Traceback" not in done.stderr
+
+    project.write_text(project.read_text().replace("google-t5/t5-small", "nobody/nothing"))
+    done = termloom("run", "p")
+    assert done.returncode == 2
+    assert "train.pretrained: the model 'nobody/nothing'" in done.stderr
+    assert "Prefect server" not in done.stderr
+
+
+@pytest.fixture
+def wheel(tmp_path, monkeypatch):
+    """A wheel with catalogs, which pip finds in a folder and not in an index."""
+    catalog = polib.POFile()
+    catalog.append(polib.POEntry(msgid="Open", msgstr="Öffnen"))
+    path = tmp_path / "sample-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("sample-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: sample\nVersion: 1.0\n")
+        archive.writestr("sample-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+        archive.writestr("sample/locale/de/LC_MESSAGES/main.po", str(catalog))
+        for name in ("locale/de/LC_MESSAGES/main.mo", "x/de_DE/LC_MESSAGES/main.mo", "locale/fr/LC_MESSAGES/a.mo"):
+            archive.writestr(f"sample/{name}", catalog.to_binary())
+    for name, value in {
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": tmp_path,
+        "TERMLOOM_CACHE": tmp_path / "cache",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    return path
+
+
+def test_the_demo_takes_german_catalogs_from_a_checked_wheel(wheel, tmp_path):
+    pinned = catalogs.Wheel("sample==1.0", checksum(wheel))
+    catalogs.unpack(catalogs.fetch(pinned), tmp_path / "out")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["sample-main.po", "sample-x-main.mo"]
+    with pytest.raises(TermloomError, match="pinned hash"):
+        catalogs.fetch(pinned._replace(sha256="0" * 64))
+    wheel.unlink()
+    assert checksum(catalogs.fetch(pinned)) == pinned.sha256
+
+
+def test_the_demo_compares_translations_and_spares_other_projects(built):
+    comparisons = demo.compare(built.folder / "termloom.yaml")
+    assert len(comparisons) == 5
+    assert all(comparison.terms and comparison.with_glossary for comparison in comparisons)
+    with pytest.raises(InputError, match="another project"):
+        demo.run_demo(built.folder)

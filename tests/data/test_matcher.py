@@ -1,0 +1,34 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termloom_data.terms.matcher import TermMatcher
+
+PHRASES = st.lists(st.sampled_from(["a", "ab", "B", "b", "cab"]), min_size=1, max_size=3).map(" ".join)
+
+
+@pytest.mark.parametrize(
+    ("terms", "text", "found"),
+    [
+        (["art"], "start the ART class", ["ART"]),
+        (["file", "file name", "name"], "the file name of a file", ["file name", "file"]),
+        (["C++", ".NET", "C"], "C++ and .NET, not C.", ["C++", ".NET", "C"]),
+        (["北京", "北京大学", "Python 模块"], "北京大学的Python模块在北京", ["北京大学", "Python模块", "北京"]),
+        (["straße"], "Die STRASSE hier", ["STRASSE"]),
+        (["", " "], "nothing", []),
+    ],
+)
+def test_find(terms, text, found):
+    assert [text[match.start : match.end] for match in TermMatcher(terms).find(text)] == found
+
+
+@given(st.lists(PHRASES, max_size=5), st.lists(PHRASES, max_size=5).map(", ".join))
+def test_it_agrees_with_a_plain_search(terms, text):
+    matcher = TermMatcher(terms)
+    plain = {found.span(1) for term in terms for found in re.finditer(rf"(?i)(?=\b({term})\b)", text)}
+    assert {match[:2] for match in matcher.every(text)} == plain
+    covered = [at for match in matcher.find(text) for at in range(match.start, match.end)]
+    assert covered == sorted(set(covered))
+    assert all(set(range(*span)) & set(covered) for span in plain)

@@ -1,0 +1,67 @@
+import pytest
+import torch
+
+from termloom_data.encoders.batches import pad
+from termloom_models.networks.layers import Dropout
+from termloom_models.networks.likelihood import gold_and_mean
+from termloom_models.networks.pretrained import Pretrained
+from termloom_models.networks.transformer import Transformer
+from termloom_models.pretrained_vocabulary import PretrainedVocabulary
+from termloom_models.settings import SHAPES, Shape
+
+SHAPE = Shape(width=32, heads=2, feed_forward=64, encoder_layers=2, decoder_layers=2)
+SOURCES = [[10, 11, 12, 13, 14], [15, 16]]
+TARGETS = torch.tensor([[11, 12, 20, 21], [22, 15, 16, 23]])
+
+
+@pytest.fixture(params=["plain", "copying", "t5", "marian"])
+def network(request, subwords):
+    torch.manual_seed(0)
+    if request.param in ("plain", "copying"):
+        return Transformer(SHAPE, subwords, request.param == "copying").eval()
+    folder = request.getfixturevalue(request.param)
+    return Pretrained(folder, PretrainedVocabulary(folder, "", "")).eval()
+
+
+@torch.no_grad()
+def test_cached_steps_give_the_probabilities_of_training(network):
+    source = pad(SOURCES, network.pad)
+    decoder, order, steps = network.start(source), torch.tensor([0, 1]), []
+    for at in range(TARGETS.shape[1]):
+        if at == 2:
+            order = torch.tensor([1, 0])
+            decoder.select(order, same_sources=False)
+        log_probs = decoder.step(TARGETS[order, at - 1] if at else None)[order]
+        assert torch.allclose(log_probs.exp().sum(dim=1), torch.ones(2), atol=1e-4)
+        steps.append(log_probs.gather(1, TARGETS[:, at : at + 1]))
+    assert torch.allclose(torch.cat(steps, dim=1).flatten(), network.score(source, TARGETS)[0], atol=1e-4)
+
+
+@torch.no_grad()
+def test_padding_changes_nothing(network):
+    together = network.score(pad(SOURCES, network.pad), TARGETS)[0]
+    alone = network.score(torch.tensor(SOURCES[1:]), TARGETS[1:])[0]
+    assert torch.allclose(together[4:], alone, atol=1e-4)
+
+
+def test_the_loss_and_its_gradient_are_torchs_own():
+    logits, gold = torch.randn(6, 9, requires_grad=True), torch.arange(6)
+    of_gold, mean = gold_and_mean(logits, gold)
+    ours = -0.9 * of_gold.mean() - 0.1 * mean.mean()
+    theirs = torch.nn.functional.cross_entropy(logits, gold, label_smoothing=0.1)
+    assert torch.allclose(ours, theirs)
+    assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in (ours, theirs)), atol=1e-6)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.3)(torch.ones(301, 333))
+    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize(("name", "millions"), [("cpu", 2.6), ("base", 44.5), ("big", 252.5)])
+def test_the_named_sizes_build(subwords, name, millions):
+    with torch.device("meta"):
+        network = Transformer(SHAPES[name], subwords, copies=False)
+    assert sum(weight.numel() for weight in network.parameters()) / 1e6 == pytest.approx(millions, rel=0.06)

@@ -1,0 +1,73 @@
+"""Beam search, on a decoder whose probabilities are a seeded function of the source and the history."""
+
+import random
+from itertools import product
+
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termloom_models.search import Goal, beam_search
+
+END, BANNED, SIZE = 0, 1, 4
+SEEDS = st.lists(st.integers(0, 10_000), min_size=1, max_size=4)
+
+
+def log_probs(source, history):
+    draw = random.Random(f"{source} {list(history)}")
+    return torch.tensor([draw.gauss(0, 1.5) for _ in range(SIZE)]).log_softmax(0)
+
+
+class Scripted:
+    def __init__(self, sources):
+        self.rows = [(source, ()) for source in sources]
+
+    def step(self, tokens):
+        if tokens is not None:
+            self.rows = [(s, (*past, token)) for (s, past), token in zip(self.rows, tokens.tolist(), strict=True)]
+        return torch.stack([log_probs(*row) for row in self.rows])
+
+    def select(self, rows, same_sources):
+        chosen = [self.rows[row] for row in rows.tolist()]
+        assert not same_sources or [row[0] for row in chosen] == [row[0] for row in self.rows]
+        self.rows = chosen
+
+
+def search(sources, beam, limit, prefix=lambda source: ()):
+    goals = [Goal(prefix(source), limit) for source in sources]
+    return beam_search(Scripted(sources), goals, beam, END, [BANNED], torch.device("cpu"))
+
+
+@given(SEEDS)
+def test_a_beam_of_one_is_greedy(sources):
+    def greedy(source):
+        written = []
+        while len(written) < 6:
+            token = max([2, 3, END] if written else [2, 3], key=log_probs(source, written).__getitem__)
+            if token == END:
+                break
+            written.append(token)
+        return written
+
+    assert search(sources, 1, 6) == [greedy(source) for source in sources]
+
+
+@given(SEEDS, st.lists(st.sampled_from([BANNED, 2]), max_size=2))
+def test_a_wide_beam_finds_the_best_after_the_prefix(sources, prefix):
+    def mean(source, tokens):
+        whole = [*prefix, *tokens, END]
+        return sum(log_probs(source, whole[:at])[whole[at]] for at in range(len(prefix), len(whole))) / (
+            len(tokens) + 1
+        )
+
+    every = [list(tokens) for length in (1, 2, 3) for tokens in product([2, 3], repeat=length)]
+    best = [max(every, key=lambda tokens: mean(source, tokens)) for source in sources]
+    assert search(sources, 16, 3, lambda source: prefix) == best
+
+
+@given(SEEDS, st.integers(1, 3))
+def test_a_batch_gives_what_single_sentences_give(sources, beam):
+    def prefix(source):
+        return [2] * (source % 3)
+
+    assert search(sources, beam, 5, prefix) == [search([source], beam, 5, prefix)[0] for source in sources]

@@ -1,0 +1,111 @@
+import pytest
+import torch
+
+from termloom_data.errors import InputError
+from termloom_data.files import read_json
+from termloom_data.formats.sets import read_set
+from termloom_models.evaluation import evaluate
+from termloom_models.foundation import Foundation
+from termloom_models.model import Model
+from termloom_models.settings import EvaluateSettings, TrainSettings
+from termloom_models.training import loop
+from termloom_models.training.checkpoints import weights_of
+from termloom_models.training.start import from_nothing, from_pretrained
+
+SHAPE = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
+
+
+def small(**changes):
+    return TrainSettings(
+        **{"network": SHAPE, "batch_tokens": 400, "learning_rate": 0.006, "validations": 2} | changes
+    )
+
+
+def scores_after_reloading(model, sets, folder):
+    model.save(folder / "model")
+    evaluate(Model.load(folder / "model"), sets, EvaluateSettings(beam=2), folder)
+    return read_json(folder / "scores.json")
+
+
+def test_forcegen_obeys_terms_that_the_source_cannot_tell(subwords, sets, tmp_path):
+    settings = small(epochs=14)
+    model = from_nothing("forcegen", subwords, settings)
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    scores = scores_after_reloading(model, sets, tmp_path)
+    assert scores["mode1"]["term_success"] < 30
+    assert scores["mode2"]["term_success"] > 90
+    assert scores["mode2"]["chrf"] > 90
+
+
+@pytest.mark.parametrize("family", ["t5", "marian"])
+def test_a_pretrained_model_learns_inline_terms(request, family, subwords, sets, tmp_path):
+    folder = str(request.getfixturevalue(family))
+    settings = TrainSettings(pretrained=folder, epochs=10, learning_rate=0.02, batch_tokens=400)
+    foundation = Foundation.of(settings, subwords.languages)
+    model = from_pretrained("inline", foundation, sets, subwords.languages, settings)
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    scores = scores_after_reloading(model, sets, tmp_path)
+    assert scores["mode1"]["term_success"] < 30
+    assert scores["mode2"]["term_success"] > 80
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, monkeypatch):
+    settings = small(epochs=1.5, validations=3)
+    whole = from_nothing("forcegen", subwords, settings)
+    curve = loop.train(whole, sets, settings, tmp_path / "whole")
+    update, steps = loop.update, []
+
+    def failing_once(*arguments):
+        steps.append(None)
+        if len(steps) == curve.step - 2:
+            raise KeyboardInterrupt
+        return update(*arguments)
+
+    monkeypatch.setattr(loop, "update", failing_once)
+    with pytest.raises(KeyboardInterrupt):
+        loop.train(from_nothing("forcegen", subwords, settings), sets, settings, tmp_path / "broken")
+    resumed = from_nothing("forcegen", subwords, settings)
+    assert loop.train(resumed, sets, settings, tmp_path / "broken").validations == curve.validations
+    assert len(steps) < 1.5 * curve.step
+    torch.testing.assert_close(weights_of(resumed.network), weights_of(whole.network))
+
+
+def test_the_best_checkpoint_is_kept_and_not_the_last(subwords, sets, tmp_path, monkeypatch):
+    seen = []
+
+    def scripted(model, examples):
+        seen.append(weights_of(model.network))
+        return [10, 30, 20][len(seen) - 1]
+
+    monkeypatch.setattr(loop, "_development_score", scripted)
+    settings = small(epochs=1, validations=3)
+    model = from_nothing("baseline", subwords, settings)
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    torch.testing.assert_close(weights_of(model.network), seen[1])
+    assert not torch.equal(seen[1]["embedding.weight"], seen[2]["embedding.weight"])
+
+
+def test_bf16_trains_and_translates(subwords, sets, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMLOOM_PRECISION", "bf16")
+    settings = small(epochs=1, validations=1, dev_sentences=4)
+    losses = loop.train(from_nothing("forcegen", subwords, settings), sets, settings, tmp_path / "c").losses
+    assert losses[-1]["loss"] < losses[0]["loss"] - 1
+
+
+def test_the_papers_rate_peaks_at_the_end_of_the_warm_up():
+    for step in (1, 4000, 16000):
+        noam = 1.8 * 1024**-0.5 * min(step**-0.5, step * 4000**-1.5)
+        assert loop.learning_rate(TrainSettings(), step, 0.5) == pytest.approx(noam, rel=0.01)
+
+
+def test_a_damaged_or_newer_model_is_refused(subwords, sets, tmp_path):
+    model = from_nothing("baseline", subwords, small())
+    model.save(tmp_path)
+    sentence = [read_set(sets, "test", 1)[0].source]
+    assert Model.load(tmp_path).translate(sentence, [[]], 2) == model.translate(sentence, [[]], 2)
+    (tmp_path / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(InputError, match="the model is damaged"):
+        Model.load(tmp_path)
+    (tmp_path / "termloom.json").write_text('{"format": 99}')
+    with pytest.raises(InputError, match="upgrade"):
+        Model.load(tmp_path)

@@ -1,0 +1,13 @@
+"""Tables of pairs, as the stages take them."""
+
+from pathlib import Path
+
+import polars as pl
+
+from termloom_data.formats.row import Row
+from termloom_data.ingest import Source, tabulate
+
+
+def table(pairs, name="toy", **source):
+    rows = [Row(Path("toy.tsv"), number, *pair) for number, pair in enumerate(pairs, 1)]
+    return pl.concat(tabulate(rows, Source(name=name, files=["toy.tsv"], **source), 100))

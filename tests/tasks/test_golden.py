@@ -1,0 +1,103 @@
+"""A stage's output may change only together with its version, or users' caches would go on serving the old.
+
+After raising a version, `pytest tests/tasks/test_golden.py --record` stores the new output.
+"""
+
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import toy
+from termloom_data import glossary, ingest, sets, split
+from termloom_data.files import fingerprint, read_json, write_json
+from termloom_data.filters import rules
+from termloom_data.formats.sets import read_set
+from termloom_data.terms import statistics
+from termloom_flows.builds import Builds
+from termloom_flows.plan import Plan
+from termloom_flows.project_file import load_project
+from termloom_models import subwords
+from termloom_tasks import models
+
+GOLDEN = Path(__file__).with_name("golden.json")
+STORED_MODEL = Path(__file__).parents[1] / "stored" / "1" / "model"
+AWKWARD = [
+    ("", "leer"),
+    ("---", "---"),
+    ("a", "b"),
+    ("Anna  opens the new file.", "Anna öffnet die neue Datei."),
+    ("Anna opens the new file.", "Anna o\u0308ffnet die neue Datei."),
+    ("Peter opens the file", "Peter öffnet die Datei und dann auch noch die alte grüne Tabelle in Wien"),
+    ("The server could not save your changes.", "Le serveur n'a pas pu enregistrer vos modifications."),
+    ("Peter sends the map.", "Maria löscht grüne Taste"),
+    ("Maria checks %(count)s old page in Vienna.", "Maria prüft %(count)s alte Seite in Wien."),
+]
+STAGES = [
+    "ingest", "rules", "language", "language-filter", "similarity", "similarity-filter", "annotate", "align",
+    "candidates", "split", "term-statistics", "glossary", "sets", "subwords", "train", "evaluate",
+]  # fmt: skip
+
+
+def summary(output):
+    """A checksum of all but the floats, which differ a little between machines, and their sum."""
+    floats = []
+    rest = json.loads(json.dumps(output), parse_float=lambda text: floats.append(float(text)))
+    return {"checksum": fingerprint(rest), "floats": round(sum(map(abs, floats)), 4)}
+
+
+def contents(folder):
+    """A step's files, as JSON values."""
+    readers = {".parquet": lambda path: pl.read_parquet(path).to_dicts(), ".json": read_json}
+    files = sorted(path for path in folder.iterdir() if path.name != "checksums.json")
+    return {path.name: readers.get(path.suffix, Path.read_text)(path) for path in files}
+
+
+@pytest.fixture(scope="module")
+def outputs(server, make_project, tmp_path_factory):
+    """Each stage's version and output."""
+    from termloom_flows.rebuild import rebuild
+    from termloom_flows.train import train
+    from termloom_models.evaluation import evaluate
+    from termloom_models.model import Model
+
+    folder = tmp_path_factory.mktemp("golden")
+    brief = {"train.epochs": 1, "train.methods": ["baseline", "forcegen", "inline"], "train.validations": 1}
+    path = make_project(folder, [*toy.pairs(120), *AWKWARD], brief | {"train.dev_sentences": 1})
+    made = rebuild(path).files["sets"]
+    trained = train(path).files
+    project = load_project(path)
+    plan, steps = Plan.of(project), Builds(path).cache.root / "steps"
+    versions = {stage.name: stage.version for stage in vars(plan).values()}
+    versions |= dict.fromkeys(["rules", "language-filter", "similarity-filter"], rules.VERSION)
+    versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": statistics.VERSION}
+    versions |= {"glossary": glossary.VERSION, "sets": sets.VERSION}
+    found = {name: (version, contents(next((steps / name).iterdir()))) for name, version in versions.items()}
+
+    pieces = subwords.Subwords.load(next((steps / "subwords").iterdir()), project.languages, False)
+    found["subwords"] = subwords.VERSION, [pieces.encode(e.target, "target") for e in read_set(made, "train", 1)]
+    curves = [read_json(own / "curve.json")["losses"] for own in trained.values()]
+    found["train"] = models.TRAIN_VERSION, curves
+    (folder / "scored").mkdir()
+    evaluate(Model.load(STORED_MODEL), made, project.evaluate, folder / "scored")
+    scored = contents(folder / "scored")
+    for mode in scored["scores.json"].values():
+        del mode["signatures"]  # They name sacrebleu's version.
+    found["evaluate"] = models.EVALUATE_VERSION, scored
+    return found
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_the_output_changes_only_with_the_version(outputs, stage, request):
+    version, output = outputs[stage]
+    golden = read_json(GOLDEN)
+    # A stage also sees what earlier ones make, so a new version among those explains a change too.
+    versions = [outputs[name][0] for name in STAGES[: STAGES.index(stage) + 1]]
+    if request.config.getoption("--record") and golden.get(stage, {}).get("versions") != versions:
+        golden[stage] = {"versions": versions, **summary(output)}
+        write_json(GOLDEN, golden)
+    assert golden[stage]["versions"] == versions, "A version is new. Run this file with --record."
+    message = f"The output of {stage} has changed, but its version is still {version}. Raise it."
+    assert summary(output)["checksum"] == golden[stage]["checksum"], message
+    assert summary(output)["floats"] == pytest.approx(golden[stage]["floats"], rel=1e-4), message
