@@ -19,7 +19,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from termloom_data.errors import InputError, TermloomError, check_format
-from termloom_data.files import aside, checksum, checksums, fingerprint, read_json, write_json
+from termloom_data.files import aside, checksum, checksums, fingerprint, read_json, remove, write_json
 from termloom_flows.report import write_report
 from termloom_tasks.cache import CHECKSUMS, Cache, intact, seal
 
@@ -62,12 +62,24 @@ def _place(origin: str | Path, destination: str | Path) -> None:
     return None
 
 
+def _content(path: Path) -> dict[str, str]:
+    return checksums(path) if path.is_dir() else {"": checksum(path)}
+
+
 def _contents(part: Part) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for name, path in part.files.items():
-        below = checksums(path) if path.is_dir() else {"": checksum(path)}
-        found |= {Path(name, inner).as_posix(): value for inner, value in below.items() if inner != CHECKSUMS}
-    return found
+    return {
+        Path(name, inner).as_posix(): value
+        for name, path in part.files.items()
+        for inner, value in _content(path).items()
+        if inner != CHECKSUMS
+    }
+
+
+def _portable(value: Any, folder: Path) -> Any:
+    """Facts with the project's own paths made relative, so that a moved project makes the same build."""
+    if isinstance(value, dict):
+        return {name: _portable(item, folder) for name, item in value.items()}
+    return value.removeprefix(f"{folder}{os.sep}") if isinstance(value, str) else value
 
 
 def _assemble(folder: Path, parts: Mapping[str, Part], manifest: dict[str, Any]) -> None:
@@ -145,13 +157,14 @@ class Builds:
         parts = {title: self.part(title) for title in carried} | dict(fresh)
         manifest: dict[str, Any] = {"format": BUILD_FORMAT, "termloom": version("termloom")}
         for title in filter(parts.__contains__, _PARTS):
-            manifest[title] = parts[title].facts | {"files": _contents(parts[title])}
+            manifest[title] = _portable(parts[title].facts, self.folder) | {"files": _contents(parts[title])}
+        edited = False
         if "data" in fresh and previous:
-            self._save_edits(previous["data"]["files"]["glossary.tsv"])
+            edited = self._save_edits(previous["data"]["files"]["glossary.tsv"])
         elif previous:  # The checksum of the glossary as mined, so that edits are still noticed later.
             manifest["data"]["files"]["glossary.tsv"] = previous["data"]["files"]["glossary.tsv"]
         build = self.state / "builds" / fingerprint(manifest)
-        if not intact(build):
+        if edited or not intact(build):
             with aside(build) as draft:
                 _assemble(draft, parts, manifest)
         self._switch(build)
@@ -162,19 +175,30 @@ class Builds:
         names = (self.folder / f"{stem}.saved-{number}{suffix}" for number in count(1))
         return next(path for path in names if not os.path.lexists(path))
 
-    def _save_edits(self, mined: str) -> None:
+    def _save_edits(self, mined: str) -> bool:
+        """Keep a copy of the current glossary if it differs from the one that was mined."""
         glossary = self.current / _GLOSSARY
-        if glossary.exists() and checksum(glossary) != mined:
-            saved = shutil.copyfile(glossary, self._spare_name("glossary.tsv"))
-            log.warning(
-                "glossary.tsv was edited, so it is kept as %s. For edits to last, put them in a file of your "
-                "own and name it in `terms.glossary`.",
-                saved,
-            )
+        if not glossary.exists() or checksum(glossary) == mined:
+            return False
+        log.warning(
+            "glossary.tsv was edited, so it is kept as %s. For edits to last, put them in a file of your own "
+            "and name it in `terms.glossary`.",
+            shutil.copyfile(glossary, self._spare_name("glossary.tsv")),
+        )
+        return True
+
+    def _drop_copies(self) -> None:
+        """Copying a project with its links followed turns them into copies of what `builds` holds."""
+        for name, inside in _OUTPUTS.items():
+            output, original = self.folder / name, self.current / inside
+            copied = output.exists() and not output.is_symlink() and original.exists()
+            if copied and _content(output) == _content(original):
+                remove(output)
+        if not self.current.is_symlink():
+            remove(self.current)
 
     def _switch(self, build: Path) -> None:
-        if self.current.is_dir() and not self.current.is_symlink():
-            shutil.rmtree(self.current)  # A copy of the project that followed links. `builds` has it too.
+        self._drop_copies()
         with aside(self.current) as draft:
             draft.symlink_to(build.relative_to(self.state))
         for name, inside in _OUTPUTS.items():

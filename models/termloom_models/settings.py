@@ -55,7 +55,7 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "methods": ("inline",),
         "epochs": 2,
         "batch_tokens": 600,
-        "learning_rate": 5e-4,
+        "learning_rate": 3e-3,
         "warmup_steps": 20,
         "schedule": "linear",
         "dropout": 0.0,
@@ -84,7 +84,7 @@ class TrainSettings(Settings):
     """Subwords in a batch's longer side, padding included."""
     # VARCO-MT's noam factor of 1.8, at width 1024 and 4,000 warm-up steps, peaks here.
     learning_rate: float = Field(8.9e-4, gt=0)
-    """The peak, reached at the end of the warm-up."""
+    """The peak, reached at the end of the warm-up. For a pretrained model, relative to each tensor's size."""
     warmup_steps: int = Field(4000, ge=1)
     """Updates over which the rate rises. With `linear`, at most a fifth of all."""
     schedule: Literal["noam", "linear"] = "noam"

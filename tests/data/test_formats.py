@@ -63,6 +63,12 @@ def test_a_header_orders_the_columns(tmp_path, encoding):
     assert read(path) == [("size", '"Größe', None), ("007", "NA", None)]
 
 
+def test_a_quoted_header_shows_that_quotes_are_a_spreadsheets(tmp_path):
+    rows = '"Yes"\t"Say ""ja"""\n'
+    assert read(write(tmp_path / "a.tsv", '"en"\t"de"\n' + rows)) == [("Yes", 'Say "ja"', None)]
+    assert read(write(tmp_path / "a.tsv", "en\tde\n" + rows)) == [('"Yes"', 'Say "ja"', None)]
+
+
 def test_a_stray_tab_spoils_one_row_alone(tmp_path):
     path = write(tmp_path / "a.tsv", "a\tb\nc\td\te\nf\tg\n")
     assert read(path) == [("a", "b", None), ("c", "d\te", "malformed"), ("f", "g", None)]
@@ -121,6 +127,7 @@ def test_no_glossary_cell_is_a_formula(tmp_path):
     [
         ("file\tDatei\npage\n", "line 2: a source term and its translation"),
         ("source\ttarget\tstatus\nfile\tDatei\tmaybe\n", "line 2: the status 'maybe'"),
+        ("target\tstatus\nDatei\tmined\n", "line 1: the header needs both"),
         ("source\ttarget\tformat\nfile\tDatei\t2\n", "upgrade"),
     ],
 )

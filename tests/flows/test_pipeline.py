@@ -137,6 +137,14 @@ def test_edits_and_files_in_the_way_are_kept(copy):
     assert (copy / "report.saved-1.html").read_text() == "mine"
 
 
+def test_a_copy_that_followed_the_links_works_too(built, tmp_path):
+    copy = shutil.copytree(built.folder, tmp_path / "flat")
+    run_project(copy, "glossary")
+    assert (copy / ".termloom/current").readlink() == (built.folder / ".termloom/current").readlink()
+    assert (copy / "model" / "termloom.json").exists()
+    assert not list(copy.glob("*.saved-*"))
+
+
 def test_a_termbase_is_never_overwritten(copy):
     edit(copy, "terms", glossary="glossary.tsv")
     with pytest.raises(InputError, match="this is an input"):

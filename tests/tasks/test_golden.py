@@ -22,7 +22,7 @@ from termloom_models import subwords
 from termloom_tasks import models
 
 GOLDEN = Path(__file__).with_name("golden.json")
-STORED_MODEL = Path(__file__).parents[1] / "stored" / "1" / "model"
+STORED_MODEL = next(Path(__file__).parents[1].glob("stored/1/.termloom/builds/*/training/forcegen/model"))
 AWKWARD = [
     ("", "leer"),
     ("---", "---"),

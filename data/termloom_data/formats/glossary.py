@@ -63,6 +63,10 @@ def _tsv_entries(path: Path, languages: Languages) -> Iterator[tuple[int, dict[s
             continue
         if table.header and "".join(cells[len(table.header) :]).strip():
             raise InputError(f"{path}, line {number}: it has more fields than the header. Remove the stray tab.")
+        if number == 1 and not table.header and "status" in cells[1:] and {"source", "target"} & set(cells):
+            raise InputError(
+                f"{path}, line 1: the header needs both `source` and `target`. Add the missing column."
+            )
         entry = dict(zip(table.header or ["source", "target"], cells, strict=False))
         if (version := entry.get("format", "").strip()).isdecimal():
             check_format(int(version), GLOSSARY_FORMAT, f"{path}, line {number}")
@@ -94,8 +98,8 @@ def _sense(entry: dict[str, str], where: str) -> Sense:
     if status not in STATUSES:
         raise InputError(f"{where}: the status {status!r} is unknown. Use one of {', '.join(STATUSES)}.")
     try:
-        count, score = int(cells.pop("count") or 0), float(cells.pop("score").replace(",", ".") or 0)
-    except ValueError:
+        count, score = int(float(cells.pop("count") or 0)), float(cells.pop("score").replace(",", ".") or 0)
+    except (ValueError, OverflowError):
         raise InputError(f"{where}: `count` and `score` must be numbers. Correct or empty them.") from None
     return Sense(status=status, count=count, score=score, **cells | {"kind": cells["kind"] or "glossary"})
 

@@ -1,7 +1,7 @@
 """Tab-separated tables. A quote never joins rows, so one line is always one row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -23,10 +23,14 @@ class Table(NamedTuple):
     rows: Iterator[tuple[int, list[str]]]
 
 
-def _unquote(cell: str) -> str:
-    """Undo a spreadsheet's quoting. Only a doubled quote tells that from a sentence in quotes."""
+def _unquote(cell: str, always: bool = False) -> str:
+    """Undo a spreadsheet's quoting. A doubled quote, or a quoted header, tells that from a sentence in quotes."""
     found = _QUOTED.fullmatch(cell)
-    return found[1].replace('""', '"') if found and '""' in found[1] else cell
+    return found[1].replace('""', '"') if found and (always or '""' in found[1]) else cell
+
+
+def _unquoted(rows: Iterable[tuple[int, list[str]]], always: bool) -> Iterator[tuple[int, list[str]]]:
+    return ((number, [_unquote(cell, always) for cell in cells]) for number, cells in rows)
 
 
 def quote(cell: str) -> str:
@@ -43,7 +47,7 @@ def _column_name(cell: str, languages: Languages) -> str:
 
 
 def read_table(path: Path, languages: Languages) -> Table:
-    rows = ((n, [_unquote(cell) for cell in line.split("\t")]) for n, line in enumerate(read_lines(path), 1))
+    rows = ((n, line.split("\t")) for n, line in enumerate(read_lines(path), 1))
     top = list(islice(rows, _HEADER_WITHIN))
     for at, (number, cells) in enumerate(top):
         names = [_column_name(cell, languages) for cell in cells]
@@ -52,7 +56,8 @@ def read_table(path: Path, languages: Languages) -> Table:
             if names.count("source") > 1 or names.count("target") > 1:
                 raise InputError(f"{path}, line {number}: two columns name the same language. Rename one.")
             above = [row for row in top[:at] if "".join(row[1]).strip()]
-            return Table(names, above, chain(top[at + 1 :], rows))
+            quoted = all(_QUOTED.fullmatch(cell) for cell in cells if cell)
+            return Table(names, above, _unquoted(chain(top[at + 1 :], rows), quoted))
         if len(filled) > 1:
             if {"source", "target"} & set(filled) and all(
                 name in ("source", "target") or parse_language(name) in NAMES for name in filled
@@ -62,4 +67,4 @@ def read_table(path: Path, languages: Languages) -> Table:
                     f"{languages.source} and {languages.target}. Correct the one or the other."
                 )
             break
-    return Table(None, [], chain(top, rows))
+    return Table(None, [], _unquoted(chain(top, rows), False))

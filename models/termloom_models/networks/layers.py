@@ -27,6 +27,16 @@ class Dropout(nn.Module):
         return states * kept.to(states.dtype).div_(1 - self.rate)
 
 
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, causal: bool) -> Tensor:
+    """Attention written out. On a CPU, the fused kernel's backward pass is slow for short sentences."""
+    scores = (queries @ keys.transpose(2, 3)).float() * queries.shape[3] ** -0.5
+    if causal:
+        mask = torch.ones(scores.shape[2:], dtype=torch.bool).tril()
+    if mask is not None:
+        scores = scores.masked_fill(~mask, -torch.inf)
+    return scores.softmax(dim=3).to(values.dtype) @ values
+
+
 class Attention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -44,7 +54,10 @@ class Attention(nn.Module):
 
     def forward(self, states: Tensor, memory: KeysValues, mask: Tensor | None, causal: bool = False) -> Tensor:
         queries = self._split(self.query(states))
-        mixed = functional.scaled_dot_product_attention(queries, *memory, mask, is_causal=causal)
+        if self.training and not states.is_cuda:
+            mixed = _attend(queries, *memory, mask, causal)
+        else:
+            mixed = functional.scaled_dot_product_attention(queries, *memory, mask, is_causal=causal)
         return self.output(mixed.transpose(1, 2).flatten(2))
 
 

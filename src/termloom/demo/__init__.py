@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _SHOWN = 5
 _TRIED = 24
+_SETTINGS = {"train.pretrained": "google-t5/t5-small", "train.epochs": 0.6}
+"""Part of one epoch teaches the model to use terms, and keeps the demo short on two cores."""
 
 
 class Comparison(NamedTuple):
@@ -64,6 +66,6 @@ def run_demo(out: File) -> Demo:
             src="en",
             tgt="de",
             preset="cpu",
-            settings={"train.pretrained": "google-t5/t5-small"},
+            settings=_SETTINGS,
         )
     return Demo(run_project(project), compare(project))

@@ -1,0 +1,44 @@
+"""What users stored with each released format still opens. The files in `stored/` are never rewritten."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from termloom import Translator, convert_glossary, run_project
+from termloom_data.files import read_json
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda path: path.name)
+def stored(request, tmp_path):
+    """A copy of the project, with its symbolic links, which not every checkout or archive would keep."""
+    folder = shutil.copytree(request.param, tmp_path / "project")
+    for name, target in read_json(folder / "links.json").items():
+        (folder / name).symlink_to(target)
+    return folder
+
+
+@pytest.mark.parametrize("model", ["model", "fine-tuned"])
+def test_a_model_translates_with_its_glossary(stored, model):
+    translator = Translator(stored / model, stored / "glossary.tsv")
+    assert translator.translate(["Anna opens the old file in Vienna."]) == ["Anna öffnet die alte Datei in Wien."]
+
+
+def test_a_glossary_opens_whole(stored):
+    senses = convert_glossary(stored / "glossary.tsv", src="en", tgt="de")
+    assert len(senses) == len((stored / "glossary.tsv").read_text().splitlines()) - 1
+    assert all(s.status == "mined" and s.count and s.score and s.target in s.example_target for s in senses)
+
+
+def test_a_project_and_its_build_go_on(stored, server, encoder):
+    from termloom_flows.evaluate import evaluate
+
+    def chrf():
+        return read_json(stored / "scores.json")["methods"]["forcegen"]["mode2"]["chrf"]
+
+    before = chrf()
+    shutil.copytree(encoder, stored / "encoder")
+    evaluate(stored / "termloom.yaml")
+    assert chrf() == pytest.approx(before)
+    assert run_project(stored, "glossary").stages["glossary"] == "Completed"
+    assert (stored / "model" / "termloom.json").exists()
