@@ -13,19 +13,20 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 
 from termloom_data.errors import TermloomError
+from termloom_flows.signals import deaf_children, unwinding_on_sigterm
 
 log = logging.getLogger("termloom")
 _STARTUP_SECONDS = 180
 _RECORD_SECONDS = 20
 
 
-def _await_history(since: datetime) -> None:
+def _await_history(since: datetime, seconds: float) -> None:
     """Quick tasks that end just before the server does would be missing from its history."""
     APILogWorker.drain_all(timeout=_RECORD_SECONDS)
     EventsWorker.drain_all(timeout=_RECORD_SECONDS)
     unfinished = {"type": {"any_": ["PENDING", "RUNNING"]}}
     recent = TaskRunFilter.model_validate({"state": unfinished, "expected_start_time": {"after_": since}})
-    deadline = time.monotonic() + _RECORD_SECONDS
+    deadline = time.monotonic() + seconds
     with get_client(sync_client=True) as client:
         while client.read_task_runs(task_run_filter=recent, limit=1) and time.monotonic() < deadline:
             time.sleep(0.2)
@@ -47,13 +48,21 @@ def prefect_server() -> Iterator[None]:
 
     log.info("Starting a temporary Prefect server")
     server, started = SubprocessASGIServer(), datetime.now(UTC)
-    server.start(timeout=_STARTUP_SECONDS)
-    try:
-        # Named in the settings, it is shared by the pool's workers, which would each start their own.
-        with temporary_settings({"api.url": server.api_url}):
-            try:
-                yield
-            finally:
-                _await_history(started)
-    finally:
-        server.stop()
+    with unwinding_on_sigterm():
+        try:
+            # Ctrl-C reaches every process of the terminal. A server that died of it would leave the flow
+            # retrying for minutes to report its end.
+            with deaf_children():
+                server.start(timeout=_STARTUP_SECONDS)
+            # Named in the settings, it is shared by the pool's workers, which would each start their own.
+            with temporary_settings({"api.url": server.api_url}):
+                patience = _RECORD_SECONDS
+                try:
+                    yield
+                except (KeyboardInterrupt, SystemExit):
+                    patience = 0  # An interrupted task may never be recorded as ended.
+                    raise
+                finally:
+                    _await_history(started, patience)
+        finally:
+            server.stop()

@@ -1,21 +1,28 @@
 """Running a pair-by-pair stage: only its new pairs, in shards, on a pool of processes."""
 
+import logging
 import os
 import time
+from collections.abc import Callable, Sequence
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from prefect.futures import as_completed
 from prefect.task_runners import ProcessPoolTaskRunner
 
+from termloom_data.errors import TermloomError
 from termloom_data.progress import progress
 from termloom_data.stage import PairStage
 from termloom_flows.project import ExecutionSettings
+from termloom_flows.signals import deaf_children
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import Stages
 from termloom_tasks.pairs import compute_shard, find_new_pairs, gather
 
+log = logging.getLogger("termloom")
 _MOST_WORKERS = 8
 """Each worker holds its own copy of the encoders."""
 
@@ -27,6 +34,24 @@ def _cores() -> int:
 def _limit_threads(threads: int) -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ[name] = str(threads)
+
+
+def _spread(pool: ProcessPoolTaskRunner, calls: Sequence[dict[str, Any]], advance: Callable[[int], None]) -> None:
+    try:
+        futures = []
+        for call in calls:
+            with deaf_children():  # Prefect's pool hangs if Ctrl-C reaches a worker.
+                futures.append(pool.submit(compute_shard, call))
+        for future in as_completed(futures):
+            advance(future.result())
+    except KeyboardInterrupt:
+        log.info("Stopping after the shards under way. Their results are kept.")
+        raise
+    except BrokenProcessPool:
+        raise TermloomError(
+            "A worker process died. If memory ran out, lower `execution.workers`. A script must start a run "
+            'under `if __name__ == "__main__":`. Finished shards are kept.'
+        ) from None
 
 
 class Shards(ExitStack):
@@ -58,8 +83,7 @@ class Shards(ExitStack):
         calls = [{"cache": self.cache, "stage": stage, "shard": Path(shard)} for shard in shards]
         with progress(stage.name, new) as advance:
             if len(calls) > 1 and self._pool:
-                for future in as_completed([self._pool.submit(compute_shard, call) for call in calls]):
-                    advance(future.result())
+                _spread(self._pool, calls, advance)
             else:
                 for call in calls:
                     advance(compute_shard(**call))

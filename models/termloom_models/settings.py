@@ -47,6 +47,8 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "warmup_steps": 400,
         "schedule": "linear",
         "dropout": 0.1,
+        "no_terms_share": 0.3,
+        "terms_from": 0.5,
         "dev_sentences": 300,
     },
     "base": {"learning_rate": 7e-4, "dropout": 0.1},  # D-LCNMT, appendix A.3
@@ -95,6 +97,8 @@ class TrainSettings(Settings):
     """The share of probability spread over the vocabulary."""
     no_terms_share: float = Field(0.2, ge=0, le=1)
     """The share of sentences shown in mode 1 in each epoch, so that the model also works without terms."""
+    terms_from: float = Field(0.0, ge=0, lt=1)
+    """This share of the epochs comes first with no terms. A small network would lean on them and learn less."""
     validations: int = Field(5, ge=1)
     """How many times, evenly spaced, the model is scored on the development set and a checkpoint saved."""
     dev_sentences: int = Field(1000, ge=1)

@@ -8,6 +8,7 @@ from termloom_data.formats.sets import read_set
 from termloom_data.languages import Languages
 from termloom_models import subwords
 from termloom_models.foundation import Foundation
+from termloom_models.methods import METHODS
 from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import Outcome, stage_task, step
@@ -36,6 +37,9 @@ def train_model(
     settings: TrainSettings,
 ) -> Outcome:
     """`start` is a pretrained model, or the folder of the subwords. Gives `model/` and `curve.json`."""
+    unused = {"methods", "pretrained"} | (
+        set() if METHODS[method].uses_terms else {"no_terms_share", "terms_from"}
+    )
     inputs = [
         TRAIN_VERSION,
         [*sorted(sets.glob("train.*")), *sorted(sets.glob("dev.*"))],
@@ -43,7 +47,7 @@ def train_model(
         start if isinstance(start, Path) else start.identity(),
         languages,
         segment_chinese,
-        settings.model_dump(exclude={"methods", "pretrained"}),
+        settings.model_dump(exclude=unused),
     ]
     checkpoint = cache.work(f"checkpoint-{cache.place('train', inputs).name}.safetensors")
 

@@ -1,10 +1,14 @@
+import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 import zipfile
 
 import polib
+import psutil
 import pytest
 
 import toy
@@ -44,6 +48,33 @@ def test_init_and_run_with_no_server_set_up(encoder, tmp_path):
     assert done.returncode == 2
     assert "train.pretrained: the model 'nobody/nothing'" in done.stderr
     assert "Prefect server" not in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_no_process(make_project, tmp_path, number):
+    workers = 2 if number == signal.SIGINT else 1
+    project = make_project(tmp_path, settings={"execution.workers": workers, "execution.shard_size": 2})
+    command = [sys.executable, "-m", "termloom", "run", project]
+    environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect")}
+    # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    run = psutil.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    signal.signal(signal.SIGINT, before)
+    try:
+        while run.poll() is None and not any(tmp_path.glob(".termloom/cache/pairs/*/*/*.parquet")):
+            time.sleep(0.1)
+        children = run.children(recursive=True)
+        assert children
+        # A terminal sends Ctrl-C to the whole group. A service manager may signal the one process.
+        (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
+        messages = run.communicate(timeout=120)[1]
+        assert run.returncode == 128 + number, messages
+        assert "Traceback" not in messages
+        _, left = psutil.wait_procs(children, timeout=5)
+        assert [child for child in left if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(run.pid, signal.SIGKILL)
 
 
 @pytest.fixture

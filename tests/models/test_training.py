@@ -1,3 +1,5 @@
+from statistics import mean
+
 import pytest
 import torch
 
@@ -10,6 +12,7 @@ from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.training import loop
 from termloom_models.training.checkpoints import weights_of
+from termloom_models.training.examples import TrainingSet
 from termloom_models.training.start import from_nothing, from_pretrained
 
 SHAPE = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
@@ -83,6 +86,17 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(subwords, sets, tmp_path, 
     loop.train(model, sets, settings, tmp_path / "checkpoint")
     torch.testing.assert_close(weights_of(model.network), seen[1])
     assert not torch.equal(seen[1]["embedding.weight"], seen[2]["embedding.weight"])
+
+
+def test_terms_are_held_back_for_the_first_epochs(subwords, sets):
+    def share_with_terms(epoch, **changes):
+        settings = small(terms_from=0.5, no_terms_share=0.3, **changes)
+        batches = TrainingSet(sets, from_nothing("forcegen", subwords, settings), settings).batches(epoch)
+        return mean(subwords.tags[0] in example.source for batch in batches for example in batch)
+
+    assert share_with_terms(1, epochs=4) == 0
+    assert share_with_terms(2, epochs=4) == pytest.approx(0.7, abs=0.07)
+    assert share_with_terms(0, epochs=1) > 0
 
 
 def test_bf16_trains_and_translates(subwords, sets, tmp_path, monkeypatch):

@@ -44,9 +44,11 @@ class TrainingSet:
         """They depend on the seed and the epoch alone, so a resumed run sees the same."""
         draw = random.Random(f"{self.settings.seed} {epoch}")
         vocabulary, limit = self.model.vocabulary, self.model.network.max_length
+        with_terms = self.model.method.uses_terms and epoch + 1 > self.settings.terms_from * self.settings.epochs
         encoded = []
         for index, example in enumerate(self.examples):
-            prompt = self.model.method.write(vocabulary, example.source, self._terms(index, draw))
+            terms = self._terms(index, draw) if with_terms else []
+            prompt = self.model.method.write(vocabulary, example.source, terms)
             encoded.append(Encoded(prompt.source, [*prompt.prefix, *self.targets[index], vocabulary.end]))
         lengths = [max(map(len, pair)) for pair in encoded]
         order = [index for index, length in enumerate(lengths) if not limit or length <= limit]
