@@ -32,6 +32,12 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
 
 
+def cuts_placeholder(text: str, start: int, end: int) -> bool:
+    """Whether the span has a part of a placeholder, a tag or a URL, such as the `name` of `%(name)s`."""
+    spans = (found.span() for found in PLACEHOLDER.finditer(text))
+    return any(first < start < last or first < end < last for first, last in spans)
+
+
 def pair_id(source: str, target: str) -> str:
     """A pair's identity in the cache. It depends on the two tidy texts alone."""
     return hashlib.blake2b(f"{source}\n{target}".encode(), digest_size=16).hexdigest()

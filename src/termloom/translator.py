@@ -7,18 +7,20 @@ from pathlib import Path
 
 from termloom.arguments import File
 from termloom_data.errors import InputError
-from termloom_data.formats.glossary import Sense, read_glossary
+from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lines import require_equal_lines
 from termloom_data.formats.lists import read_line_terms
-from termloom_data.terms.matcher import TermMatcher, term_key
+from termloom_data.terms.index import GlossaryIndex, shows
 from termloom_data.terms.term import Term
 from termloom_data.text import tidy
 from termloom_models.model import Model
 
 log = logging.getLogger("termloom")
-_MOST_MINED = 10
-"""Training shows a sentence at most this many mined terms."""
 SentenceTerms = Mapping[str, str] | Sequence[Term]
+
+
+def _in_order(*groups: Sequence[Term]) -> list[Term]:
+    return sorted((term for group in groups for term in group), key=lambda term: term.start or 0)
 
 
 class Translator:
@@ -28,34 +30,42 @@ class Translator:
         if beam < 1:
             raise InputError(f"--beam: it is {beam}. Use 1 or more.")
         self._model, self._beam = Model.load(Path(model)), beam
-        self._senses: dict[str, Sense] = {}
-        senses = read_glossary(Path(glossary), self._model.card.languages) if glossary else []
-        for sense in sorted(senses, key=lambda sense: sense.status != "approved"):
-            if sense.status != "rejected":
-                self._senses.setdefault(term_key(sense.source), sense)
-        self._approved, self._mined = (
-            TermMatcher(key for key, sense in self._senses.items() if sense.status == status)
-            for status in ("approved", "mined")
-        )
+        self._languages = self._model.card.languages
+        self._glossary = GlossaryIndex(read_glossary(Path(glossary), self._languages) if glossary else [])
         self._warned: set[str] = set()
 
     def find_terms(self, sentence: str) -> list[Term]:
         """The glossary's terms in the sentence, each with its best sense. An approved one beats a mined one."""
-        sentence = tidy(sentence)
-        approved = self._approved.find(sentence)
-        mined = self._mined.find(sentence, beside=approved)
-        mined.sort(key=lambda match: -self._senses[match.term].score)
-        found = sorted([*approved, *mined[:_MOST_MINED]])
-        return [Term(sentence[start:end], self._senses[key].target, start=start) for start, end, key in found]
+        return _in_order(*self._glossary.look_up(tidy(sentence)))
 
     def read_terms(self, path: File) -> list[list[Term]]:
         """A `--terms` file: a JSON line for each sentence, in WMT23's form or WMT25's."""
-        return read_line_terms(Path(path), self._model.card.languages)
+        return read_line_terms(Path(path), self._languages)
 
     def _warn(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
             log.warning("%s", message)
+
+    def _decode(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> list[str]:
+        if any(terms) and not self._model.method.uses_terms:
+            self._warn(f"This is a {self._model.card.method} model, which ignores terms.")
+        texts = [*sentences, *(term.target for own in terms for term in own)]
+        for character in sorted(self._model.vocabulary.lacks(" ".join(texts))):
+            self._warn(f"The model's vocabulary lacks {character!r}, so it will be missing from the output.")
+        return self._model.translate(sentences, terms, self._beam)
+
+    def _with_glossary(self, sentences: Sequence[str]) -> list[str]:
+        """A model copies a term as it is given, so a mined one is given only where a draft lacks it."""
+        found = [self._glossary.look_up(sentence) for sentence in sentences]
+        drafts = dict(enumerate(self._decode(sentences, [approved for approved, _ in found])))
+        again = {
+            at: _in_order(approved, missing)
+            for at, (approved, mined) in enumerate(found)
+            if (missing := [term for term in mined if not shows(drafts[at], term, self._languages.target)])
+        }
+        drafts.update(zip(again, self._decode([sentences[at] for at in again], list(again.values())), strict=True))
+        return list(drafts.values())
 
     def translate(self, sentences: Sequence[str], terms: Sequence[SentenceTerms] | None = None) -> list[str]:
         """A translation for each sentence. `terms` gives each its own terms, in the glossary's place."""
@@ -63,18 +73,10 @@ class Translator:
             raise InputError("translate takes a list of sentences. Put the one sentence in a list.")
         sentences = [tidy(sentence) for sentence in sentences]
         if terms is None:
-            wanted = [self.find_terms(sentence) for sentence in sentences]
-        else:
-            require_equal_lines({"the input": len(sentences), "the list of terms": len(terms)})
-            wanted = [
-                [Term(*pair) for pair in own.items()] if isinstance(own, Mapping) else list(own) for own in terms
-            ]
-        if any(wanted) and not self._model.method.uses_terms:
-            self._warn(f"This is a {self._model.card.method} model, which ignores terms.")
-        texts = [*sentences, *(term.target for own in wanted for term in own)]
-        for character in sorted(self._model.vocabulary.lacks(" ".join(texts))):
-            self._warn(f"The model's vocabulary lacks {character!r}, so it will be missing from the output.")
-        return self._model.translate(sentences, wanted, self._beam)
+            return self._with_glossary(sentences)
+        require_equal_lines({"the input": len(sentences), "the list of terms": len(terms)})
+        wanted = [[Term(*pair) for pair in own.items()] if isinstance(own, Mapping) else own for own in terms]
+        return self._decode(sentences, wanted)
 
     def stream(self, sentences: Iterable[str], at_once: int = 256) -> Iterator[str]:
         """Translations in order, without reading more than `at_once` sentences ahead."""

@@ -37,7 +37,15 @@ def test_approved_senses_beat_mined_ones_and_rejected_ones_are_unused(built, tmp
     rows += ["Vienna Wean rejected", "Vienna Wien mined", "Vienna Vienna mined"]
     (tmp_path / "terms.tsv").write_text("\n".join(rows).replace(" ", "\t").replace("_", " "))
     found = Translator(built.folder / "model", tmp_path / "terms.tsv").find_terms(SENTENCE)
-    assert found == [Term("file", "Datei", start=19), Term("Vienna", "Wien", start=27)]
+    assert found == [Term("file", "Datei", start=19), Term("Vienna", "Wien", ("Vienna",), 27)]
+
+
+@pytest.mark.parametrize(("senses", "city"), [(["Köln"], "Köln"), (["Köln", "Wien"], "Wien"), (["Wiens"], "Wien")])
+def test_a_mined_term_steps_in_only_where_no_form_of_any_sense_appears(built, tmp_path, senses, city):
+    rows = ["source\ttarget\tstatus", *(f"Vienna\t{sense}\tmined" for sense in senses)]
+    (tmp_path / "terms.tsv").write_text("\n".join(rows), encoding="utf-8")
+    outputs = Translator(built.folder / "model", tmp_path / "terms.tsv").translate(["", SENTENCE])
+    assert outputs == ["", f"Anna öffnet die alte Datei in {city}."]
 
 
 def test_a_baseline_says_that_it_ignores_terms(built, caplog):

@@ -17,6 +17,7 @@ PHRASES = st.lists(st.sampled_from(["a", "ab", "B", "b", "cab"]), min_size=1, ma
         (["C++", ".NET", "C"], "C++ and .NET, not C.", ["C++", ".NET", "C"]),
         (["北京", "北京大学", "Python 模块"], "北京大学的Python模块在北京", ["北京大学", "Python模块", "北京"]),
         (["straße"], "Die STRASSE hier", ["STRASSE"]),
+        (["name", "%d files"], '%(name)s, {name}, <a name="x">Name</a>, %d files', ["Name", "%d files"]),
         (["", " "], "nothing", []),
     ],
 )

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import regex
 
+from termloom_data.text import cuts_placeholder
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _ATOM = regex.compile(rf"(?P<unspaced>[{_UNSPACED}])|[\w--[{_UNSPACED}]]+|\S", regex.V1)
 
@@ -59,9 +61,10 @@ class TermMatcher:
                     yield Match(start, end, self._terms[key])
 
     def find(self, text: str, beside: Sequence[Match] = ()) -> list[Match]:
-        """Occurrences that overlap neither each other nor `beside`, from left to right. The longer one wins."""
+        """Occurrences outside placeholders that overlap neither each other nor `beside`. The longer one wins."""
         chosen: list[Match] = []
         for match in sorted(self.every(text), key=lambda match: match.start - match.end):
-            if all(match.end <= other.start or other.end <= match.start for other in (*beside, *chosen)):
+            free = all(match.end <= other.start or other.end <= match.start for other in (*beside, *chosen))
+            if free and not cuts_placeholder(text, match.start, match.end):
                 chosen.append(match)
         return sorted(chosen)

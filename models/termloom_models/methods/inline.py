@@ -9,6 +9,7 @@ import regex
 
 from termloom_data.terms.matcher import TermMatcher
 from termloom_data.terms.term import Term
+from termloom_data.text import cuts_placeholder
 from termloom_models.methods.method import Prompt
 from termloom_models.vocabulary import Vocabulary
 
@@ -19,7 +20,7 @@ def _places(sentence: str, term: Term) -> list[tuple[int, int]]:
         return [(term.start, term.start + len(term.source))]
     whole = [(match.start, match.end) for match in TermMatcher([term.source]).find(sentence)]
     longer = regex.finditer(rf"(?<!\w){regex.escape(term.source)}\p{{Ll}}*", sentence, regex.IGNORECASE)
-    return whole or [found.span() for found in longer]
+    return whole or [found.span() for found in longer if not cuts_placeholder(sentence, *found.span())]
 
 
 class Inline:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from termloom_flows.pipeline import RunResult
 
 _SHOWN = 5
-_TRIED = 24
+_TRIED = 32
 _SETTINGS = {"train.pretrained": "google-t5/t5-small", "train.epochs": 0.6}
 """Part of one epoch teaches the model to use terms, and keeps the demo short on two cores."""
 
@@ -36,7 +36,7 @@ class Demo:
 
 
 def compare(project: Path) -> list[Comparison]:
-    """Test sentences of some length, first those where the model wouldn't use the glossary's terms unasked."""
+    """Test sentences of some length, first those whose translation the glossary changes."""
     from termloom.translator import Translator
 
     translator = Translator(project.parent / "model", project.parent / "glossary.tsv")
@@ -46,7 +46,7 @@ def compare(project: Path) -> list[Comparison]:
     columns = translator.translate(sentences, [[] for _ in sentences]), translator.translate(sentences)
     rows = zip(sentences, *columns, strict=True)
     found = [Comparison(text, translator.find_terms(text), *outputs) for text, *outputs in rows]
-    found.sort(key=lambda c: all(term.target.lower() in c.without_glossary.lower() for term in c.terms))
+    found.sort(key=lambda comparison: comparison.with_glossary == comparison.without_glossary)
     return found[:_SHOWN]
 
 
