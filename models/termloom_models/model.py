@@ -1,5 +1,6 @@
 """A translation model: a network, its vocabulary and its method, and the folder that holds them."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,8 @@ class Model:
         write_json(folder / CARD, self.card.model_dump())
         self.vocabulary.save(folder)
         self.network.save(folder)
+        for weights in folder.glob("*.safetensors"):
+            shutil.copymode(folder / CARD, weights)  # safetensors writes files that only their owner can read.
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -7,6 +7,8 @@ from typing import Literal, Protocol
 Side = Literal["source", "target"]
 TAG_COUNT = 64
 """Ids kept for the methods' tags. No text encodes to one, so text that looks like a tag stays text."""
+DIVIDER = 1
+"""The tag that ends the terms before a sentence: ForceGen's `</C>`."""
 
 
 class Vocabulary(Protocol):

@@ -10,8 +10,9 @@ from termloom_models.pretrained_vocabulary import PretrainedVocabulary
 from termloom_models.settings import SHAPES, Shape
 
 SHAPE = Shape(width=32, heads=2, feed_forward=64, encoder_layers=2, decoder_layers=2)
-SOURCES = [[10, 11, 12, 13, 14], [15, 16]]
-TARGETS = torch.tensor([[11, 12, 20, 21], [22, 15, 16, 23]])
+# In our own vocabulary, 4 is the tag that ends the terms.
+SOURCES = [[10, 4, 12, 13, 14], [15, 16]]
+TARGETS = torch.tensor([[11, 12, 4, 21, 13], [4, 15, 16, 23, 22]])
 
 
 @pytest.fixture(params=["plain", "copying", "t5", "marian"])
@@ -41,7 +42,7 @@ def test_cached_steps_give_the_probabilities_of_training(network):
 def test_padding_changes_nothing(network):
     together = network.score(pad(SOURCES, network.pad), TARGETS)[0]
     alone = network.score(torch.tensor(SOURCES[1:]), TARGETS[1:])[0]
-    assert torch.allclose(together[4:], alone, atol=1e-4)
+    assert torch.allclose(together[5:], alone, atol=1e-4)
 
 
 def test_the_loss_and_its_gradient_are_torchs_own():

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from termloom_data.terms.term import Term
 from termloom_models.methods.method import Prompt
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocabulary import DIVIDER, Vocabulary
 
 
 class ForceGen:
@@ -19,7 +19,7 @@ class ForceGen:
     copies = True
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
-        opening, closing = vocabulary.tags[:2]
+        opening, closing = vocabulary.tags[0], vocabulary.tags[DIVIDER]
         source: list[int] = []
         prefix: list[int] = []
         for term, translation in dict.fromkeys((term.source, term.target) for term in terms):

@@ -12,15 +12,22 @@ from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.network import Network
 from termloom_models.networks.pointer import Pointer, mix
 from termloom_models.settings import Shape
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocabulary import DIVIDER, Vocabulary
 
 _WEIGHTS = "model.safetensors"
+_TERM_POSITIONS = 1000
+"""Terms before a sentence count from here, so that the sentence has the positions it would have without them."""
+_NOT_YET = 1 << 30
 
 
-def _positions(start: int, count: int, width: int, device: torch.device) -> Tensor:
-    rates = 10000 ** (-torch.arange(0, width, 2, device=device) / width)
-    angles = torch.arange(start, start + count, device=device)[:, None] * rates
-    return torch.cat([angles.sin(), angles.cos()], dim=1)
+def _sinusoids(places: Tensor, width: int) -> Tensor:
+    angles = places[..., None] * 10000 ** (-torch.arange(0, width, 2, device=places.device) / width)
+    return torch.cat([angles.sin(), angles.cos()], dim=-1)
+
+
+def _from_origin(indices: Tensor, origin: Tensor) -> Tensor:
+    """Positions [rows, tokens] that count from each row's origin [rows]. What stands before it is set apart."""
+    return torch.where(indices >= origin[:, None], indices - origin[:, None], indices + _TERM_POSITIONS)
 
 
 class Transformer(Network):
@@ -28,6 +35,7 @@ class Transformer(Network):
         super().__init__()
         self.width = shape.width
         self.pad, self.end = vocabulary.pad, vocabulary.end
+        self.divider = vocabulary.tags[DIVIDER]
         self.embedding = nn.Embedding(vocabulary.size, shape.width)
         nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
         self.dropout = Dropout(dropout)
@@ -37,16 +45,18 @@ class Transformer(Network):
         self.decoder_norm = nn.LayerNorm(shape.width)
         self.pointer = Pointer(shape.width) if copies else None
 
-    def embed(self, tokens: Tensor, start: int = 0) -> Tensor:
-        positions = _positions(start, tokens.shape[1], self.width, tokens.device)
-        return self.dropout(self.embedding(tokens) * self.width**0.5 + positions)
+    def embed(self, tokens: Tensor, places: Tensor) -> Tensor:
+        return self.dropout(self.embedding(tokens) * self.width**0.5 + _sinusoids(places, self.width))
 
     def logits(self, states: Tensor) -> Tensor:
         return functional.linear(states, self.embedding.weight)
 
     def start(self, source: Tensor) -> "TransformerDecoder":
         mask = (source != self.pad)[:, None, None, :]
-        states = self.embed(source)
+        places = torch.arange(source.shape[1], device=source.device)
+        if self.pointer:
+            places = _from_origin(places, ((source == self.divider) * (places + 1)).amax(dim=1))
+        states = self.embed(source, places)
         for layer in self.encoder:
             states = layer(states, mask)
         return TransformerDecoder(self, source, self.encoder_norm(states), mask)
@@ -81,9 +91,17 @@ class TransformerDecoder:
             (source, memory, network.pointer.key(memory)) if network.pointer else ()
         )
         self.position = 0
+        self.origin = torch.full((len(source),), _NOT_YET, device=source.device)
+        """Where each row's forced prefix ended."""
 
     def advance(self, tokens: Tensor) -> Tensor:
-        states = self.network.embed(tokens, self.position)
+        places = torch.arange(self.position, self.position + tokens.shape[1], device=tokens.device)
+        if self.network.pointer:
+            self.origin = self.origin.minimum(
+                torch.where(tokens == self.network.divider, places, _NOT_YET).amin(dim=1)
+            )
+            places = _from_origin(places, self.origin)
+        states = self.network.embed(tokens, places)
         self.position += tokens.shape[1]
         for layer, cache in zip(self.network.decoder, self.caches, strict=True):
             states = layer(states, cache, self.mask)
@@ -101,6 +119,7 @@ class TransformerDecoder:
         return mix(generated, copied, gate)
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
+        self.origin = self.origin[rows]
         for cache in self.caches:
             if cache.target:
                 cache.target = cache.target[0][rows], cache.target[1][rows]
