@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -7,6 +8,11 @@ import pytest
 from hypothesis import settings
 
 import toy
+from termloom_data.formats.sets import MODES, Example, write_set
+from termloom_data.languages import Languages
+from termloom_data.terms.term import Term
+from termloom_models.settings import SubwordSettings, TrainSettings
+from termloom_models.subwords import Subwords
 
 # Before Prefect is imported: the tests never see the developer's server, profile or history.
 _HOME = tempfile.TemporaryDirectory(prefix="termloom-prefect-")
@@ -48,6 +54,41 @@ def marian(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def subwords():
+    return Subwords.learn(toy.pairs(300), Languages.of("en", "de"), SubwordSettings(size=700))
+
+
+@pytest.fixture(scope="session")
+def sets(tmp_path_factory):
+    """Sets in which a noun's translation is drawn at random, so that only the given term can tell it."""
+    folder, draw = tmp_path_factory.mktemp("sets"), random.Random(0)
+    examples = []
+    for number, (source, target) in enumerate(toy.pairs(500)):
+        noun, chosen = source.rstrip(".").split()[4], draw.choice(list(toy.NOUNS.values()))
+        examples.append(
+            Example(str(number), "toy", source, target.replace(toy.NOUNS[noun], chosen), [Term(noun, chosen)])
+        )
+    for split, own in (("test", examples[:40]), ("dev", examples[40:70]), ("train", examples[70:])):
+        for mode in MODES:
+            write_set(folder, split, mode, [e._replace(terms=[]) for e in own] if mode == 1 else own)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def forcegen(subwords, sets, tmp_path_factory):
+    """The folder of a model trained on those sets."""
+    from termloom_models.training.loop import train
+    from termloom_models.training.start import from_nothing
+
+    folder = tmp_path_factory.mktemp("forcegen")
+    recipe = TrainSettings(network=toy.SHAPE, epochs=20, terms_from=0, batch_tokens=400, learning_rate=0.006)
+    model = from_nothing("forcegen", subwords, recipe)
+    train(model, sets, recipe, folder / "checkpoint")
+    model.save(folder / "model")
+    return folder / "model"
+
+
+@pytest.fixture(scope="session")
 def server():
     """A real Prefect server for the whole test run. Its address also reaches the commands that tests start."""
     import termloom_flows  # noqa: F401  Turns the analytics off first.
@@ -66,14 +107,18 @@ def make_project(encoder):
     from termloom import init_project
 
     def make(folder, rows=None, settings=None, **arguments):
-        shape = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
         small = {
             "similarity.model": str(encoder),
             "similarity.min": 0.8,
             "align.model": str(encoder),
             "align.layer": 1,
         }
-        small |= {"train.network": shape, "train.epochs": 14, "train.batch_tokens": 400, "train.validations": 2}
+        small |= {
+            "train.network": toy.SHAPE,
+            "train.epochs": 14,
+            "train.batch_tokens": 400,
+            "train.validations": 2,
+        }
         small |= {"train.learning_rate": 0.006, "subwords.size": 700, "execution.workers": 1}
         files = toy.write_corpus(folder, rows or toy.pairs(400))
         return init_project(

@@ -13,6 +13,8 @@ NAMES = {"Anna": "Anna", "Peter": "Peter", "Maria": "Maria", "Thomas": "Thomas"}
 CITIES = {"Munich": "München", "Vienna": "Wien", "Cologne": "Köln", "Rome": "Rom"}
 WORDS = NOUNS | ADJECTIVES | VERBS | NAMES | CITIES | {"the": "die", "in": "in", ".": "."}
 CHINESE = {"北京": "Beijing", "打开": "opens", "文件": "file", "她": "She"}
+SHAPE = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
+"""A network that learns this corpus in seconds."""
 
 
 def pairs(count, seed=0):

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from prefect.futures import as_completed
+from prefect.futures import PrefectFuture, as_completed
 from prefect.task_runners import ProcessPoolTaskRunner
 
 from termloom_data.errors import TermloomError
@@ -38,7 +38,7 @@ def _limit_threads(threads: int) -> None:
 
 def _spread(pool: ProcessPoolTaskRunner, calls: Sequence[dict[str, Any]], advance: Callable[[int], None]) -> None:
     try:
-        futures = []
+        futures: list[PrefectFuture[int]] = []
         for call in calls:
             with deaf_children():  # Prefect's pool hangs if Ctrl-C reaches a worker.
                 futures.append(pool.submit(compute_shard, call))

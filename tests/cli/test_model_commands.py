@@ -8,44 +8,40 @@ from termloom import Term, Translator
 SENTENCE = "Anna opens the old file in Vienna."
 
 
-def test_translate_goes_line_for_line_and_obeys_the_glossary(cli, built, tmp_path):
-    (tmp_path / "terms.tsv").write_text("Vienna\tKöln\n", encoding="utf-8")
-    done = cli(
-        "translate",
-        built.folder / "model",
-        "--glossary",
-        tmp_path / "terms.tsv",
-        stdin=f"{SENTENCE}\r\n\n{SENTENCE}",
-    )
-    assert done.stdout.split("\n") == ["Anna öffnet die alte Datei in Köln.", ""] * 2
+def test_translate_goes_line_for_line_and_obeys_the_glossary(cli, forcegen, tmp_path):
+    (tmp_path / "terms.tsv").write_text("file\tKarte\n")
+    done = cli("translate", forcegen, "--glossary", tmp_path / "terms.tsv", stdin=f"{SENTENCE}\r\n\n{SENTENCE}")
+    assert done.stdout.split("\n") == ["Anna öffnet die alte Karte in Wien.", ""] * 2
 
 
-def test_translate_takes_terms_for_each_line(cli, built, tmp_path):
-    (tmp_path / "terms.jsonl").write_text('{"Vienna": "Rom"}\n[{"en": "Vienna", "de": "Wien"}]\n')
-    arguments = "translate", built.folder / "model", "--terms", tmp_path / "terms.jsonl"
-    assert [line.split()[-1] for line in cli(*arguments, stdin=f"{SENTENCE}\n" * 2).stdout.splitlines()] == [
-        "Rom.",
-        "Wien.",
-    ]
+def test_translate_takes_terms_for_each_line(cli, forcegen, tmp_path):
+    (tmp_path / "terms.jsonl").write_text('{"file": "Liste"}\n[{"en": "file", "de": "Taste"}]\n')
+    arguments = "translate", forcegen, "--terms", tmp_path / "terms.jsonl"
+    outputs = cli(*arguments, stdin=f"{SENTENCE}\n" * 2).stdout.splitlines()
+    assert [line.split()[4] for line in outputs] == ["Liste", "Taste"]
     done = cli(*arguments, stdin=SENTENCE)
     assert (done.returncode, done.stdout) == (2, "")
     assert "standard input has 1" in done.stderr
 
 
-def test_approved_senses_beat_mined_ones_and_rejected_ones_are_unused(built, tmp_path):
+def test_approved_senses_beat_mined_ones_and_rejected_ones_are_unused(forcegen, tmp_path):
     rows = ["source target status", "file Akte mined", "file Datei approved", "old_file Altlast mined"]
     rows += ["Vienna Wean rejected", "Vienna Wien mined", "Vienna Vienna mined"]
     (tmp_path / "terms.tsv").write_text("\n".join(rows).replace(" ", "\t").replace("_", " "))
-    found = Translator(built.folder / "model", tmp_path / "terms.tsv").find_terms(SENTENCE)
+    found = Translator(forcegen, tmp_path / "terms.tsv").find_terms(SENTENCE)
     assert found == [Term("file", "Datei", start=19), Term("Vienna", "Wien", ("Vienna",), 27)]
 
 
-@pytest.mark.parametrize(("senses", "city"), [(["Köln"], "Köln"), (["Köln", "Wien"], "Wien"), (["Wiens"], "Wien")])
-def test_a_mined_term_steps_in_only_where_no_form_of_any_sense_appears(built, tmp_path, senses, city):
-    rows = ["source\ttarget\tstatus", *(f"Vienna\t{sense}\tmined" for sense in senses)]
-    (tmp_path / "terms.tsv").write_text("\n".join(rows), encoding="utf-8")
-    outputs = Translator(built.folder / "model", tmp_path / "terms.tsv").translate(["", SENTENCE])
-    assert outputs == ["", f"Anna öffnet die alte Datei in {city}."]
+def test_a_mined_term_steps_in_only_where_no_form_of_any_sense_appears(forcegen, tmp_path):
+    def noun(*senses):
+        rows = ["source\ttarget\tstatus", *(f"file\t{sense}\tmined" for sense in senses)]
+        (tmp_path / "terms.tsv").write_text("\n".join(rows))
+        return Translator(forcegen, tmp_path / "terms.tsv").translate(["", SENTENCE])[1].split()[4]
+
+    unasked = noun()
+    other = "Karte" if unasked != "Karte" else "Liste"
+    assert noun(other) == other
+    assert noun(other, unasked) == noun(other, f"{unasked}s") == unasked
 
 
 def test_a_baseline_says_that_it_ignores_terms(built, caplog):

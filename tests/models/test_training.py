@@ -14,8 +14,7 @@ from termloom_models.training import loop
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.examples import TrainingSet
 from termloom_models.training.start import from_nothing, from_pretrained
-
-SHAPE = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
+from toy import SHAPE
 
 
 def small(**changes):
@@ -30,11 +29,8 @@ def scores_after_reloading(model, sets, folder):
     return read_json(folder / "scores.json")
 
 
-def test_forcegen_obeys_terms_that_the_source_cannot_tell(subwords, sets, tmp_path):
-    settings = small(epochs=14)
-    model = from_nothing("forcegen", subwords, settings)
-    loop.train(model, sets, settings, tmp_path / "checkpoint")
-    scores = scores_after_reloading(model, sets, tmp_path)
+def test_forcegen_obeys_terms_that_the_source_cannot_tell(forcegen, sets, tmp_path):
+    scores = scores_after_reloading(Model.load(forcegen), sets, tmp_path)
     assert scores["mode1"]["term_success"] < 30
     assert scores["mode2"]["term_success"] > 90
     assert scores["mode2"]["chrf"] > 90

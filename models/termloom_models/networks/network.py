@@ -2,12 +2,22 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
 
 from termloom_data.encoders.hardware import best_dtype
+
+
+class Likelihoods(NamedTuple):
+    """Log-probabilities, for each target token but padding."""
+
+    gold: Tensor
+    generated: Tensor
+    """Of the gold token, without any copying."""
+    mean: Tensor
+    """The mean over the vocabulary, for label smoothing."""
 
 
 class Decoder(Protocol):
@@ -26,8 +36,8 @@ class Network(nn.Module, ABC):
     """The most subwords a side that it has positions for."""
 
     @abstractmethod
-    def score(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-        """For each token of `target` but padding: its log-probability, and the vocabulary's mean one."""
+    def score(self, source: Tensor, target: Tensor) -> Likelihoods:
+        """For padded batches [sentences, subwords]."""
 
     @abstractmethod
     def start(self, source: Tensor) -> Decoder:

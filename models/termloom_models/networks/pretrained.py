@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from termloom_data.encoders.hub import quiet_transformers
 from termloom_models.networks.likelihood import gold_and_mean
-from termloom_models.networks.network import Network
+from termloom_models.networks.network import Likelihoods, Network
 from termloom_models.pretrained_vocabulary import PretrainedVocabulary
 
 _DROPOUT_NAMES = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
@@ -65,14 +65,14 @@ class Pretrained(Network):
             if weight.requires_grad
         ]
 
-    def score(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    def score(self, source: Tensor, target: Tensor) -> Likelihoods:
         written = functional.pad(target[:, :-1], (1, 0), value=self.first)
         output = self.model(
             input_ids=source, attention_mask=source != self.pad, decoder_input_ids=written, use_cache=False
         )
         gold, mean = gold_and_mean(output.logits.flatten(0, 1), target.flatten())
         real = target.flatten() != self.pad
-        return gold[real], mean[real]
+        return Likelihoods(gold[real], gold[real], mean[real])
 
     def start(self, source: Tensor) -> "PretrainedDecoder":
         return PretrainedDecoder(self, source)

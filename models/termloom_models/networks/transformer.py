@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from termloom_models.networks.layers import DecoderLayer, Dropout, EncoderLayer, LayerCache
 from termloom_models.networks.likelihood import gold_and_mean
-from termloom_models.networks.network import Network
+from termloom_models.networks.network import Likelihoods, Network
 from termloom_models.networks.pointer import Pointer, mix
 from termloom_models.settings import Shape
 from termloom_models.vocabulary import DIVIDER, Vocabulary
@@ -61,17 +61,18 @@ class Transformer(Network):
             states = layer(states, mask)
         return TransformerDecoder(self, source, self.encoder_norm(states), mask)
 
-    def score(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    def score(self, source: Tensor, target: Tensor) -> Likelihoods:
         decoder = self.start(source)
         written = functional.pad(target[:, :-1], (1, 0), value=self.end)
         states = decoder.advance(written)
         real = target != self.pad
-        gold, mean = gold_and_mean(self.logits(states[real]), target[real])
+        generated, mean = gold_and_mean(self.logits(states[real]), target[real])
+        gold = generated
         if self.pointer:
             attention, gate = self.pointer(states, written, *decoder.pointed_at, decoder.mask)
             copied = (attention * (target[:, :, None] == source[:, None, :])).sum(dim=2)
-            gold = mix(gold, copied[real], gate[real])
-        return gold, mean
+            gold = mix(generated, copied[real], gate[real])
+        return Likelihoods(gold, generated, mean)
 
     def save(self, folder: Path) -> None:
         save_model(self, str(folder / _WEIGHTS))

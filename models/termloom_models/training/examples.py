@@ -14,7 +14,7 @@ from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
 
 log = logging.getLogger("termloom")
-_PROPER_SHARE = 0.6
+_PROPER_SHARE = 0.85
 """How often a sentence that has proper terms gets those, and not mode 3's."""
 
 

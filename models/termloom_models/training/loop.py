@@ -43,8 +43,9 @@ def update(
     network.train()
     source, target = (pad(side, network.pad, network.device) for side in zip(*batch, strict=True))
     with network.mixed_precision():
-        gold, mean = network.score(source, target)
-    (-(1 - smoothing) * gold.mean() - smoothing * mean.mean()).backward()
+        gold, generated, mean = network.score(source, target)
+    # A network that can copy must also generate every token unaided, or copied ones would teach it nothing.
+    (-(1 - smoothing) * (gold.mean() + generated.mean()) / 2 - smoothing * mean.mean()).backward()
     if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
         raise TermloomError("Training diverged: the gradient is not finite. Lower `train.learning_rate`.")
     for group in optimiser.param_groups:

@@ -130,7 +130,9 @@ train:
   # The share of probability spread over the vocabulary.
   label_smoothing: 0.1
   # The share of sentences shown in mode 1 in each epoch, so that the model also works without terms.
-  no_terms_share: 0.2
+  #no_terms_share: 0.3
+  # This share of the epochs comes first with no terms. A small network would lean on them and learn less.
+  #terms_from: 0.5
   # How many times, evenly spaced, the model is scored on the development set and a checkpoint saved.
   validations: 2
   # At most this many development sentences are translated each time.
