@@ -47,8 +47,8 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "warmup_steps": 400,
         "schedule": "linear",
         "dropout": 0.1,
-        "no_terms_share": 0.3,
-        "terms_from": 0.5,
+        "no_terms_share": 0.5,
+        "terms_from": 0.25,
         "dev_sentences": 300,
     },
     "base": {"learning_rate": 7e-4, "dropout": 0.1},  # D-LCNMT, appendix A.3
