@@ -55,6 +55,9 @@ class Translator:
             self._warn(f"The model's vocabulary lacks {character!r}, so it will be missing from the output.")
         return self._model.translate(sentences, terms, self._beam)
 
+    def _terms_shown(self, translation: str, groups: Sequence[Sequence[Term]]) -> list[int]:
+        return [sum(shows(translation, term, self._languages.target) for term in group) for group in groups]
+
     def _with_glossary(self, sentences: Sequence[str]) -> list[str]:
         """A model copies a term as it is given, so a mined one is given only where a draft lacks it."""
         found = [self._glossary.look_up(sentence) for sentence in sentences]
@@ -64,7 +67,10 @@ class Translator:
             for at, (approved, mined) in enumerate(found)
             if (missing := [term for term in mined if not shows(drafts[at], term, self._languages.target)])
         }
-        drafts.update(zip(again, self._decode([sentences[at] for at in again], list(again.values())), strict=True))
+        retried = self._decode([sentences[at] for at in again], list(again.values()))
+        for at, retry in zip(again, retried, strict=True):
+            if self._terms_shown(retry, found[at]) > self._terms_shown(drafts[at], found[at]):
+                drafts[at] = retry
         return list(drafts.values())
 
     def translate(self, sentences: Sequence[str], terms: Sequence[SentenceTerms] | None = None) -> list[str]:
