@@ -16,9 +16,11 @@ class GlossaryIndex:
         self._approved: dict[str, list[Sense]] = {}
         self._mined: dict[str, list[Sense]] = {}
         for sense in senses:
-            if sense.status != "rejected":
-                entries = self._approved if sense.status == "approved" else self._mined
-                entries.setdefault(term_key(sense.source), []).append(sense)
+            if sense.status == "approved":
+                self._approved.setdefault(term_key(sense.source), []).append(sense)
+            # An entity that one pair alone shows is often a tagger's slip on an everyday word.
+            elif sense.status == "mined" and (sense.kind, sense.count) != ("entity", 1):
+                self._mined.setdefault(term_key(sense.source), []).append(sense)
         self._find_approved, self._find_mined = TermMatcher(self._approved).find, TermMatcher(self._mined).find
 
     def look_up(self, sentence: str) -> tuple[list[Term], list[Term]]:
