@@ -50,10 +50,16 @@ def test_init_and_run_with_no_server_set_up(encoder, tmp_path):
     assert "Prefect server" not in done.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_no_process(make_project, tmp_path, number):
-    workers = 2 if number == signal.SIGINT else 1
-    project = make_project(tmp_path, settings={"execution.workers": workers, "execution.shard_size": 2})
+@pytest.mark.parametrize(
+    ("number", "settings", "under_way"),
+    [
+        (signal.SIGINT, {"execution.workers": 2, "execution.shard_size": 2}, "pairs/*/*/*.parquet"),
+        (signal.SIGTERM, {"train.epochs": 3000, "train.validations": 1000}, "work/checkpoint-*"),
+    ],
+    ids=["shards", "training"],
+)
+def test_an_interrupted_run_leaves_no_process(make_project, tmp_path, number, settings, under_way):
+    project = make_project(tmp_path, settings=settings)
     command = [sys.executable, "-m", "termloom", "run", project]
     environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect")}
     # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
@@ -61,7 +67,7 @@ def test_an_interrupted_run_leaves_no_process(make_project, tmp_path, number):
     run = psutil.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True)
     signal.signal(signal.SIGINT, before)
     try:
-        while run.poll() is None and not any(tmp_path.glob(".termloom/cache/pairs/*/*/*.parquet")):
+        while run.poll() is None and not any(tmp_path.glob(f".termloom/cache/{under_way}")):
             time.sleep(0.1)
         children = run.children(recursive=True)
         assert children
