@@ -102,9 +102,7 @@ def anchor(project: Project, folder: Path) -> Project:
     values = project.model_dump()
     for source in values["sources"]:
         source["files"] = [path for pattern in source["files"] for path in _expand(pattern, folder)]
-    for name in ("glossary", "titles", "idioms"):
-        if values["terms"][name]:
-            values["terms"][name] = folder / values["terms"][name].expanduser()
+    values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
     for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
         values[section][name] = model(values[section][name])
     values["annotate"]["pipelines"] = {code: model(name) for code, name in project.annotate.pipelines.items()}

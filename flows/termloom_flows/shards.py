@@ -61,8 +61,6 @@ class Shards(ExitStack):
         super().__init__()
         self.cache, self.stages, self.settings = cache, stages, settings
         self.workers = settings.workers or min(_cores(), _MOST_WORKERS)
-        self.computed: dict[str, int] = {}
-        """How many pairs each stage had to compute."""
 
     @cached_property
     def _pool(self) -> ProcessPoolTaskRunner | None:
@@ -79,7 +77,7 @@ class Shards(ExitStack):
         started = time.monotonic()
         size = self.settings.shard_size
         shards, _ = self.stages.quietly(find_new_pairs, self.cache, stage, table, size, self.workers)
-        new = self.computed[stage.name] = sum(shards.values())
+        new = sum(shards.values())
         calls = [{"cache": self.cache, "stage": stage, "shard": Path(shard)} for shard in shards]
         with progress(stage.name, new) as advance:
             if len(calls) > 1 and self._pool:

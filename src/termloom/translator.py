@@ -61,7 +61,7 @@ class Translator:
     def _with_glossary(self, sentences: Sequence[str]) -> list[str]:
         """A model copies a term as it is given, so a mined one is given only where a draft lacks it."""
         found = [self._glossary.look_up(sentence) for sentence in sentences]
-        drafts = dict(enumerate(self._decode(sentences, [approved for approved, _ in found])))
+        drafts = self._decode(sentences, [approved for approved, _ in found])
         again = {
             at: _in_order(approved, missing)
             for at, (approved, mined) in enumerate(found)
@@ -71,7 +71,7 @@ class Translator:
         for at, retry in zip(again, retried, strict=True):
             if self._terms_shown(retry, found[at]) > self._terms_shown(drafts[at], found[at]):
                 drafts[at] = retry
-        return list(drafts.values())
+        return drafts
 
     def translate(self, sentences: Sequence[str], terms: Sequence[SentenceTerms] | None = None) -> list[str]:
         """A translation for each sentence. `terms` gives each its own terms, in the glossary's place."""
