@@ -1,8 +1,10 @@
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -26,6 +28,14 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="Store the golden output of stages with a new version.")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of the benchmarks' data."""
+    if not os.environ.get("TERMLOOM_DATA"):
+        pytest.skip("TERMLOOM_DATA doesn't name the benchmark data")
+    return Path(os.environ["TERMLOOM_DATA"])
 
 
 def pytest_unconfigure():
@@ -102,13 +112,17 @@ def server():
 
 
 @pytest.fixture(scope="session")
-def make_project(encoder):
+def make_project(encoder, tmp_path_factory):
     """Makes a project on the toy corpus, with the tiny encoder and a network that learns it in seconds."""
     from termloom import init_project
 
+    # With one more file it is another model, so similarity and alignment are two stages, as in the cpu preset.
+    other = shutil.copytree(encoder, tmp_path_factory.mktemp("other") / "encoder")
+    (other / "note.json").write_text("{}")
+
     def make(folder, rows=None, settings=None, **arguments):
         small = {
-            "similarity.model": str(encoder),
+            "similarity.model": str(other),
             "similarity.min": 0.8,
             "align.model": str(encoder),
             "align.layer": 1,

@@ -42,3 +42,18 @@ def test_a_project_and_its_build_go_on(stored, server, encoder):
     assert chrf() == pytest.approx(before)
     assert run_project(stored, "glossary").stages["glossary"] == "Completed"
     assert (stored / "model" / "termloom.json").exists()
+
+
+def test_a_review_and_a_tuned_aligner_open(stored):
+    from termloom_data.alignment.tuned import read_lens
+    from termloom_data.encoders.hub import ModelFolder
+    from termloom_data.formats.review import read_review
+    from termloom_data.languages import Languages
+
+    verdicts = [
+        (s.source, s.target, s.status) for s in read_review(stored / "review.tsv", Languages.of("en", "de"))
+    ]
+    assert verdicts == [("map", "", "rejected"), ("key", "Taste", "rejected"), ("key", "Schlüssel", "approved")]
+    (stored / "config.json").write_text('{"hidden_size": 1}')
+    lens = read_lens(stored / "aligner.safetensors", ModelFolder("toy", stored, "1", "align.model", False), 1)
+    assert lens.matrix.tolist() == [[1, 2], [3, 4]]

@@ -1,7 +1,7 @@
 """From a named source's files to the table of pairs that every later stage extends."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -10,20 +10,11 @@ import polars as pl
 from pydantic import Field
 
 from termloom_data.formats.row import Row
+from termloom_data.repair import REPAIRS, SUSPECT, repair
 from termloom_data.settings import Settings
-from termloom_data.text import pair_id, tidy
+from termloom_data.text import UNTIDY_PATTERN, pair_id, tidy
 
-VERSION = 1
-_SCHEMA = pl.Schema(
-    {
-        "id": pl.String,
-        "file": pl.String,
-        "line": pl.Int64,
-        "source": pl.String,
-        "target": pl.String,
-        "reason": pl.String,
-    }
-)
+VERSION = 2
 
 
 class Source(Settings):
@@ -45,17 +36,59 @@ def short_names(files: Sequence[Path]) -> dict[Path, str]:
     return {path: path.absolute().relative_to(common).as_posix() for path in files}
 
 
-def tabulate(rows: Iterable[Row], source: Source, shard_size: int) -> Iterator[pl.DataFrame]:
-    """The rows as tables, at least one. `reason` is null for a pair until something drops it."""
+def _changed(texts: pl.Series, where: pl.Series, change: Callable[[str], str]) -> pl.Series:
+    """Polars finds the few texts that need a change, and Python makes it."""
+    places = where.arg_true()
+    return texts.clone().scatter(places, pl.Series(list(map(change, texts.gather(places))), dtype=pl.String))
+
+
+def _repaired(texts: pl.Series, needed: dict[str, set[int]]) -> pl.Series:
+    """Adds the numbers of the repaired texts to `needed`."""
+    places, mended = texts.str.contains(SUSPECT).arg_true(), []
+    for place, text in zip(places, texts.gather(places), strict=True):
+        text, made = repair(text)
+        mended.append(text)
+        for name in made:
+            needed[name].add(place)
+    return texts.clone().scatter(places, pl.Series(mended, dtype=pl.String))
+
+
+def _table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, as_written: bool) -> pl.DataFrame:
+    files, lines, *sides, reasons = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
+    needed: dict[str, set[int]] = {name: set() for name in REPAIRS}
+    texts = {}
+    for side, values in zip(("source", "target"), sides, strict=True):
+        written = pl.Series(values, dtype=pl.String)
+        written = _repaired(written, needed) if repairing else written
+        untidy = written.str.contains(UNTIDY_PATTERN) | (written.str.normalize("NFC") != written)
+        texts[side] = _changed(written, untidy, tidy)
+        if as_written:
+            texts[f"{side}_written"] = written
+    columns = {
+        "id": pl.Series(map(pair_id, texts["source"].to_list(), texts["target"].to_list()), dtype=pl.String),
+        "file": pl.Series([names[path] for path in files], dtype=pl.String),
+        "line": pl.Series(lines, dtype=pl.Int64),
+        **texts,
+        "reason": pl.Series(reasons, dtype=pl.String),
+    }
+    number = pl.int_range(pl.len())
+    return pl.DataFrame(columns).with_columns(**{name: number.is_in(sorted(own)) for name, own in needed.items()})
+
+
+def tabulate(
+    rows: Iterable[Row], source: Source, shard_size: int, repairing: bool = True, as_written: bool = False
+) -> Iterator[pl.DataFrame]:
+    """The rows as tables, at least one. `reason` is null for a pair until something drops it.
+
+    Each of `REPAIRS` has a column that says whether the pair needed it. `as_written` adds `source_written` and
+    `target_written`, which are repaired but not tidied.
+    """
     names = short_names(source.files)
     remaining = iter(rows)
     while True:
-        records = []
-        for row in islice(remaining, shard_size):
-            sides = tidy(row.source), tidy(row.target)
-            records.append((pair_id(*sides), names[row.file], row.line, *sides, row.reason))
-        yield pl.DataFrame(records, _SCHEMA, orient="row").with_columns(
+        shard = list(islice(remaining, shard_size))
+        yield _table(shard, names, repairing, as_written).with_columns(
             corpus=pl.lit(source.name), role=pl.lit(source.role), cap=pl.lit(source.max_length, pl.Int64)
         )
-        if len(records) < shard_size:
+        if len(shard) < shard_size:
             return

@@ -40,6 +40,11 @@ def scripts(language: str) -> list[str]:
     return [script for script, codes in _LANGUAGES_BY_SCRIPT.items() if language in codes.split()]
 
 
+def in_latin(language: str) -> bool:
+    """True too where we don't know the script."""
+    return "Latin" in (scripts(language) or ["Latin"])
+
+
 def parse_language(text: object) -> str | None:
     """`zh` for `zh`, `ZH`, `zh-CN` or `zh_Hans`; None for anything that is no language code."""
     found = isinstance(text, str) and re.fullmatch(r"([A-Za-z]{2,3})(?:[-_@][A-Za-z0-9]{2,8})*", text)

@@ -7,18 +7,26 @@ from typing import Any
 from termloom_data.errors import InputError
 
 log = logging.getLogger("termloom")
+_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PRESETS: dict[str, dict[str, Any]] = {
     "gpu": {
         "annotate": {"pipelines": {"zh": "zh_core_web_lg", "en": "en_core_web_md", "de": "de_core_news_md"}},
     },
     "cpu": {
-        "similarity": {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "min": 0.5},
+        "similarity": {"model": _MINILM, "min": 0.2, "min_quality": 0.5},
         "annotate": {"pipelines": {"zh": "zh_core_web_sm", "en": "en_core_web_sm", "de": "de_core_news_sm"}},
-        "align": {"model": "google-bert/bert-base-multilingual-cased", "layer": 8, "threshold": 0.001},
+        "align": {
+            "model": "google-bert/bert-base-multilingual-cased",
+            "layer": 6,
+            "method": "context",
+            "threshold": 0.001,
+        },
         "subwords": {"size": 8000},
         "train": {"network": "cpu"},
     },
 }
+QUALITIES = ("fast", "default", "accurate")
+_MBERT_BEST_LAYER = 8
 
 
 def choose_preset(name: str | None) -> str:
@@ -40,3 +48,30 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         nested = isinstance(value, Mapping) and isinstance(base.get(name), Mapping)
         merged[name] = overlay(base[name], value) if nested else value
     return merged
+
+
+def with_preset(preset: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings laid over a preset, whose defaults follow what they choose.
+
+    A `threshold` with no method asks for `softmax`, and the papers' methods want mBERT's layer 8. A lowest cosine
+    with no lowest quality asks for the cosine alone to decide, as does another model than the quality's own.
+    """
+    defaults = PRESETS.get(preset, {})
+    align, band = (own if isinstance(own := values.get(name), Mapping) else {} for name in ("align", "similarity"))
+    if preset == "cpu":
+        if (method := align.get("method", "softmax" if "threshold" in align else "context")) != "context":
+            defaults = overlay(defaults, {"align": {"method": method, "layer": _MBERT_BEST_LAYER}})
+        if "min_quality" not in band and ("min" in band or band.get("model", _MINILM) != _MINILM):
+            defaults = overlay(defaults, {"similarity": {"min": 0.5, "min_quality": 0.0}})
+    return overlay(defaults, values)
+
+
+def align_quality(preset: str, quality: str | None) -> dict[str, Any]:
+    """The settings under `align` that `--quality` stands for. `accurate` is also tuned on the corpus."""
+    if quality not in (None, *QUALITIES):
+        raise InputError(f"--quality: there is no setting {quality!r}. Use {', '.join(QUALITIES)}.")
+    if quality == "fast":
+        return {"model": _MINILM, "layer": 4, "method": "context"}
+    if quality == "accurate":
+        return {"method": "context"} | ({"layer": _MBERT_BEST_LAYER} if preset == "cpu" else {})
+    return {}

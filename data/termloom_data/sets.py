@@ -14,8 +14,9 @@ from termloom_data.terms.selection import Selection, draw, select_terms
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.spans import stop_words
 from termloom_data.terms.term import Term
+from termloom_data.terms.verdicts import Verdicts
 
-VERSION = 1
+VERSION = 2
 
 
 def _terms(candidates: Iterable[Candidate], stemmed_side: str | None = None) -> list[Term]:
@@ -56,8 +57,13 @@ def write_sets(
     folder: Path, pairs: pl.DataFrame, statistics: pl.DataFrame, languages: Languages, settings: TermSettings
 ) -> None:
     """Nine files. A split has the same sentences in each mode, in an order that the input doesn't affect."""
+    verdicts = Verdicts.of(settings, languages)
+
+    def allowed(terms: list[Candidate]) -> list[Candidate]:
+        return [term for term in terms if not verdicts.rejects(term.source, term.target)]
+
     for split in SPLITS:
         own = live(pairs).filter(pl.col("split") == split).sort("id")
-        selections = list(select_terms(own, statistics, settings))
+        selections = [Selection(p, allowed(a), allowed(b)) for p, a, b in select_terms(own, statistics, settings)]
         for mode in MODES:
             write_set(folder, split, mode, (_example(s, mode, languages, settings) for s in selections))

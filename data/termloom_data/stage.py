@@ -28,11 +28,11 @@ def live(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(pl.col("reason").is_null())
 
 
-def compute(stage: PairStage, pairs: pl.DataFrame) -> pl.DataFrame:
+def compute(stage: PairStage, pairs: pl.DataFrame, at_once: int = 1000) -> pl.DataFrame:
     """The stage's columns for the pairs, uncached, with progress."""
     results = []
     with progress(stage.name, len(pairs)) as advance:
-        for chunk in pairs.select(stage.needs).iter_slices(1000):
+        for chunk in pairs.select(stage.needs).iter_slices(at_once):
             results.append(stage(chunk))
             advance(len(chunk))
     return pl.concat(results) if results else stage(pairs)
@@ -44,10 +44,10 @@ def attach(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return pairs.join(wanted, on="id", how="left", maintain_order="left")
 
 
-def extend(pairs: pl.DataFrame, stage: PairStage) -> pl.DataFrame:
+def extend(pairs: pl.DataFrame, stage: PairStage, at_once: int = 1000) -> pl.DataFrame:
     """The table with the stage's columns added, uncached."""
     todo = live(pairs)
-    return attach(pairs, compute(stage, todo).with_columns(todo["id"]))
+    return attach(pairs, compute(stage, todo, at_once).with_columns(todo["id"]))
 
 
 def stage_key(stage: PairStage) -> dict[str, object]:

@@ -5,21 +5,25 @@ import unicodedata
 
 import regex
 
-_BREAKS = regex.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _SPACES = regex.compile(r"[ \t]+")
 _NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 LETTER = regex.compile(r"\p{L}")
-PLACEHOLDER = regex.compile(
-    r"""
+# Polars uses the patterns too, so they keep to the syntax that it shares with Python.
+PLACEHOLDER_PATTERN = r"""(?x)
       %(?:\(\w+\)|\d+\$)?[-+\#0]?\d*(?:\.\d+)?(?:ll|l|z|h)?[A-Za-z]   # printf
     | %\d+
     | \$?\{\{?[^{}]{0,80}\}\}?                                       # {count}, { $x }, {{ name }}
     | </?[A-Za-z][^<>]{0,200}>                                       # tags
     | &\#?[A-Za-z0-9]{1,10};                                         # entities
     | (?:https?://|www\.)[!-~]+
-    """,
-    regex.VERBOSE,
-)
+"""
+PLACEHOLDER = regex.compile(PLACEHOLDER_PATTERN)
+WORD_PATTERN = r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
+"""For Polars: a run of letters, which ends where Chinese or Japanese meets another script."""
+BREAK_PATTERN = r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
+UNTIDY_PATTERN = rf"{BREAK_PATTERN}|[\t\x1f]|  |^\s|\s$"
+"""Composed text without this is tidy."""
+_BREAKS = regex.compile(rf"\r\n|{BREAK_PATTERN}")
 
 
 def one_line(text: str) -> str:

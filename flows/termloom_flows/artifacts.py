@@ -1,6 +1,6 @@
 """What the flows show in the Prefect UI. All of it is tables: Markdown would read users' text as markup."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ def show_funnel(counts: Mapping[str, Any]) -> None:
     rows = [
         {"source": name, "raw": own["raw"], "kept": own["kept"]}
         | {reason: own["rejected"].get(reason, 0) for reason in counts["rejected"]}
+        | {f"repaired: {repair}": own["repairs"][repair] for repair, total in counts["repairs"].items() if total}
         for name, own in counts["sources"].items()
     ]
     create_table_artifact(rows, "filter-funnel", "Pairs read, kept and dropped, for each source")
@@ -25,6 +26,24 @@ def show_glossary(path: Path, languages: Languages) -> None:
     senses = read_glossary(path, languages)[:_TERMS_SHOWN]
     rows = [{"source": s.source, "target": s.target, "kind": s.kind, "count": s.count} for s in senses]
     create_table_artifact(rows, "glossary", "The top of the glossary")
+
+
+def _show_findings(rows: Sequence[Mapping[str, str]], columns: Sequence[str], key: str, description: str) -> None:
+    if rows:
+        create_table_artifact(
+            [{name: row[name] for name in columns} for row in rows[:_TERMS_SHOWN]], key, description
+        )
+
+
+def show_changes(rows: Sequence[Mapping[str, str]]) -> None:
+    _show_findings(
+        rows, ("change", "source", "before", "after"), "glossary-changes", "What changed in the glossary"
+    )
+
+
+def show_inconsistent(rows: Sequence[Mapping[str, str]]) -> None:
+    columns = "source", "target", "status", "pairs"
+    _show_findings(rows, columns, "inconsistent-terms", "Terms that the corpus translates in rival ways")
 
 
 def show_curves(curves: Mapping[str, Any]) -> None:

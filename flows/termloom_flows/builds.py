@@ -30,6 +30,8 @@ _PARTS = ("data", "training", "evaluation")
 _GLOSSARY = "data/glossary.tsv"
 _OUTPUTS = {
     "glossary.tsv": _GLOSSARY,
+    "glossary-changes.tsv": "data/glossary-changes.tsv",
+    "inconsistent.tsv": "data/inconsistent.tsv",
     "rejected.jsonl": "data/rejected.jsonl",
     "model": "model",
     "scores.json": "scores.json",
@@ -79,6 +81,8 @@ def _portable(value: Any, folder: Path) -> Any:
     """Facts with the project's own paths made relative, so that a moved project makes the same build."""
     if isinstance(value, dict):
         return {name: _portable(item, folder) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_portable(item, folder) for item in value]
     return value.removeprefix(f"{folder}{os.sep}") if isinstance(value, str) else value
 
 
@@ -181,8 +185,8 @@ class Builds:
         if not glossary.exists() or checksum(glossary) == mined:
             return False
         log.warning(
-            "glossary.tsv was edited, so it is kept as %s. For edits to last, put them in a file of your own "
-            "and name it in `terms.glossary`.",
+            "glossary.tsv was edited, so it is kept as %s. For edits to last, put their rows in the file that "
+            "`terms.review` names.",
             shutil.copyfile(glossary, self._spare_name("glossary.tsv")),
         )
         return True

@@ -1,20 +1,23 @@
 """A project's stages with their models found: every check that can be made before the long work."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import Annotator
 from termloom_data.errors import InputError
+from termloom_data.filters.excluded import read_excluded
 from termloom_data.filters.language import LanguageScorer, check_detectable
+from termloom_data.filters.one_pass import OnePass
 from termloom_data.filters.similarity import SimilarityScorer
 from termloom_data.formats.corpus import check_corpus
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lists import read_words
 from termloom_data.stage import stage_key
 from termloom_data.terms.candidates import CandidateFinder
+from termloom_data.terms.verdicts import Verdicts
 from termloom_flows.project import Project
 from termloom_models.foundation import Foundation
 
@@ -23,8 +26,10 @@ def check_inputs(project: Project) -> None:
     """The checks that need no model."""
     for source in project.sources:
         check_corpus(source.files, project.languages)
-    for path in filter(None, (project.terms.glossary, project.terms.titles)):
-        read_glossary(path, project.languages)
+    read_excluded(project.filter.exclude, project.languages)
+    Verdicts.of(project.terms, project.languages)
+    if project.terms.titles:
+        read_glossary(project.terms.titles, project.languages)
     if project.terms.idioms:
         read_words(project.terms.idioms)
     project.terms.mining_side(project.languages)
@@ -37,6 +42,8 @@ def protect_project(project: Project, outputs: Sequence[Path]) -> None:
     taken = {output.parent.resolve() / output.name for output in outputs}
     for path in (
         *project.terms.lists.values(),
+        *project.filter.exclude,
+        *filter(None, [project.align.tuned]),
         *(path for source in project.sources for path in source.files),
     ):
         if path.parent.resolve() / path.name in taken:
@@ -61,6 +68,8 @@ class Plan:
     annotator: Annotator
     aligner: Aligner
     finder: CandidateFinder
+    one_pass: OnePass | None
+    """In the place of the similarity and alignment stages, where one model does both."""
 
     @classmethod
     def of(cls, project: Project) -> Self:
@@ -68,9 +77,17 @@ class Plan:
         similarity = SimilarityScorer.of(project.similarity) if project.similarity.enabled else None
         annotator = Annotator.of(project.languages, project.annotate)
         aligner = Aligner.of(project.align, stage_key(annotator))
-        finder = CandidateFinder.of(project.languages, project.terms, aligner, project.align.threshold)
         language = LanguageScorer(project.languages) if project.filter.language else None
-        return cls(language, similarity, annotator, aligner, finder)
+        one_pass = None
+        if similarity and similarity.model.identity() == aligner.model.identity() and not project.align.tuned:
+            one_pass = OnePass(similarity, aligner)
+        finder = CandidateFinder.of(project.languages, project.terms, one_pass or aligner, project.align.cut)
+        return cls(language, similarity, annotator, aligner, finder, one_pass)
+
+    def tuned(self, project: Project) -> Self:
+        """The plan once the file of `align.tuned` is there."""
+        aligner = Aligner.of(project.align, self.aligner.words_from)
+        return replace(self, aligner=aligner, finder=replace(self.finder, links_from=stage_key(aligner)))
 
     def models(self) -> dict[str, object]:
         """Each model's name and revision, for the manifest."""
@@ -78,4 +95,6 @@ class Plan:
             {"similarity": self.similarity.model} if self.similarity else {}
         )
         named = {stage: {"name": model.name, "revision": model.revision} for stage, model in encoders.items()}
+        if self.aligner.lens:
+            named["align"]["tuned"] = self.aligner.lens.checksum
         return {**named, "annotate": self.annotator.identity()}

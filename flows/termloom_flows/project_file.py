@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from termloom_data.errors import InputError, check_format
 from termloom_data.formats.lines import read_lines
-from termloom_data.presets import PRESETS, overlay
+from termloom_data.presets import with_preset
 from termloom_flows.project import PROJECT_FORMAT, Project
 
 Place = Sequence[str | int]
@@ -74,7 +74,7 @@ def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Plac
         name: value for name, value in values.items() if value is not None or name not in Project.model_fields
     }
     try:
-        return Project.model_validate(overlay(PRESETS.get(str(given.get("preset", "gpu")), {}), given))
+        return Project.model_validate(with_preset(str(given.get("preset", "gpu")), given))
     except ValidationError as error:
         # A list with one bad item is also reported as too short, which would mislead.
         problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
@@ -103,6 +103,8 @@ def anchor(project: Project, folder: Path) -> Project:
     for source in values["sources"]:
         source["files"] = [path for pattern in source["files"] for path in _expand(pattern, folder)]
     values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
+    values["filter"]["exclude"] = [path for pattern in project.filter.exclude for path in _expand(pattern, folder)]
+    values["align"]["tuned"] = project.align.tuned and folder / project.align.tuned.expanduser()
     for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
         values[section][name] = model(values[section][name])
     values["annotate"]["pipelines"] = {code: model(name) for code, name in project.annotate.pipelines.items()}

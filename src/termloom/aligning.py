@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from termloom.arguments import Corpus, given, paths, section, warn_of_unusable
-from termloom_data.alignment.aligner import Aligner, AlignSettings
+from termloom.arguments import Corpus, File, alignment, given, paths, section, warn_of_unusable
+from termloom_data.alignment.aligner import Aligner
+from termloom_data.alignment.tuning import tune
 from termloom_data.annotation.annotator import AnnotateSettings, find_tokenizer
+from termloom_data.files import protect_inputs
 from termloom_data.formats.corpus import read_corpus
 from termloom_data.formats.row import Row
 from termloom_data.languages import Languages
@@ -33,18 +35,17 @@ def _splitter(language: str, settings: AnnotateSettings) -> Splitter:
     return lambda text: analyser.tokenize(tidy(text))[0]
 
 
+def _words(rows: Sequence[Row], splitters: Sequence[Splitter]) -> list[tuple[list[str], list[str]]]:
+    return [([], []) if row.reason else (splitters[0](row.source), splitters[1](row.target)) for row in rows]
+
+
 def _aligned(
     rows: Sequence[Row], splitters: Sequence[Splitter], aligner: Aligner, floor: float
 ) -> Iterator[Alignment]:
-    from termloom_data.alignment.links import link_words
-
     with progress("align", len(rows)) as advance:
         for at in range(0, len(rows), _PAIRS_AT_ONCE):
-            words = [
-                ([], []) if row.reason else (splitters[0](row.source), splitters[1](row.target))
-                for row in rows[at : at + _PAIRS_AT_ONCE]
-            ]
-            found = link_words(words, aligner.model, aligner.layer, aligner.method, floor)
+            words = _words(rows[at : at + _PAIRS_AT_ONCE], splitters)
+            found = aligner.link(words, floor)
             advance(len(words))
             for sides, links in zip(words, found, strict=True):
                 yield Alignment(*sides, [link[:2] for link in links])
@@ -62,16 +63,26 @@ def align_corpus(
     method: str | None = None,
     threshold: float | None = None,
     tokenizer: str | None = None,
+    quality: str | None = None,
+    confidence: float | None = None,
+    tuned: File | None = None,
 ) -> Iterator[Alignment]:
-    """An alignment for every row, in order. A row that is no pair keeps its place, with no links."""
+    """An alignment for every row, in order. A row that is no pair keeps its place, with no links.
+
+    `quality` is `fast`, `default` or `accurate`. The last learns from the corpus first, and `tuned` names a file
+    that keeps what it learned.
+    """
     languages = Languages.of(src, tgt)
     rows = list(read_corpus(paths(corpus), languages))
     warn_of_unusable(rows, "left without links")
     preset = choose_preset(preset)
-    settings = section(
-        AlignSettings, "align", preset, given(model=model, layer=layer, method=method, threshold=threshold)
+    settings = alignment(
+        preset, quality, tuned, model=model, layer=layer, method=method, threshold=threshold, confidence=confidence
     )
+    protect_inputs(paths(tuned or ()), paths(corpus))
     words = section(AnnotateSettings, "annotate", preset, given(tokenizer=tokenizer))
     aligner = Aligner.of(settings, {})
     splitters = [str.split if pretokenized else _splitter(code, words) for code in languages.sides.values()]
-    return _aligned(rows, splitters, aligner, settings.threshold)
+    if quality == "accurate" or tuned:
+        aligner = tune(aligner, lambda: _words(rows, splitters), settings.tuned)
+    return _aligned(rows, splitters, aligner, settings.cut)

@@ -10,11 +10,13 @@ from pydantic import ValidationError
 
 from termloom_data.errors import InputError
 from termloom_data.formats.row import Row
-from termloom_data.presets import PRESETS, overlay
+from termloom_data.presets import align_quality, with_preset
 from termloom_data.settings import Settings
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from termloom_data.alignment.aligner import AlignSettings
 
 log = logging.getLogger("termloom")
 File = str | PathLike[str]
@@ -36,20 +38,37 @@ def given(**values: Any) -> dict[str, Any]:
 def section(kind: type[S], name: str, preset: str | None, changes: Mapping[str, Any]) -> S:
     """A section of the settings: the preset's values, with the changes laid over them."""
     try:
-        return kind.model_validate(overlay(PRESETS[preset].get(name, {}) if preset else {}, changes))
+        return kind.model_validate(with_preset(preset, {name: changes})[name] if preset else changes)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, (name, *problem["loc"])))
         raise InputError(f"{place}: {problem['msg'].removeprefix('Value error, ')}. Correct it.") from None
 
 
-def table(rows: Iterable[Row], files: Sequence[Path]) -> "pl.DataFrame":
+def alignment(preset: str, quality: str | None, tuned: File | None, **changes: Any) -> "AlignSettings":
+    """The aligner's settings. A file to tune into asks for the `accurate` quality, unless another is named."""
+    from termloom_data.alignment.aligner import AlignSettings
+
+    base = align_quality(preset, quality or ("accurate" if tuned else None))
+    settings = section(AlignSettings, "align", preset, base | given(tuned=tuned, **changes))
+    if quality == "accurate" and settings.method != "context":
+        raise InputError("--quality accurate tunes the method `context`. Leave out --method.")
+    if changes.get("threshold") is not None and settings.method == "context":
+        raise InputError("--threshold is for the method `softmax`. With `context`, use --confidence.")
+    if changes.get("confidence") is not None and settings.method != "context":
+        raise InputError("--confidence is for the method `context`. Add --method context, or use --threshold.")
+    return settings
+
+
+def table(
+    rows: Iterable[Row], files: Sequence[Path], repair: bool = True, as_written: bool = False
+) -> "pl.DataFrame":
     """The rows as the table that the stages work on, as one source named after its first file."""
     import polars as pl
 
     from termloom_data.ingest import Source, tabulate
 
-    return pl.concat(tabulate(rows, Source(name=files[0].stem, files=tuple(files)), _SHARD))
+    return pl.concat(tabulate(rows, Source(name=files[0].stem, files=tuple(files)), _SHARD, repair, as_written))
 
 
 def warn_of_unusable(rows: Iterable[Row], fate: str) -> None:

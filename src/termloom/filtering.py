@@ -1,13 +1,15 @@
 """`termloom filter`."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from termloom.arguments import Corpus, File, given, paths, section, table
 from termloom_data.files import protect_inputs, write_json, write_lines
-from termloom_data.filters.funnel import require_survivors, summarise, write_rejected
+from termloom_data.filters.distributions import distributions
+from termloom_data.filters.excluded import exclude as drop_excluded
+from termloom_data.filters.excluded import read_excluded
+from termloom_data.filters.funnel import require_survivors, summarise, write_rejected, write_scores
 from termloom_data.filters.language import LanguageScorer, accept_language, check_detectable
 from termloom_data.filters.rules import FilterSettings, apply_rules
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
@@ -15,7 +17,12 @@ from termloom_data.formats.corpus import read_corpus
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
 from termloom_data.stage import extend, live
-from termloom_data.text import one_line
+from termloom_data.text import BREAK_PATTERN
+from termloom_flows.report import write_filter_report
+
+log = logging.getLogger("termloom")
+_LANGUAGE_AT_ONCE = 20_000
+"""The more pairs, the more of their words repeat, and a word is scored once."""
 
 
 def filter_corpus(
@@ -30,43 +37,51 @@ def filter_corpus(
     model: str | None = None,
     min_similarity: float | None = None,
     max_similarity: float | None = None,
+    min_quality: float | None = None,
     min_length: int | None = None,
     max_length: int | None = None,
     max_ratio: float | None = None,
+    repair: bool = True,
+    keep_copies: bool = False,
+    exclude: Corpus = (),
 ) -> dict[str, Any]:
-    """Write `kept.<src>`, `kept.<tgt>`, `rejected.jsonl` and `summary.json` into `out`, and return the summary.
+    """Write the kept pairs, the rejected ones, every pair's scores and a report into `out`. Returns the summary.
 
-    If no pair is kept the files are still written, to show why, and `InputError` is raised.
+    `exclude` names test sets, whose sentences are dropped. If no pair is kept the files are still written, to
+    show why, and `InputError` is raised.
     """
     files, languages, folder = paths(corpus), Languages.of(src, tgt), Path(out)
-    rules = section(
-        FilterSettings,
-        "filter",
-        None,
-        given(min_length=min_length, max_length=max_length, max_ratio=max_ratio),
-    )
+    changes = given(min_length=min_length, max_length=max_length, max_ratio=max_ratio)
+    rules = section(FilterSettings, "filter", None, changes | {"copies": not keep_copies})
     kept = {side: folder / f"kept.{code}" for side, code in languages.sides.items()}
-    protect_inputs([*kept.values(), folder / "rejected.jsonl", folder / "summary.json"], files)
-    rows = list(read_corpus(files, languages))
+    others = (folder / name for name in ("rejected.jsonl", "summary.json", "scores.tsv", "report.html"))
+    protect_inputs([*kept.values(), *others], [*files, *paths(exclude)])
+    rows = read_corpus(files, languages)
+    excluded = read_excluded(paths(exclude), languages)
     if language:
         check_detectable(languages)
+    band = None
     if similarity:
-        changes = given(model=model, min=min_similarity, max=max_similarity)
+        changes = given(model=model, min=min_similarity, max=max_similarity, min_quality=min_quality)
         band = section(SimilaritySettings, "similarity", choose_preset(preset), changes)
         scorer = SimilarityScorer.of(band)
+        if not band.min_quality:
+            log.info("The cosine alone decides, from %g. --min-quality 0.5 weighs other signs with it.", band.min)
 
-    pairs = apply_rules(table(rows, files), rules)
+    pairs = drop_excluded(apply_rules(table(rows, files, repair, as_written=True), rules), excluded)
     if language:
-        pairs = accept_language(extend(pairs, LanguageScorer(languages)), rules)
-    if similarity:
+        pairs = accept_language(extend(pairs, LanguageScorer(languages), _LANGUAGE_AT_ONCE), rules)
+    if band:
         pairs = accept_similarity(extend(pairs, scorer), band)
 
     # The filters judge tidy text, but the user gets back what they wrote.
-    pairs = pairs.with_columns(pl.Series(side, [getattr(row, side) for row in rows], pl.String) for side in kept)
+    pairs = pairs.with_columns(source="source_written", target="target_written")
     for side, path in kept.items():
-        write_lines(path, map(one_line, live(pairs)[side]))
+        write_lines(path, live(pairs)[side].str.replace_all(f"\r\n|{BREAK_PATTERN}", " ").to_list())
     write_rejected(folder / "rejected.jsonl", pairs)
+    write_scores(folder / "scores.tsv", pairs)
     summary = summarise(pairs, [files[0].stem])
     write_json(folder / "summary.json", summary)
+    write_filter_report(folder / "report.html", languages, summary, distributions(pairs, rules, band))
     require_survivors(pairs)
     return summary

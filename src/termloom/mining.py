@@ -4,26 +4,49 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
-from termloom.arguments import Corpus, File, given, paths, section, table
-from termloom_data.alignment.aligner import Aligner, AlignSettings
+import polars as pl
+
+from termloom.arguments import Corpus, File, alignment, given, paths, section, table
+from termloom_data.alignment.aligner import Aligner, word_pairs
+from termloom_data.alignment.tuning import tune
 from termloom_data.annotation.annotator import AnnotateSettings, Annotator
+from termloom_data.errors import InputError
 from termloom_data.files import protect_inputs
 from termloom_data.filters.funnel import require_survivors, summarise
 from termloom_data.filters.rules import FilterSettings, apply_rules
 from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.findings import write_findings
 from termloom_data.formats.glossary import Sense, glossary_writer, read_glossary
 from termloom_data.formats.lists import read_words
 from termloom_data.glossary import build_glossary
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
 from termloom_data.stage import extend, live
+from termloom_data.terms.audit import Inconsistency, changes, inconsistencies, told
 from termloom_data.terms.candidates import CandidateFinder
 from termloom_data.terms.lexicon import load_lexicon
-from termloom_data.terms.lookup import look_up, pairs_with_terms
+from termloom_data.terms.lookup import Listed, look_up, pairs_with_terms
 from termloom_data.terms.settings import TermSettings
-from termloom_data.terms.statistics import term_statistics
+from termloom_data.terms.sightings import SightingFinder
+from termloom_data.terms.verdicts import Verdicts
 
 log = logging.getLogger("termloom")
+
+
+def _usable(files: list[Path], languages: Languages) -> pl.DataFrame:
+    # A copy is no translation, but it shows that a term is left as it is.
+    pairs = apply_rules(table(read_corpus(files, languages), files), FilterSettings(copies=False))
+    require_survivors(pairs)
+    if rejected := summarise(pairs, [])["rejected"]:
+        log.info("Pairs left out: %s", ", ".join(f"{count:,} {reason}" for reason, count in rejected.items()))
+    return live(pairs)
+
+
+def _tell_changes(out: Path, senses: list[Sense], languages: Languages) -> None:
+    try:
+        log.info("%s: %s", out, told(row.change for row in changes(read_glossary(out, languages), senses)))
+    except InputError:
+        log.info("%s held no glossary to compare the new one with.", out)
 
 
 def mine_glossary(
@@ -41,43 +64,55 @@ def mine_glossary(
     model: str | None = None,
     layer: int | None = None,
     pipelines: Mapping[str, str] | None = None,
+    review: File | None = None,
+    inconsistent: File | None = None,
+    quality: str | None = None,
+    tuned: File | None = None,
 ) -> list[Sense]:
     """The corpus's glossary, or with `only` the translations of the source terms listed in that file.
 
+    `review` holds verdicts on mined entries. The terms with rival translations are written to `inconsistent`.
     The rule filters apply. For language and similarity, run `filter_corpus` first.
     """
     files, languages = paths(corpus), Languages.of(src, tgt)
-    terms = section(
-        TermSettings,
-        "terms",
-        None,
-        given(glossary=glossary, titles=titles, idioms=idioms, min_count=min_count),
+    chosen = given(glossary=glossary, titles=titles, idioms=idioms, min_count=min_count, review=review)
+    terms = section(TermSettings, "terms", None, chosen)
+    wanted = None if only is None else read_words(Path(only))
+    verdicts = Verdicts.of(terms, languages)
+    inputs, outputs = (
+        [*files, *terms.lists.values(), *paths(only or [])],
+        paths([f for f in (out, inconsistent, tuned) if f]),
     )
-    listed = None if only is None else read_words(Path(only))
-    if out:
-        write = glossary_writer(Path(out))
-        protect_inputs([Path(out)], [*files, *terms.lists.values(), *paths(only or [])])
-    pairs = apply_rules(table(read_corpus(files, languages), files), FilterSettings())
-    require_survivors(pairs)
-    if rejected := summarise(pairs, [])["rejected"]:
-        log.info("Pairs left out: %s", ", ".join(f"{count:,} {reason}" for reason, count in rejected.items()))
+    for at, output in enumerate(outputs):
+        protect_inputs([output], [*inputs, *outputs[:at]])
+    write = glossary_writer(Path(out)) if out else None
+    pairs = _usable(files, languages)
 
     preset = choose_preset(preset)
-    settings = section(AlignSettings, "align", preset, given(model=model, layer=layer))
+    settings = alignment(preset, quality, tuned, model=model, layer=layer)
     aligner = Aligner.of(settings, {})
     annotator = Annotator.of(languages, section(AnnotateSettings, "annotate", preset, given(pipelines=pipelines)))
-    if listed is not None:
-        pairs = extend(extend(pairs_with_terms(live(pairs), listed), annotator), aligner)
-        senses = look_up(pairs, listed, languages, settings.threshold)
-        found = {sense.source for sense in senses}
-        if missing := [term for term in listed if term not in found]:
-            log.warning("%s: no translation was found for %d terms: %s", only, len(missing), "; ".join(missing))
-    else:
-        finder = CandidateFinder.of(languages, terms, aligner, settings.threshold)
+    finder = CandidateFinder.of(languages, terms, aligner, settings.cut)
+    if wanted is None:
         load_lexicon(finder.lexicon, languages)  # A bad list fails now, not after the alignment.
-        pairs = extend(extend(extend(live(pairs), annotator), aligner), finder)
-        termbase = read_glossary(terms.glossary, languages) if terms.glossary else []
-        senses = build_glossary(pairs, term_statistics(pairs), termbase, languages, terms)
-    if out:
+    else:
+        listed = Listed(wanted, pairs["source"], languages.source)
+        pairs = pairs_with_terms(pairs, listed)
+    pairs = extend(pairs, annotator)
+    if (quality == "accurate" or tuned) and len(pairs):
+        aligner = tune(aligner, lambda: word_pairs(pairs), settings.tuned)
+    pairs = extend(pairs, aligner)
+    if wanted is None:
+        senses = verdicts.apply(build_glossary(extend(pairs, SightingFinder(finder)), languages, terms))
+    else:
+        senses = verdicts.apply_to_listed(wanted, look_up(pairs, wanted, listed, languages, settings.cut))
+        found = {sense.source for sense in senses}
+        if missing := [term for term in wanted if term not in found]:
+            log.warning("%s: no translation was found for %d terms: %s", only, len(missing), "; ".join(missing))
+    if out and write:
+        if Path(out).exists():
+            _tell_changes(Path(out), senses, languages)
         write(Path(out), senses)
+    if inconsistent:
+        write_findings(Path(inconsistent), Inconsistency._fields, inconsistencies(senses))
     return senses

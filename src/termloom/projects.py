@@ -9,6 +9,7 @@ from termloom.arguments import Corpus, File, given, paths
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
 from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.review import start_review
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset, overlay
 from termloom_flows.builds import Builds
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("termloom")
 PROJECT_FILE = "termloom.yaml"
+REVIEW_FILE = "review.tsv"
 _HELD_OUT = 1000
 """The sentences to aim at for each held-out set, within `_LARGEST_SHARE`."""
 _LARGEST_SHARE = 0.05
@@ -63,10 +65,12 @@ def init_project(
     preset: str | None = None,
     from_scratch: bool = False,
     settings: Mapping[str, Any] | None = None,
+    exclude: Corpus = (),
 ) -> Path:
     """Write a commented `termloom.yaml` into the folder, and return its path.
 
     `corpus` may be several, by name. `settings` sets any others, by dotted names such as `train.epochs`.
+    `exclude` names test sets to keep out of training. An empty `review.tsv` is written too.
     """
     folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
     path = folder / PROJECT_FILE
@@ -81,6 +85,7 @@ def init_project(
         "sources": [
             {"name": name, "files": [_name(f, folder) for f in paths(own)]} for name, own in corpus.items()
         ],
+        "filter": {"exclude": [_name(file, folder) for file in paths(exclude)]},
         "terms": {name: _name(file, folder) for name, file in lists.items()},
     }
     values = _apply(values, settings)
@@ -102,6 +107,10 @@ def init_project(
     if project.preset == "cpu" and languages.source == "en" and languages.target in _T5_TARGETS and not own_model:
         suited["train"] = {"pretrained": "google-t5/t5-small"}
         log.info("The project fine-tunes t5-small, which knows this pair. --from-scratch trains a new network.")
+    if "terms.review" not in settings and not project.terms.review:
+        values = overlay(values, {"terms": {"review": REVIEW_FILE}})
+        if not (folder / REVIEW_FILE).exists():
+            start_review(folder / REVIEW_FILE)
     write_lines(path, project_lines(validate_project(overlay(suited, values), "--set"), chosen))
     return path
 

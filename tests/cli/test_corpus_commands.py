@@ -37,6 +37,22 @@ def test_filter_accounts_for_every_line_and_keeps_the_text_as_written(cli, tiny,
     assert json.loads((out / "summary.json").read_text())["kept"] == 2
 
 
+def test_filter_repairs_counts_excludes_and_scores(cli, tmp_path):
+    rows = [("Tom &amp; Anna\x00 open the file", "Tom und Anna Ã¶ffnen die Datei"), *toy.pairs(2)]
+    files, out = toy.write_corpus(tmp_path, rows), tmp_path / "out"
+    (tmp_path / "test.de").write_text(rows[1][1])
+    done = cli("filter", *files, *EN_DE, "--out", out, "--no-similarity", "--exclude", tmp_path / "test.de")
+    assert (out / "kept.en").read_text().splitlines() == ["Tom & Anna open the file", rows[2][0]]
+    assert (out / "kept.de").read_text().startswith("Tom und Anna öffnen die Datei\n")
+    repairs = json.loads((out / "summary.json").read_text())["repairs"]
+    assert repairs == {"mojibake": 1, "html_entities": 1, "control_characters": 1}
+    assert "1 repaired: mojibake" in done.stdout
+    scores = [line.split("\t")[:2] for line in (out / "scores.tsv").read_text().splitlines()]
+    assert scores == [["line", "reason"], ["1", ""], ["2", "test_set"], ["3", ""]]
+    cli("filter", *files, *EN_DE, "--out", out, "--no-similarity", "--no-repair", "--no-language")
+    assert (out / "kept.de").read_text() == files[1].read_text()
+
+
 def test_filter_never_overwrites_its_input(cli, tmp_path):
     files = toy.write_corpus(tmp_path, toy.pairs(3) * 2, name="kept")
     done = cli("filter", *files, *EN_DE, "--out", tmp_path, "--no-similarity")
@@ -51,6 +67,32 @@ def test_align_prints_a_line_for_every_line(cli, tiny, tmp_path):
     assert "line 3: left without links (malformed)" in done.stderr
     done = cli("align", tmp_path / "pairs.txt", *EN_DE, *tiny, "--layer", 1, "--words")
     assert done.stdout.startswith("Anna opens file . ||| Datei . öffnet Anna ||| 0-3 1-2 2-0 3-1\n")
+
+
+def test_align_learns_from_the_corpus_and_keeps_what_it_learned(cli, tiny, tmp_path):
+    arguments = "align", *toy.write_corpus(tmp_path, toy.pairs(20)), *EN_DE, *tiny, "--layer", 1
+    first = cli(*arguments, "--quality", "accurate", "--tuned", tmp_path / "own.safetensors")
+    again = cli(*arguments, "--tuned", tmp_path / "own.safetensors")
+    assert first.stdout.startswith("0-0 1-1 2-2 3-3 4-4")
+    assert first.stdout == again.stdout
+    assert ["learned from" in done.stderr for done in (first, again)] == [True, False]
+
+
+def test_mine_takes_verdicts_and_tells_what_changed(cli, tiny, tmp_path):
+    files = toy.write_corpus(tmp_path, toy.pairs(100))
+    arguments = "mine", *files, *EN_DE, *tiny, "--layer", 1, "--out", tmp_path / "all.tsv"
+    cli(*arguments)
+    (tmp_path / "review.tsv").write_text("invoice\tRechnung\tcorrected\tFaktura\nmap\t\trejected\n")
+    (tmp_path / "own.tsv").write_text("key\tSchlüssel\n")
+    verdicts = "--review", tmp_path / "review.tsv", "--glossary", tmp_path / "own.tsv"
+    done = cli(*arguments, *verdicts, "--inconsistent", tmp_path / "rivals.tsv")
+    assert "terms changed: 1 removed, 2 with another best translation" in done.stderr
+    rivals = [line.split("\t")[:3] for line in (tmp_path / "rivals.tsv").read_text().splitlines()[1:]]
+    assert rivals == [["key", "Schlüssel", "approved"], ["key", "Taste", "mined"]]
+    (tmp_path / "terms.txt").write_text("Invoice\nmap\n")
+    cli(*arguments, *verdicts, "--only", tmp_path / "terms.txt")
+    rows = [line.split("\t")[:3] for line in (tmp_path / "all.tsv").read_text().splitlines()[1:]]
+    assert rows == [["Invoice", "Faktura", "approved"]]
 
 
 def test_mine_writes_a_glossary_or_just_the_listed_terms(cli, tiny, tmp_path):
@@ -86,6 +128,11 @@ def test_convert(cli, tmp_path):
         ("filter toy.en toy.de --out out --max-ratio 0", "filter.max_ratio"),
         ("align toy.en toy.de --preset huge", "no preset 'huge'"),
         ("align toy.en toy.de --preset cpu --model ./gone", "align.model: there is no model folder"),
+        ("align toy.en toy.de --quality best", "Use fast, default, accurate"),
+        ("align toy.en toy.de --quality accurate --method argmax", "Leave out --method"),
+        ("align toy.en toy.de --preset cpu --quality fast --threshold 0.1", "use --confidence"),
+        ("filter toy.en toy.de --out out --exclude gone.en", "gone.en: no such file"),
+        ("mine toy.en toy.de --out terms.tsv --review toy.en", "toy.en, line 1: a translation is needed"),
         ("mine toy.en toy.de --out terms.docx", "Use .tsv"),
         ("init project toy.en short.de", "Unequal line counts"),
         ("init project toy.en toy.de --set train.epoch=1", "unknown setting `train.epoch`"),

@@ -1,50 +1,16 @@
 """Term extraction on real spaCy analyses, with the links given, so that no aligner's error enters."""
 
 import polars as pl
-import pytest
 
-from tables import table
-from termloom_data.alignment.aligner import LINKS
-from termloom_data.annotation.annotator import AnnotateSettings, Annotator
-from termloom_data.formats.glossary import Sense
+from annotated import mined
 from termloom_data.formats.sets import read_set
-from termloom_data.glossary import build_glossary
 from termloom_data.languages import Languages
-from termloom_data.presets import PRESETS
 from termloom_data.sets import write_sets
-from termloom_data.stage import extend
-from termloom_data.terms.candidates import CandidateFinder
 from termloom_data.terms.idioms import jieba_idioms
-from termloom_data.terms.lexicon import LexiconFiles
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.statistics import term_statistics
 
 ZH_EN, EN_DE = Languages.of("zh", "en"), Languages.of("en", "de")
-
-
-def links_between(row, linked):
-    """Links for the words that overlap each pair of texts in `linked`."""
-
-    def words(side, text):
-        start, analysis = row[side].index(text), row[f"{side}_analysis"]
-        places = enumerate(zip(analysis["starts"], analysis["words"], strict=True))
-        return [n for n, (at, word) in places if at < start + len(text) and start < at + len(word)]
-
-    return [
-        {"source": i, "target": j, "strength": 1.0}
-        for source, target in linked
-        for i in words("source", source)
-        for j in words("target", target)
-    ]
-
-
-def mined(rows, languages, **settings):
-    terms = TermSettings(**settings)
-    annotator = Annotator.of(languages, AnnotateSettings(**PRESETS["cpu"]["annotate"]))
-    pairs = extend(table([row[:2] for row in rows]), annotator)
-    links = [links_between(pair, row[2]) for pair, row in zip(pairs.iter_rows(named=True), rows, strict=True)]
-    finder = CandidateFinder(languages, LexiconFiles.of(terms), terms.mining_side(languages), 4, 0.1, {})
-    return extend(pairs.with_columns(pl.Series("links", links, LINKS)), finder)
 
 
 def found(row, languages, kind, **settings):
@@ -103,32 +69,6 @@ def test_phrases_hold_no_placeholder_and_end_in_no_stop_word():
     ]
 
 
-@pytest.fixture(scope="module")
-def keys():
-    senses = ["Taste", "Taste", "Tasten", "Schlüssel", "Schlüssel", "Legende"]
-    return mined(
-        [(f"I see the key {n}.", f"Ich sehe die {s} {n}.", [("key", s)]) for n, s in enumerate(senses)], EN_DE
-    )
-
-
-def test_the_glossary_counts_senses_and_joins_inflected_forms(keys):
-    senses = build_glossary(keys, term_statistics(keys), [], EN_DE, TermSettings())
-    assert [(s.source, s.target, s.count, s.status) for s in senses] == [
-        ("key", "Taste", 3, "mined"),
-        ("key", "Schlüssel", 2, "mined"),
-    ]
-    assert "Schlüssel" in senses[1].example_target
-
-
-def test_the_users_verdicts_beat_the_counts(keys):
-    own = [Sense("key", "Schlüssel"), Sense("key", "Taste", "rejected"), Sense("lock", "Schloss")]
-    senses = build_glossary(keys, term_statistics(keys), own, EN_DE, TermSettings())
-    assert [(s.target, s.count, s.status) for s in senses] == [
-        ("Schlüssel", 2, "approved"),
-        ("Schloss", 0, "approved"),
-    ]
-
-
 def test_mode_3_is_a_seeded_draw_of_at_most_ten(tmp_path):
     nouns = [
         "apples",
@@ -167,3 +107,15 @@ def test_held_out_sets_lose_stop_words_and_keep_their_sentences(tmp_path):
     development = [read_set(tmp_path, "dev", mode)[0] for mode in (1, 2, 3)]
     assert [[term.source for term in example.terms] for example in development] == [[], ["key"], []]
     assert len({example.source for example in development}) == 1
+
+
+def test_a_rejected_sense_is_no_training_term(tmp_path):
+    pairs = mined([("I see the keys.", "Ich sehe die Tasten.", [("keys", "Tasten")])], EN_DE)
+    pairs = pairs.with_columns(split=pl.lit("train"))
+
+    def given(verdict):
+        (tmp_path / "review.tsv").write_text(f"key\tTaste\t{verdict}\n")
+        write_sets(tmp_path, pairs, term_statistics(pairs), EN_DE, TermSettings(review=tmp_path / "review.tsv"))
+        return [term.target for term in read_set(tmp_path, "train", 3)[0].terms]
+
+    assert (given("approved"), given("rejected")) == (["Tasten"], [])

@@ -27,7 +27,7 @@ def encoded(folder, stage):
     """How many pairs the stage has ever computed."""
     import polars as pl
 
-    return len(pl.read_parquet(list(folder.glob(f".termloom/cache/pairs/{stage}/*/*.parquet"))))
+    return sum(len(pl.read_parquet(path)) for path in folder.glob(f".termloom/cache/pairs/{stage}/*/*.parquet"))
 
 
 def redone(result):
@@ -61,7 +61,10 @@ def test_every_row_is_kept_or_has_a_reason(built):
 def test_the_manifest_names_inputs_and_models(built, encoder):
     data = read_json(built.folder / "manifest.json")["data"]
     assert data["inputs"]["sources"]["toy"]["files"]["toy.de"] == checksum(built.folder / "toy.de")
-    assert data["inputs"]["lists"] == {"glossary": checksum(built.folder / "own.tsv")}
+    assert data["inputs"]["lists"] == {
+        "glossary": checksum(built.folder / "own.tsv"),
+        "review": checksum(built.folder / "review.tsv"),
+    }
     assert data["models"]["align"]["name"] == str(encoder)
 
 
@@ -97,9 +100,53 @@ def test_only_changed_pairs_reach_the_encoders_and_the_result_equals_a_cold_buil
 def test_new_thresholds_encode_nothing(copy):
     before = [encoded(copy, stage) for stage in ("similarity", "align")]
     edit(copy, "similarity", min=0.85)
-    edit(copy, "align", threshold=0.2)
+    edit(copy, "align", confidence=0.6)
     assert {"similarity filter", "candidates"} <= redone(run_project(copy, "glossary"))
     assert [encoded(copy, stage) for stage in ("similarity", "align")] == before
+
+
+def test_one_model_for_both_encodes_each_pair_once(copy, encoder):
+    glossary = [line.split("\t")[:3] for line in (copy / "glossary.tsv").read_text().splitlines()]
+    before = {stage: encoded(copy, stage) for stage in ("similarity", "align")}
+    edit(copy, "similarity", model=str(encoder))
+    assert {"similarity", "align"} <= redone(run_project(copy, "glossary"))
+    assert {stage: encoded(copy, stage) - count for stage, count in before.items()} == {
+        "similarity": 401,
+        "align": 0,
+    }
+    assert [line.split("\t")[:3] for line in (copy / "glossary.tsv").read_text().splitlines()] == glossary
+    assert "low_similarity" in (copy / "rejected.jsonl").read_text()
+
+
+def test_a_tuned_aligner_stays_as_the_corpus_changes(copy):
+    edit(copy, "align", tuned="aligner.safetensors")
+    assert {"tune aligner", "align"} <= redone(run_project(copy, "glossary"))
+    learned, before = checksum(copy / "aligner.safetensors"), encoded(copy, "align")
+    toy.write_corpus(copy, toy.pairs(403))
+    assert "tune aligner" not in redone(run_project(copy, "glossary"))
+    assert (checksum(copy / "aligner.safetensors"), encoded(copy, "align")) == (learned, before + 3)
+
+
+def test_verdicts_survive_rebuilds_and_each_says_what_changed(copy, caplog):
+    def rows(name):
+        return [tuple(line.split("\t")[:3]) for line in (copy / name).read_text().splitlines()[1:]]
+
+    caplog.set_level("INFO", "termloom")
+    with (copy / "review.tsv").open("a") as review:
+        review.write("map\tKarte\tapproved\npage\tSeite\trejected\nkey\tTaste\t\tSchlüssel\n")
+    assert not {"align", "candidates", "sightings"} & redone(run_project(copy, "glossary"))
+    changed = [("translation", "key", "Taste"), ("status", "map", "Karte (mined)"), ("removed", "page", "Seite")]
+    assert rows("glossary-changes.tsv") == changed
+    assert "1 removed, 1 with another best translation" in caplog.text
+    assert 'id="changes"' in (copy / "report.html").read_text()
+
+    (copy / "test.en").write_text(toy.pairs(1)[0][0].upper())
+    edit(copy, "filter", exclude=["test.en"])
+    toy.write_corpus(copy, toy.pairs(420))
+    run_project(copy, "glossary")
+    own = [row for row in rows("glossary.tsv") if row[0] in ("map", "page", "key")]
+    assert own == [("map", "Karte", "approved"), ("key", "Schlüssel", "approved")]
+    assert read_json(copy / "manifest.json")["data"]["counts"]["rejected"] == {"test_set": 1}
 
 
 def test_damaged_cache_files_are_computed_again(copy, caplog):

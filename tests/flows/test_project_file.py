@@ -72,3 +72,25 @@ def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_pat
     assert load_project(path).train.schedule == "noam"
     with pytest.raises(InputError, match="exists already"):
         init_project(path.parent, files, src="en", tgt="de", preset="cpu")
+
+
+@pytest.mark.parametrize(
+    ("values", "align", "similarity"),
+    [
+        ({}, ("context", 6, 0.5), (0.2, 0.5)),
+        ({"align": {"threshold": 0.01}, "similarity": {"min": 0.6}}, ("softmax", 8, 0.01), (0.6, 0.0)),
+        ({"align": {"method": "itermax"}, "similarity": {"model": "other"}}, ("itermax", 8, 0.001), (0.5, 0.0)),
+        ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 6, 0.5), (0.3, 0.4)),
+    ],
+)
+def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarity):
+    from termloom_flows.project_file import validate_project
+
+    least = {
+        "preset": "cpu",
+        "languages": {"source": "en", "target": "de"},
+        "sources": [{"name": "a", "files": ["a"]}],
+    }
+    project = validate_project(least | values, "test")
+    assert (project.align.method, project.align.layer, project.align.cut) == align
+    assert (project.similarity.min, project.similarity.min_quality) == similarity

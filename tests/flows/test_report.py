@@ -6,36 +6,69 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
+import toy
+from termloom import filter_corpus
 from termloom_flows.report.charts import ticks
 from termloom_flows.report.samples import mark
 
 
-def test_the_report_in_a_browser(built, tmp_path):
+@pytest.fixture(scope="module")
+def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium and not os.environ.get("CI"):
         pytest.skip("Chromium is not on PATH")
-    alone = shutil.copyfile(built.folder / "report.html", tmp_path / "report.html")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 400, "height": 800}
-        )
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(alone.as_uri())
-        assert requests == [alone.as_uri()]
-        assert "<img src=x onerror=alert(1)>" in page.inner_text("#glossary")
-        assert page.locator("img").count() == 0
-        assert page.locator("#funnel tr", has_text="low similarity").inner_text().split()[2:] == [
-            "−1",
-            "−1",
-            "400",
-        ]
-        assert f"{built.scores['methods']['baseline']['mode2']['chrf']:.1f}" in page.inner_text("#scores")
-        lines = page.locator("#training polyline").all()
-        assert len(lines) == 4
-        assert all(line.bounding_box()["width"] > 50 for line in lines)
-        assert page.locator("#samples mark").count() > 10
-        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+def opened(browser, report, folder):
+    """The page, with no file beside it. It must ask for nothing else, and fit a phone."""
+    alone = shutil.copyfile(report, folder / "alone.html")
+    page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(alone.as_uri())
+    assert requests == [alone.as_uri()]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert page.locator("img").count() == 0
+    return page
+
+
+def test_the_report_in_a_browser(built, browser, tmp_path):
+    page = opened(browser, built.folder / "report.html", tmp_path)
+    assert "<img src=x onerror=alert(1)>" in page.inner_text("#glossary")
+    assert page.locator("#funnel tr", has_text="low similarity").inner_text().split()[2:] == ["−1", "−1", "400"]
+    assert f"{built.scores['methods']['baseline']['mode2']['chrf']:.1f}" in page.inner_text("#scores")
+    lines = page.locator("#training polyline").all()
+    assert len(lines) == 4
+    assert all(line.bounding_box()["width"] > 50 for line in lines)
+    assert page.locator("#samples mark").count() > 10
+
+    threshold = page.locator("#similarity .threshold").bounding_box()["x"]
+    bars = [page.locator(f"#similarity rect.{fate}").last.bounding_box()["x"] for fate in ("dropped", "kept")]
+    assert bars[0] < threshold < bars[1]
+    assert "Peter sends the map." in page.locator("#similarity tr", has_text="dropped").inner_text()
+    assert page.locator("#similarity tr", has_text="kept").count() == 5
+
+
+def test_the_glossary_can_be_searched(built, browser, tmp_path):
+    page = opened(browser, built.folder / "report.html", tmp_path)
+    rows = page.locator("#terms tr").count()
+    page.click("#more")
+    assert page.locator("#terms tr").count() > rows
+    page.fill("#search", "MUNCHEN")
+    assert page.locator("#terms tr").first.locator("mark").all_inner_texts() == ["Munich", "München"]
+    page.fill("#search", "(1)>")
+    assert page.inner_text("#found") == "1 term"
+    page.select_option("#kind", "entity")
+    assert page.locator("#terms tr").count() == 0
+
+
+def test_the_filters_own_report(browser, tmp_path):
+    rows = [*toy.pairs(5), ("<img src=x> The server is down.", "</td> Le serveur ne répond pas à cette heure.")]
+    filter_corpus(toy.write_corpus(tmp_path, rows), tmp_path / "out", src="en", tgt="de", similarity=False)
+    page = opened(browser, tmp_path / "out/report.html", tmp_path)
+    assert page.locator("#thresholds h3").all_inner_texts() == ["Length ratio", "Language doubt"]
+    assert "</td> Le serveur" in page.locator("#language_doubt tr", has_text="dropped").inner_text()
 
 
 @given(st.text("abAB (*", max_size=12), st.lists(st.text("ab(*", max_size=3), max_size=3))

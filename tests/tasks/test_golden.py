@@ -15,6 +15,7 @@ from termloom_data.files import fingerprint, read_json, write_json
 from termloom_data.filters import rules
 from termloom_data.formats.sets import read_set
 from termloom_data.terms import statistics
+from termloom_data.terms.sightings import SightingFinder
 from termloom_flows.builds import Builds
 from termloom_flows.plan import Plan
 from termloom_flows.project_file import load_project
@@ -36,7 +37,7 @@ AWKWARD = [
 ]
 STAGES = [
     "ingest", "rules", "language", "language-filter", "similarity", "similarity-filter", "annotate", "align",
-    "candidates", "split", "term-statistics", "glossary", "sets", "subwords", "train", "evaluate",
+    "candidates", "sightings", "split", "term-statistics", "glossary", "sets", "subwords", "train", "evaluate",
 ]  # fmt: skip
 
 
@@ -49,7 +50,10 @@ def summary(output):
 
 def contents(folder):
     """A step's files, as JSON values."""
-    readers = {".parquet": lambda path: pl.read_parquet(path).to_dicts(), ".json": read_json}
+    readers = {
+        ".parquet": lambda path: pl.read_parquet(path).drop(pl.selectors.binary()).to_dicts(),
+        ".json": read_json,
+    }
     files = sorted(path for path in folder.iterdir() if path.name != "checksums.json")
     return {path.name: readers.get(path.suffix, Path.read_text)(path) for path in files}
 
@@ -69,7 +73,8 @@ def outputs(server, make_project, tmp_path_factory):
     trained = train(path).files
     project = load_project(path)
     plan, steps = Plan.of(project), Builds(path).cache.root / "steps"
-    versions = {stage.name: stage.version for stage in vars(plan).values()}
+    versions = {stage.name: stage.version for stage in vars(plan).values() if stage}
+    versions["sightings"] = SightingFinder.version
     versions |= dict.fromkeys(["rules", "language-filter", "similarity-filter"], rules.VERSION)
     versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": statistics.VERSION}
     versions |= {"glossary": glossary.VERSION, "sets": sets.VERSION}

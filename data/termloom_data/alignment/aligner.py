@@ -1,17 +1,24 @@
 """The alignment stage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import polars as pl
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from termloom_data.alignment.tuned import Lens, read_lens
 from termloom_data.encoders.hub import ModelFolder, find_model, model_config
 from termloom_data.errors import InputError
 from termloom_data.settings import Settings
 
+if TYPE_CHECKING:
+    from termloom_data.alignment.links import Link, Pair
+
 WEAKEST_LINK = 1e-5
 """Links are stored with their strengths down to this, so a new threshold needs no encoder."""
+WEAKEST_CONTEXT_LINK = 0.02
 LINKS = pl.List(pl.Struct({"source": pl.Int32, "target": pl.Int32, "strength": pl.Float32}))
 
 
@@ -22,10 +29,35 @@ class AlignSettings(Settings):
     """A multilingual BERT-like encoder: a Hugging Face name or a folder."""
     layer: int = Field(6, ge=0)
     """The layer whose states are compared. The embeddings are layer 0."""
-    method: Literal["softmax", "argmax", "itermax", "match"] = "softmax"
-    """`softmax` is AccAlign's. `argmax`, `itermax` and `match` are SimAlign's."""
+    method: Literal["context", "softmax", "argmax", "itermax", "match"] = "softmax"
+    """`context` is Termloom's, and `softmax` AccAlign's. `argmax`, `itermax` and `match` are SimAlign's."""
     threshold: float = Field(0.1, ge=WEAKEST_LINK, lt=1)
     """With `softmax`, a link needs more than this probability in both directions."""
+    confidence: float = Field(0.5, ge=WEAKEST_CONTEXT_LINK, lt=1)
+    """With `context`, a link needs more than this probability."""
+    tuned: Path | None = None
+    """With `context`, a .safetensors file of what the aligner learns from the corpus. It is made if missing."""
+
+    @model_validator(mode="after")
+    def _tunable(self) -> Self:
+        if self.tuned and self.method != "context":
+            raise ValueError(f"only the method `context` can be tuned, and the method is `{self.method}`")
+        return self
+
+    @property
+    def cut(self) -> float:
+        """The strength that a link must pass."""
+        return self.confidence if self.method == "context" else self.threshold
+
+
+def word_pairs(pairs: pl.DataFrame) -> "list[Pair]":
+    """The two sides' words, from a table that is annotated."""
+    sides = (pairs[column].struct.field("words").to_list() for column in Aligner.needs)
+    return list(zip(*sides, strict=True))
+
+
+def links_column(found: "Sequence[Sequence[Link]]") -> pl.Series:
+    return pl.Series("links", [[{"source": i, "target": j, "strength": s} for i, j, s in p] for p in found], LINKS)
 
 
 @dataclass(frozen=True)
@@ -37,12 +69,14 @@ class Aligner:
     method: str
     words_from: dict[str, object]
     """The identity of whatever split the words, since links count those words."""
+    lens: Lens | None = None
     name: ClassVar[str] = "align"
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     needs: ClassVar[tuple[str, ...]] = ("source_analysis", "target_analysis")
 
     @classmethod
     def of(cls, settings: AlignSettings, words_from: dict[str, object]) -> Self:
+        """Tuned only if the settings' file exists already. Making it needs the corpus's words."""
         model = find_model(settings.model, "align.model")
         config = model_config(model)
         layers = config.get("num_hidden_layers")
@@ -50,16 +84,24 @@ class Aligner:
             raise InputError(f"align.model: {settings.model} is not a BERT-like encoder. Name one that is.")
         if settings.layer > layers:
             raise InputError(f"align.layer: {settings.model} has {layers} layers. Choose one of those.")
-        return cls(model, settings.layer, settings.method, words_from)
+        tuned = settings.tuned and settings.tuned.exists() and read_lens(settings.tuned, model, settings.layer)
+        return cls(model, settings.layer, settings.method, words_from, tuned or None)
 
     def identity(self) -> dict[str, object]:
-        model = self.model.identity()
-        return {"model": model, "layer": self.layer, "method": self.method, "words": self.words_from}
+        own = {"model": self.model.identity(), "layer": self.layer, "method": self.method}
+        return {**own, "words": self.words_from, "tuned": self.lens and self.lens.checksum}
 
-    def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
+    @property
+    def floor(self) -> float:
+        return WEAKEST_CONTEXT_LINK if self.method == "context" else WEAKEST_LINK
+
+    def link(self, pairs: "Sequence[Pair]", floor: float) -> "list[list[Link]]":
+        import torch
+
         from termloom_data.alignment.links import link_words
 
-        sides = (pairs[column].struct.field("words").to_list() for column in self.needs)
-        found = link_words(list(zip(*sides, strict=True)), self.model, self.layer, self.method, WEAKEST_LINK)
-        links = [[{"source": i, "target": j, "strength": s} for i, j, s in pair] for pair in found]
-        return pl.DataFrame(pl.Series("links", links, LINKS))
+        lens = torch.from_numpy(self.lens.matrix) if self.lens else None
+        return link_words(pairs, self.model, self.layer, self.method, floor, lens)
+
+    def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame(links_column(self.link(word_pairs(pairs), self.floor)))

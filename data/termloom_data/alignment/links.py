@@ -1,46 +1,39 @@
 """From two sides' subword states to links between their words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import torch
 
+from termloom_data.alignment.context import Words, likeness, link_probabilities
 from termloom_data.encoders.hub import ModelFolder
 from termloom_data.encoders.states import Encoder
+from termloom_data.encoders.words import Subwords, encode_words
 
-_PAIRS_AT_ONCE = 1000
+Pair = tuple[Sequence[str], Sequence[str]]
+Link = tuple[int, int, float]
+"""A source word, a target word, and the link's strength from 0 to 1."""
+_WORDS_AT_ONCE = 30_000
 """Enough for batches of even length, and few enough to hold all their states."""
 
 
-class Subwords(NamedTuple):
-    states: torch.Tensor
-    """[subwords, width]"""
-    words: list[int]
-    """The word that each subword belongs to."""
-
-
 @lru_cache(maxsize=1)
-def _encoder(model: ModelFolder, layer: int) -> Encoder:
+def word_encoder(model: ModelFolder, layer: int) -> Encoder:
+    """Loaded once for each worker."""
     return Encoder(model, layer)
 
 
-def _encode(encoder: Encoder, sentences: Sequence[Sequence[str]]) -> list[Subwords]:
-    """Each sentence alone. One that is too long for the model goes through in several windows."""
-    tokenizer = encoder.tokenizer
-    encoded = tokenizer([list(words) for words in sentences], is_split_into_words=True, add_special_tokens=False)
-    width = encoder.max_length - 4  # Two special tokens, and RoBERTa's two reserved positions.
-    windows: dict[tuple[int, ...], int] = {}
-    parts = []
-    for ids in encoded["input_ids"]:
-        cuts = (ids[at : at + width] for at in range(0, max(len(ids), 1), width))
-        framed = ((tokenizer.cls_token_id, *cut, tokenizer.sep_token_id) for cut in cuts)
-        parts.append([windows.setdefault(window, len(windows)) for window in framed])
-    states = dict(encoder.states(list(windows)))
-    return [
-        Subwords(torch.cat([states[window][1:-1] for window in own]), encoded.word_ids(index))
-        for index, own in enumerate(parts)
-    ]
+def encoded_chunks(
+    encoder: Encoder, pairs: Sequence[Pair], layers: Sequence[int]
+) -> Iterator[tuple[Sequence[Pair], list[tuple[Subwords, Subwords]]]]:
+    """The pairs in order, some at a time, with both sides' states."""
+    start, words = 0, 0
+    for end, (source, target) in enumerate(pairs, 1):
+        words += len(source) + len(target) + 2
+        if words >= _WORDS_AT_ONCE or end == len(pairs):
+            encoded = encode_words(encoder, [side for pair in pairs[start:end] for side in pair], layers)
+            yield pairs[start:end], list(zip(encoded[::2], encoded[1::2], strict=True))
+            start, words = end, 0
 
 
 def strengths(source: torch.Tensor, target: torch.Tensor, method: str) -> torch.Tensor:
@@ -59,29 +52,61 @@ def strengths(source: torch.Tensor, target: torch.Tensor, method: str) -> torch.
     return torch.from_numpy(choose(cosines)).clamp(max=1)
 
 
-def _word_links(source: Subwords, target: Subwords, method: str, floor: float) -> list[tuple[int, int, float]]:
-    if not source.words or not target.words:
-        return []
-    matrix = strengths(source.states, target.states, method)
+def _links(matrix: torch.Tensor, rows: Sequence[int], columns: Sequence[int], floor: float) -> list[Link]:
+    """`rows` and `columns` give the word of each. Two words' link is as strong as their strongest cell."""
     strong = matrix > floor
     links: dict[tuple[int, int], float] = {}
     for (row, column), strength in zip(strong.nonzero().tolist(), matrix[strong].tolist(), strict=True):
-        words = source.words[row], target.words[column]
+        words = rows[row], columns[column]
         links[words] = max(strength, links.get(words, 0.0))
     return [(*words, strength) for words, strength in sorted(links.items())]
 
 
+def as_words(encoder: Encoder, side: Subwords, words: Sequence[str], lens: torch.Tensor | None = None) -> Words:
+    """The sentence's layers side by side, seen through a tuned aligner's lens if there is one."""
+    vectors = encoder.meanings(side.states).transpose(0, 1).flatten(1)
+    return Words.of(vectors if lens is None else vectors @ lens, side.words, words)
+
+
+def link_encoded(
+    encoder: Encoder,
+    pairs: Sequence[Pair],
+    encoded: Sequence[tuple[Subwords, Subwords]],
+    method: str,
+    floor: float,
+    lens: torch.Tensor | None = None,
+) -> list[list[Link]]:
+    links: list[list[Link]] = [[] for _ in pairs]
+    alike, places = [], []
+    for index, ((source, target), words) in enumerate(zip(encoded, pairs, strict=True)):
+        if not source.words or not target.words:
+            continue
+        if method == "context":
+            sides = as_words(encoder, source, words[0], lens), as_words(encoder, target, words[1], lens)
+            alike.append(likeness(*sides))
+            places.append((index, sides[0].numbers, sides[1].numbers))
+        else:
+            matrix = strengths(source.states[0], target.states[0], method)
+            links[index] = _links(matrix, source.words, target.words, floor)
+    for (index, rows, columns), matrix in zip(places, link_probabilities(alike), strict=True):
+        links[index] = _links(matrix, rows, columns, floor)
+    return links
+
+
+def tuned_layers(layer: int) -> tuple[int, int]:
+    """A tuned aligner also reads a lower layer, which knows more of spelling and less of context."""
+    return layer * 5 // 8, layer
+
+
 def link_words(
-    pairs: Sequence[tuple[Sequence[str], Sequence[str]]],
+    pairs: Sequence[Pair],
     model: ModelFolder,
     layer: int,
     method: str,
     floor: float,
-) -> list[list[tuple[int, int, float]]]:
-    """For each pair of word lists, (source word, target word, strength) for links stronger than `floor`."""
-    links = []
-    for at in range(0, len(pairs), _PAIRS_AT_ONCE):
-        sentences = [side for pair in pairs[at : at + _PAIRS_AT_ONCE] for side in pair]
-        encoded = _encode(_encoder(model, layer), sentences)
-        links += [_word_links(*sides, method, floor) for sides in zip(encoded[::2], encoded[1::2], strict=True)]
-    return links
+    lens: torch.Tensor | None = None,
+) -> list[list[Link]]:
+    """For each pair of word lists, the links that are stronger than `floor`."""
+    encoder = word_encoder(model, layer)
+    chunks = encoded_chunks(encoder, pairs, (layer,) if lens is None else tuned_layers(layer))
+    return [own for chunk in chunks for own in link_encoded(encoder, *chunk, method, floor, lens)]

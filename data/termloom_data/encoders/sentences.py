@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from safetensors.torch import load_file
@@ -32,6 +33,21 @@ def _dense(folder: Path) -> nn.Module:
     return nn.Sequential(linear, _ACTIVATIONS[config["activation_function"].rpartition(".")[2]]())
 
 
+class Sentence(NamedTuple):
+    vector: torch.Tensor
+    """[width], of length 1."""
+    subwords: torch.Tensor
+    """[subwords, width], each of length 1."""
+
+    def matched(self, other: "Sentence") -> float:
+        """The share of the longer one's subwords that are the nearest to their own nearest in the other."""
+        cosines = self.subwords @ other.subwords.T
+        if not cosines.numel():
+            return 0.0
+        mutual = cosines.argmax(dim=0)[cosines.argmax(dim=1)] == torch.arange(len(cosines))
+        return int(mutual.sum()) / max(cosines.shape)
+
+
 class SentenceEncoder:
     def __init__(self, model: ModelFolder) -> None:
         self.encoder = Encoder(model)
@@ -50,18 +66,30 @@ class SentenceEncoder:
             if (limits := model.path / "sentence_bert_config.json").exists():
                 self.max_length = read_json(limits).get("max_seq_length") or self.max_length
 
+    @property
+    def layers(self) -> tuple[int, int]:
+        """The middle layer, where subwords match best across languages, and the last."""
+        return (self.encoder.layers + 1) // 2, self.encoder.layers
+
     @torch.inference_mode()
-    def encode(self, texts: Sequence[str]) -> torch.Tensor:
-        """Unit vectors [texts, width]. The model reads as many subwords as it was trained on."""
+    def sentence(self, states: torch.Tensor) -> Sentence:
+        """From the states [`layers`, subwords, width] of a text with its special tokens."""
+        middle, last = states
+        vector = nn.functional.normalize(self.head(last[0] if self.first_token else last.mean(dim=0)), dim=0)
+        return Sentence(vector, nn.functional.normalize(self.encoder.meanings(middle[1:-1])))
+
+    def read(self, texts: Sequence[str]) -> list[Sentence]:
+        """The model reads as many subwords as it was trained on."""
         if not texts:
-            return torch.empty(0, 0)
+            return []
         distinct = list(dict.fromkeys(texts))
         rows = self.encoder.tokenizer(distinct, truncation=True, max_length=self.max_length)["input_ids"]
-        pooled = {
-            distinct[index]: states[0].clone() if self.first_token else states.mean(dim=0)
-            for index, states in self.encoder.states(rows)
-        }
-        return nn.functional.normalize(self.head(torch.stack([pooled[text] for text in texts])), dim=1)
+        found = {distinct[index]: self.sentence(own) for index, own in self.encoder.states(rows, self.layers)}
+        return [found[text] for text in texts]
+
+    def encode(self, texts: Sequence[str]) -> torch.Tensor:
+        """Unit vectors [texts, width]."""
+        return torch.stack([sentence.vector for sentence in self.read(texts)]) if texts else torch.empty(0, 0)
 
 
 @lru_cache(maxsize=1)

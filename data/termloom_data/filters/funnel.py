@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from termloom_data.errors import InputError
-from termloom_data.files import json_line, write_lines
+from termloom_data.files import aside, json_line, write_lines
+from termloom_data.repair import REPAIRS
 from termloom_data.split import SPLITS
 from termloom_data.stage import live
 
@@ -24,9 +25,12 @@ REASONS = {
     "too_long": "Raise `filter.max_length` or the source's `max_length`.",
     "length_ratio": "Check that the sides are aligned, or raise `filter.max_ratio`.",
     "duplicate": "Check that the sources differ.",
+    "copy": "Check that the second side is the translation, or set `filter.copies: false` (--keep-copies).",
+    "test_set": "Check that `filter.exclude` (--exclude) names test sets, and not the corpus.",
     "language": "Check the two languages and their order, or set `filter.language: false` (--no-language).",
     "low_similarity": "Check that the sides are aligned, or lower `similarity.min` (--min-similarity).",
     "high_similarity": "Raise `similarity.max`.",
+    "low_quality": "Check that the sides are aligned, or lower `similarity.min_quality` (--min-quality).",
     "held_out": "Lower the shares under `split`, or add text that the held-out sets don't have.",
 }
 """Why a pair is dropped, in the order of the checks, and what to do when that is most pairs."""
@@ -36,13 +40,14 @@ def _counts(pairs: pl.DataFrame) -> dict[str, Any]:
     found = dict(pairs["reason"].value_counts().iter_rows())
     rejected = {reason: found[reason] for reason in REASONS if reason in found}
     counts = {"raw": len(pairs), "kept": found.get(None, 0), "rejected": rejected}
+    counts["repairs"] = {name: int(pairs[name].sum()) for name in REPAIRS}
     if "split" in pairs.columns:
         counts["splits"] = {name: int((live(pairs)["split"] == name).sum()) for name in SPLITS}
     return counts
 
 
 def summarise(pairs: pl.DataFrame, names: Sequence[str]) -> dict[str, Any]:
-    """Raw, kept and rejected counts, in all and for each named source."""
+    """Raw, kept, rejected and repaired pairs, in all and for each named source."""
     sources = {name: _counts(pairs.filter(pl.col("corpus") == name)) for name in names}
     return {"format": SUMMARY_FORMAT, **_counts(pairs), "sources": sources}
 
@@ -65,8 +70,17 @@ def require_survivors(pairs: pl.DataFrame) -> None:
 
 
 def write_rejected(path: Path, pairs: pl.DataFrame) -> None:
-    scores = [name for name in ("language_doubt", "similarity") if name in pairs.columns]
+    scores = [name for name in ("language_doubt", "similarity", "quality") if name in pairs.columns]
     rejected = pairs.filter(pl.col("reason").is_not_null()).select(
         "line", "source", "target", "reason", "corpus", "file", pl.col(scores).cast(pl.Float64).round(4)
     )
     write_lines(path, map(json_line, rejected.iter_rows(named=True)))
+
+
+def write_scores(path: Path, pairs: pl.DataFrame) -> None:
+    """A row for every pair. A filter that a pair never reached has no score for it."""
+    scores = [
+        name for name in ("length_ratio", "language_doubt", "similarity", "quality") if name in pairs.columns
+    ]
+    with aside(path) as draft:
+        pairs.select("line", "reason", *scores).write_csv(draft, separator="\t", float_precision=4)

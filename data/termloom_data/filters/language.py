@@ -1,35 +1,35 @@
-"""Is each side in its language? langid judges long text, and our own detector short text."""
+"""Is each side in its language? Its script says, and then its words vote by langid's model.
 
-import math
+A vote is capped, so one name or borrowed word can't outweigh a sentence. A short text has few votes, and so
+little doubt: it is dropped only when they are clear.
+"""
+
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import version
-from typing import Any, ClassVar
+from typing import ClassVar
 
+import numpy as np
 import polars as pl
-import regex
+from scipy.sparse import csr_array
 
 from termloom_data.errors import InputError
+from termloom_data.filters.langid import langid_model, word_scores
 from termloom_data.filters.rules import FilterSettings, drop
-from termloom_data.filters.short_text import own_letters, script_doubt, word_doubt
-from termloom_data.languages import Languages
-from termloom_data.text import LETTER, PLACEHOLDER
+from termloom_data.filters.scripts import script_doubt
+from termloom_data.languages import NAMES, Languages, in_latin
+from termloom_data.text import PLACEHOLDER_PATTERN, WORD_PATTERN
 
-_LONG_TEXT = 24
-"""From this many bytes of letters on, langid is trusted."""
-_KIN = [{"zh", "wuu", "yue"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"ar", "ary", "arz"}]
+_KIN = [
+    {"zh", "wuu", "yue"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"ar", "ary", "arz"},
+    {"he", "hbo"}, {"el", "grc"},
+]  # fmt: skip
 """Languages that langid can't tell apart in one sentence."""
 _NO_LANGUAGE = "zxx"
-_WORD = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1
-)
-
-
-@cache
-def _langid() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+_STRONGEST_VOTE = 8.0
+_RARE = 3.0
+"""The head start of the declared language and the widely used ones over the rest."""
+_LEAD_PER_DOUBT = 1.8
+"""Each further lead of this size for another language divides the belief in the declared one by e."""
 
 
 def _labels(language: str) -> set[str]:
@@ -38,56 +38,63 @@ def _labels(language: str) -> set[str]:
 
 def check_detectable(languages: Languages) -> None:
     for code in languages.sides.values():
-        if not _labels(code) & set(_langid().labels):
+        if not _labels(code) & set(langid_model().labels):
             raise InputError(
                 f"The language filter doesn't know the language {code!r}. Check the code, or turn the "
                 "filter off (`filter.language: false`, or --no-language)."
             )
 
 
-def _langid_doubt(text: str, language: str) -> float:
-    accepted = _labels(language) | {_NO_LANGUAGE}
-    if _langid().classify(text)[0] in accepted:
-        return 0.0
-    ranking = _langid().rank(text)
-    lead = ranking[0][1] - next(score for label, score in ranking if label in accepted)
-    # Naive Bayes grows overconfident with length; the square root keeps one threshold fair to all.
-    return 1 - math.exp(-lead / math.sqrt(len(text.encode())))
+def _word_doubt(words: pl.Series, language: str) -> np.ndarray:
+    """For each list of words, how strongly they vote for another language."""
+    sizes = words.list.len().to_numpy()
+    if not sizes.sum():
+        return np.zeros(len(words))
+    flat = words.filter(sizes > 0).explode()
+    distinct = flat.unique(maintain_order=True)
+    votes = word_scores(distinct)
+    votes -= votes.max(axis=1, keepdims=True)
+    # Naive Bayes grows overconfident with length; the square root keeps long and short words comparable.
+    votes /= np.sqrt(distinct.str.len_bytes().to_numpy().astype(np.float32) + 2)[:, None]
+    np.maximum(votes, -_STRONGEST_VOTE, out=votes)
+    numbers = flat.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
+    borders = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    totals = csr_array((np.ones(len(flat), np.float32), numbers, borders), (len(words), len(distinct))) @ votes
+    labels, own = langid_model().labels, _labels(language)
+    totals -= _RARE * np.array([label not in own and label not in NAMES for label in labels], np.float32)
+    accepted = [label in own or label == _NO_LANGUAGE for label in labels]
+    return np.asarray(1 - np.exp((totals[:, accepted].max(axis=1) - totals.max(axis=1)) / _LEAD_PER_DOUBT))
 
 
-def doubt(text: str, other: str, language: str) -> float:
-    """From 0 to 1: how strongly the text seems not to be in the language. `other` is its translation."""
-    words = _WORD.findall(PLACEHOLDER.sub(" ", text))
-    # Words on both sides are names or code, and say nothing, unless the whole text is a copy.
-    shared = {word.lower() for word in _WORD.findall(other)}
-    own = [word for word in words if word.lower() not in shared]
-    evidence = " ".join(own or words)
-    if by_script := script_doubt(" ".join(words), language):
-        return by_script
-    if not own_letters(language).match("a"):
-        evidence = " ".join(word for word in evidence.split() if not word.isascii())
-    if len("".join(LETTER.findall(evidence)).encode()) >= _LONG_TEXT:
-        return _langid_doubt(evidence, language)
-    return word_doubt(evidence, language)
+def _doubt(pairs: pl.DataFrame, side: str, other: str, language: str) -> np.ndarray:
+    words = pl.col(f"{side}_words")
+    # Words on both sides are names or code, and say nothing.
+    unshared = words.list.set_difference(f"{other}_words")
+    voting = unshared if in_latin(language) else unshared.list.filter(pl.element().str.contains(r"[^\x00-\x7f]"))
+    found = pairs.select(own=voting, script=script_doubt(pl.col(side), words, unshared, language))
+    return np.asarray(np.maximum(found["script"].to_numpy(), _word_doubt(found["own"], language)))
 
 
 @dataclass(frozen=True)
 class LanguageScorer:
-    """Adds `language_doubt`: the greater of the two sides' doubts."""
+    """Adds `language_doubt`, from 0 to 1: the greater of the two sides' doubts."""
 
     languages: Languages
     name: ClassVar[str] = "language"
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     needs: ClassVar[tuple[str, ...]] = ("source", "target")
 
     def identity(self) -> dict[str, object]:
         return {"languages": self.languages.sides, "langid": version("py3langid")}
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        doubts = [
-            max(doubt(source, target, self.languages.source), doubt(target, source, self.languages.target))
-            for source, target in pairs.select(self.needs).iter_rows()
-        ]
+        sides = pl.col(self.needs)
+        pairs = pairs.select(sides.str.replace_all(PLACEHOLDER_PATTERN, " ").str.to_lowercase())
+        pairs = pairs.with_columns(sides.str.extract_all(WORD_PATTERN).name.suffix("_words"))
+        doubts = np.maximum(
+            _doubt(pairs, "source", "target", self.languages.source),
+            _doubt(pairs, "target", "source", self.languages.target),
+        )
         return pl.DataFrame({"language_doubt": doubts}, {"language_doubt": pl.Float32})
 
 

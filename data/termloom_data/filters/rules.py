@@ -1,11 +1,14 @@
 """The rules of VARCO-MT section 3.1, and duplicates."""
 
+from pathlib import Path
+
 import polars as pl
 from pydantic import Field
 
+from termloom_data.filters.copies import untranslated
 from termloom_data.settings import Settings
 
-VERSION = 1
+VERSION = 2
 _RATIO_FLOOR = 8
 """A shorter side counts as this long in the ratio: `OK` and `Einverstanden` are a fair pair."""
 
@@ -13,6 +16,12 @@ _RATIO_FLOOR = 8
 class FilterSettings(Settings):
     """Rules and language. Lengths are in letters: a Chinese character counts as 3, kana and Hangul as 2."""
 
+    repair: bool = True
+    """Repair mojibake, HTML entities and control characters before anything else."""
+    exclude: tuple[Path, ...] = ()
+    """Your own test sets, as text or bilingual files. A pair that has one of their sentences is dropped."""
+    copies: bool = True
+    """Drop pairs whose target is the source, left untranslated."""
     min_length: int = Field(2, ge=0)
     """A pair with a shorter side is dropped."""
     max_length: int = Field(1500, gt=0)
@@ -39,19 +48,22 @@ def drop(pairs: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
 
 
 def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
+    """Also adds `length_ratio`."""
     source, target = pl.col("source"), pl.col("target")
     lengths = length(source), length(target)
     pairs = pairs.with_columns(shorter=pl.min_horizontal(lengths), longer=pl.max_horizontal(lengths))
     shorter, longer = pl.col("shorter"), pl.col("longer")
+    pairs = pairs.with_columns(length_ratio=longer / shorter.clip(lower_bound=_RATIO_FLOOR))
     # A named held-out set is taken as it is, but nothing can be done with an empty side.
     pairs = pairs.with_columns(reason=pl.coalesce("reason", pl.when(shorter == 0).then(pl.lit("empty"))))
     rules = {
         "symbols_only": ~(source.str.contains(r"\p{L}") & target.str.contains(r"\p{L}")),
         "too_short": shorter < settings.min_length,
         "too_long": longer > pl.min_horizontal("cap", pl.lit(settings.max_length)),
-        "length_ratio": longer >= settings.max_ratio * shorter.clip(lower_bound=_RATIO_FLOOR),
+        "length_ratio": pl.col("length_ratio") >= settings.max_ratio,
     }
     for reason, where in rules.items():
         pairs = drop(pairs, where, reason)
     repeated = ~pl.struct("id", "role", "reason").is_first_distinct()
-    return drop(pairs, repeated, "duplicate").drop("shorter", "longer", "cap")
+    pairs = drop(pairs, repeated, "duplicate").drop("shorter", "longer", "cap")
+    return drop(pairs, pl.lit(untranslated(pairs)), "copy") if settings.copies else pairs

@@ -1,18 +1,26 @@
 """Do the two sides mean the same? The cosine of their sentence vectors says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import polars as pl
 from pydantic import Field, model_validator
 
 from termloom_data.encoders.hub import ModelFolder, find_model
+from termloom_data.filters.quality import add_quality
 from termloom_data.filters.rules import drop
 from termloom_data.settings import Settings
 
+if TYPE_CHECKING:
+    from termloom_data.encoders.sentences import Sentence
+
+_VECTORS = ("source_vector", "target_vector")
+_SCHEMA = pl.Schema({"similarity": pl.Float32, "matched": pl.Float32} | dict.fromkeys(_VECTORS, pl.Binary))
+
 
 class SimilaritySettings(Settings):
-    """The band of cosine similarity that a pair must lie in."""
+    """The band of cosine similarity that a pair must lie in, and the quality that it must reach."""
 
     enabled: bool = True
     """Drop pairs outside the band."""
@@ -22,6 +30,8 @@ class SimilaritySettings(Settings):
     """Less similar pairs are dropped. Each model needs its own value."""
     max: float = Field(1.0, ge=-1, le=1)
     """More similar pairs are dropped. Just under 1, it drops untranslated copies."""
+    min_quality: float = Field(0.0, ge=0, le=1)
+    """The lowest quality kept. It weighs the cosine with lengths, numbers and nearby pairs. 0 keeps all."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -30,13 +40,22 @@ class SimilaritySettings(Settings):
         return self
 
 
+def similarity_columns(pairs: "Sequence[tuple[Sentence, Sentence]]") -> pl.DataFrame:
+    rows = []
+    for source, target in pairs:
+        cosine = float((source.vector @ target.vector).clamp(-1, 1))
+        vectors = (side.vector.half().numpy().tobytes() for side in (source, target))
+        rows.append((cosine, source.matched(target), *vectors))
+    return pl.DataFrame(rows, _SCHEMA, orient="row")
+
+
 @dataclass(frozen=True)
 class SimilarityScorer:
-    """Adds `similarity`."""
+    """Adds `similarity`, the share of subwords `matched`, and the sides' vectors, to compare pairs by."""
 
     model: ModelFolder
     name: ClassVar[str] = "similarity"
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     needs: ClassVar[tuple[str, ...]] = ("source", "target")
 
     @classmethod
@@ -49,11 +68,13 @@ class SimilarityScorer:
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         from termloom_data.encoders.sentences import sentence_encoder
 
-        vectors = sentence_encoder(self.model).encode([*pairs["source"], *pairs["target"]])
-        cosines = (vectors[: len(pairs)] * vectors[len(pairs) :]).sum(dim=1).clamp(-1, 1)
-        return pl.DataFrame({"similarity": cosines.tolist()}, {"similarity": pl.Float32})
+        read = sentence_encoder(self.model).read([*pairs["source"], *pairs["target"]])
+        return similarity_columns(list(zip(read, read[len(pairs) :], strict=False)))
 
 
 def accept_similarity(pairs: pl.DataFrame, settings: SimilaritySettings) -> pl.DataFrame:
+    """Also adds `quality`, in the place of what only it needs."""
+    pairs = add_quality(pairs).drop("matched", *_VECTORS)
     pairs = drop(pairs, pl.col("similarity") < settings.min, "low_similarity")
-    return drop(pairs, pl.col("similarity") > settings.max, "high_similarity")
+    pairs = drop(pairs, pl.col("similarity") > settings.max, "high_similarity")
+    return drop(pairs, pl.col("quality") < settings.min_quality, "low_quality")

@@ -1,8 +1,8 @@
 """Glossaries: a row for each sense, a term's best sense first."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, astuple, dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from termloom_data.errors import InputError, check_format
@@ -38,12 +38,15 @@ class Sense:
 _COLUMNS = [field.name for field in fields(Sense)]
 
 
-def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
-    def row(sense: Sense) -> str:
-        cells = (tidy(str(value)) for value in (*astuple(sense), GLOSSARY_FORMAT))
-        return "\t".join(f"'{cell}" if cell.startswith(_GUARDED) else cell for cell in cells)
+def tsv_line(values: Iterable[object]) -> str:
+    """Cells that a spreadsheet keeps as text."""
+    cells = (tidy(str(value)) for value in values)
+    return "\t".join(f"'{cell}" if cell.startswith(_GUARDED) else cell for cell in cells)
 
-    write_lines(path, ["\t".join([*_COLUMNS, "format"]), *map(row, senses)])
+
+def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
+    rows = (tsv_line((*vars(sense).values(), GLOSSARY_FORMAT)) for sense in senses)
+    write_lines(path, [tsv_line([*_COLUMNS, "format"]), *rows])
 
 
 def _write_json_lines(path: Path, senses: Iterable[Sense]) -> None:
@@ -54,28 +57,33 @@ def glossary_writer(path: Path) -> Callable[[Path, Iterable[Sense]], None]:
     return by_suffix(path, {".tsv": write_glossary, ".txt": write_glossary, ".jsonl": _write_json_lines})
 
 
-def _tsv_entries(path: Path, languages: Languages) -> Iterator[tuple[int, dict[str, str]]]:
+def _tsv_entries(path: Path, languages: Languages, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     table = read_table(path, languages)
     for number, _ in table.above:
         log.warning("%s, line %d: skipped, as it stands above the header.", path, number)
     for number, cells in table.rows:
         if not "".join(cells).strip():
             continue
-        if table.header and "".join(cells[len(table.header) :]).strip():
+        # A row of a mined glossary, pasted whole into a shorter table, keeps its own columns.
+        pasted = len(cells) == len(_COLUMNS) + 1 and cells[2].lower() in STATUSES and cells[-1].isdecimal()
+        names = (
+            [*_COLUMNS, "format"] if pasted and len(table.header or ()) < len(cells) else table.header or columns
+        )
+        if table.header and "".join(cells[len(names) :]).strip():
             raise InputError(f"{path}, line {number}: it has more fields than the header. Remove the stray tab.")
         if number == 1 and not table.header and "status" in cells[1:] and {"source", "target"} & set(cells):
             raise InputError(
                 f"{path}, line 1: the header needs both `source` and `target`. Add the missing column."
             )
-        entry = dict(zip(table.header or ["source", "target"], cells, strict=False))
+        entry = dict(zip(names, cells, strict=False))
         if (version := entry.get("format", "").strip()).isdecimal():
             check_format(int(version), GLOSSARY_FORMAT, f"{path}, line {number}")
-            entry = {name: cell[1:] if _is_guarded(cell) else cell for name, cell in entry.items()}
+            entry = {name: unguarded(cell) for name, cell in entry.items()}
         yield number, entry
 
 
-def _is_guarded(cell: str) -> bool:
-    return cell.startswith("'") and cell[1:].startswith(_GUARDED)
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_GUARDED) else cell
 
 
 def _json_entries(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -104,7 +112,13 @@ def _sense(entry: dict[str, str], where: str) -> Sense:
     return Sense(status=status, count=count, score=score, **cells | {"kind": cells["kind"] or "glossary"})
 
 
+def read_entries(
+    path: Path, languages: Languages, columns: Sequence[str] = ("source", "target")
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each line's number, and its cells by their columns' names. `columns` are those of a table with no header."""
+    return _json_entries(path) if path.suffix.lower() == ".jsonl" else _tsv_entries(path, languages, columns)
+
+
 def read_glossary(path: Path, languages: Languages) -> list[Sense]:
     """A TSV file, with or without a header, or JSON Lines. An entry with no status is approved."""
-    entries = _json_entries(path) if path.suffix.lower() == ".jsonl" else _tsv_entries(path, languages)
-    return [_sense(entry, f"{path}, line {number}") for number, entry in entries]
+    return [_sense(entry, f"{path}, line {number}") for number, entry in read_entries(path, languages)]

@@ -10,7 +10,8 @@ from typing import IO, Any
 
 from termloom_data.errors import InputError
 
-_NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
+_NOT_TEXT = re.compile("[\udc80-\udcff]|\x00.?\x00.?\x00")
+"""Bytes that are no UTF-8, or the close NULs of UTF-16 and binary files. A stray NUL is a control character."""
 
 
 def require_file(path: Path) -> None:
@@ -30,7 +31,7 @@ def decode_lines(stream: IO[bytes], name: object) -> Iterator[str]:
     number = 0
     try:
         for number, line in enumerate(text, 1):
-            if _NOT_TEXT.search(line):
+            if ("\x00" in line or not line.isascii()) and _NOT_TEXT.search(line):
                 raise InputError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
             yield line.rstrip("\r\n")
     except UnicodeError:

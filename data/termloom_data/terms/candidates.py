@@ -3,20 +3,18 @@
 Which of them are terms depends on the whole corpus, so that is decided later, in `selection`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import polars as pl
 
-from termloom_data.alignment.aligner import Aligner
 from termloom_data.languages import UNSPACED, Languages
-from termloom_data.stage import stage_key
+from termloom_data.stage import PairStage, stage_key
 from termloom_data.terms.lexicon import Lexicon, LexiconFiles, load_lexicon
-from termloom_data.terms.matcher import term_key
 from termloom_data.terms.phrases import ngrams, noun_phrases, stems
 from termloom_data.terms.settings import TermSettings
-from termloom_data.terms.spans import Side, soft, strict
+from termloom_data.terms.spans import AlignedPair, Side, soft, strict
 
 PROPER_KINDS = ("glossary", "title", "idiom", "entity")
 """The kinds of mode 2 terms. Where two overlap, the earlier kind wins."""
@@ -47,25 +45,13 @@ CANDIDATES = pl.List(
 )
 
 
-class AlignedPair:
-    """Both sides of a table's row, joined by the links that pass the threshold."""
-
-    def __init__(self, row: Mapping[str, Any], languages: Languages, threshold: float) -> None:
-        self.source = Side(row["source"], row["source_analysis"], languages.source)
-        self.target = Side(row["target"], row["target_analysis"], languages.target)
-        for link in row["links"]:
-            if link["strength"] > threshold:
-                self.source.links[link["source"]].add(link["target"])
-                self.target.links[link["target"]].add(link["source"])
-
-    def other(self, side: Side) -> Side:
-        return self.target if side is self.source else self.source
-
-    def candidate(self, kind: str, side: Side, here: tuple[int, int], there: tuple[int, int]) -> Candidate:
-        """From character spans: `here` on `side`, `there` on the other."""
-        source, target = (here, there) if side is self.source else (there, here)
-        texts = self.source.text[slice(*source)], self.target.text[slice(*target)]
-        return Candidate(*texts, kind, source[0], target[0])
+def _candidate(
+    pair: AlignedPair, kind: str, side: Side, here: tuple[int, int], there: tuple[int, int]
+) -> Candidate:
+    """From character spans: `here` on `side`, `there` on the other."""
+    source, target = (here, there) if side is pair.source else (there, here)
+    texts = pair.source.text[slice(*source)], pair.target.text[slice(*target)]
+    return Candidate(*texts, kind, source[0], target[0])
 
 
 def _listed(pair: AlignedPair, lexicon: Lexicon) -> Iterator[Candidate]:
@@ -74,14 +60,14 @@ def _listed(pair: AlignedPair, lexicon: Lexicon) -> Iterator[Candidate]:
             sides = ((source, pair.source), (target, pair.target))
             # A film may be called `It`. What the user's own glossary lists is a term, whatever it is.
             if kind == "glossary" or all(side.is_content(match.term) for match, side in sides):
-                yield pair.candidate(kind, pair.source, source[:2], target[:2])
+                yield _candidate(pair, kind, pair.source, source[:2], target[:2])
 
 
 def _idioms(pair: AlignedPair, lexicon: Lexicon) -> Iterator[Candidate]:
     for side in (pair.source, pair.target):
         for match in lexicon.idioms.find(side.text) if side.language == "zh" else ():
             if found := soft(side.covering(match.start, match.end), side, pair.other(side)):
-                yield pair.candidate("idiom", side, match[:2], pair.other(side).characters(found))
+                yield _candidate(pair, "idiom", side, match[:2], pair.other(side).characters(found))
 
 
 def _reads_as_name(side: Side, span: range) -> bool:
@@ -100,7 +86,7 @@ def _entities(pair: AlignedPair) -> Iterator[Candidate]:
         for span in map(side.trim, side.names):
             found = strict(span, side, other)
             if found and _reads_as_name(other, found):
-                yield pair.candidate("entity", side, side.characters(span), other.characters(found))
+                yield _candidate(pair, "entity", side, side.characters(span), other.characters(found))
 
 
 def proper_terms(pair: AlignedPair, lexicon: Lexicon) -> list[Candidate]:
@@ -121,7 +107,7 @@ def phrase_candidates(pair: AlignedPair, side: Side, max_words: int) -> tuple[li
     for span, kind in kinds.items():
         features.append(stems(side, span))
         if found := strict(span, side, other):
-            candidate = pair.candidate(kind, side, side.characters(span), other.characters(found))
+            candidate = _candidate(pair, kind, side, side.characters(span), other.characters(found))
             aligned.append(candidate._replace(stems=features[-1]))
     return aligned, features
 
@@ -137,11 +123,11 @@ class CandidateFinder:
     threshold: float
     links_from: dict[str, object]
     name: ClassVar[str] = "candidates"
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     needs: ClassVar[tuple[str, ...]] = ("source", "target", "source_analysis", "target_analysis", "links")
 
     @classmethod
-    def of(cls, languages: Languages, settings: TermSettings, aligner: Aligner, threshold: float) -> Self:
+    def of(cls, languages: Languages, settings: TermSettings, aligner: PairStage, threshold: float) -> Self:
         side = settings.mining_side(languages)
         return cls(languages, LexiconFiles.of(settings), side, settings.max_words, threshold, stage_key(aligner))
 
@@ -161,8 +147,6 @@ class CandidateFinder:
             pair = AlignedPair(row, self.languages, self.threshold)
             phrases, stemmed = phrase_candidates(pair, getattr(pair, self.side), self.max_words)
             found = [*proper_terms(pair, lexicon), *phrases]
-            if lexicon.rejected:
-                found = [c for c in found if (term_key(c.source), term_key(c.target)) not in lexicon.rejected]
             candidates.append([candidate._asdict() for candidate in found])
             features.append(stemmed)
         return pl.DataFrame(

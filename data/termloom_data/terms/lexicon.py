@@ -54,7 +54,6 @@ class Lexicon:
             "glossary": PairList((s.source, s.target) for s in senses if s.status != "rejected"),
             "title": PairList(read_titles(files.titles, languages) if files.titles else []),
         }
-        self.rejected = {(term_key(s.source), term_key(s.target)) for s in senses if s.status == "rejected"}
         built_in = jieba_idioms() if "zh" in languages.sides.values() and not files.idioms else ()
         self.idioms = TermMatcher(read_words(files.idioms) if files.idioms else built_in)
 

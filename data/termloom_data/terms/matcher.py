@@ -49,7 +49,7 @@ class TermMatcher:
 
     def every(self, text: str) -> Iterator[Match]:
         """Every occurrence, overlapping ones too, from left to right."""
-        atoms = _atoms(text)
+        atoms = _atoms(text) if self._terms else []
         for first, (_, _, start, _) in enumerate(atoms):
             key = ""
             for index in range(first, len(atoms)):

@@ -11,7 +11,7 @@ _NOUN_PHRASE = re.compile(r"(?:[AN]-?)*N")
 _LONGEST_NOUN_PHRASE = 6
 
 
-def _whole_words(side: Side, span: range) -> bool:
+def whole_words(side: Side, span: range) -> bool:
     """False for a piece of a hyphenated word or of a name such as `os.path`."""
     start, end = side.characters(span)
     joined_before = re.search(r"[A-Za-z0-9][-._]$", side.text[max(start - 2, 0) : start])
@@ -23,7 +23,7 @@ def ngrams(side: Side, max_words: int) -> Iterator[range]:
     for first in range(len(side.words)):
         for last in range(first, min(first + max_words, len(side.words))):
             span = range(first, last + 1)
-            if not (side.minor[first] or side.minor[last]) and side.can_be_term(span) and _whole_words(side, span):
+            if not (side.minor[first] or side.minor[last]) and side.can_be_term(span) and whole_words(side, span):
                 yield span
 
 
@@ -35,7 +35,7 @@ def noun_phrases(side: Side) -> Iterator[range]:
     )
     for found in _NOUN_PHRASE.finditer(letters):
         span = range(*found.span())
-        if len(span) <= _LONGEST_NOUN_PHRASE and side.can_be_term(span) and _whole_words(side, span):
+        if len(span) <= _LONGEST_NOUN_PHRASE and side.can_be_term(span) and whole_words(side, span):
             yield span
 
 

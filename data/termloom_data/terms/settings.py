@@ -15,6 +15,8 @@ class TermSettings(Settings):
 
     glossary: Path | None = None
     """Your own termbase. Its entries are approved, and are mode 2 terms where both sides show them."""
+    review: Path | None = None
+    """Your approvals, rejections and corrections of mined entries. They hold in every build."""
     titles: Path | None = None
     """Pairs of titles, source first. They are mode 2 terms where both sides show them."""
     idioms: Path | None = None
@@ -30,14 +32,14 @@ class TermSettings(Settings):
     form: Literal["surface", "stem"] = "surface"
     """Whether the sets give a mode 3 term as the sentence has it, or as its stems."""
     min_count: int = Field(2, ge=1)
-    """How many pairs must show an n-gram's or noun phrase's sense for it to enter the glossary."""
+    """How many pairs must show a sense for it to enter the glossary. A name's best sense needs one."""
     seed: int = 1
     """Seeds the draw of mode 3 terms."""
 
     @property
     def lists(self) -> dict[str, Path]:
         """The files that are named, by their settings."""
-        return {name: path for name in ("glossary", "titles", "idioms") if (path := getattr(self, name))}
+        return {name: path for name in ("glossary", "review", "titles", "idioms") if (path := getattr(self, name))}
 
     def mining_side(self, languages: Languages) -> str:
         """`source` or `target`."""

@@ -1,35 +1,39 @@
 """`report.html`: one page for a build, which needs no other file and no network."""
 
-from collections import Counter
+import base64
+import hashlib
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from termloom_data.files import checksum, read_json, write_lines
-from termloom_data.formats.glossary import Sense, read_glossary
 from termloom_data.languages import NAMES, Languages
-from termloom_flows.report.charts import line_chart
+from termloom_data.terms.audit import CHANGES, told
+from termloom_flows.report.charts import histogram, line_chart
 from termloom_flows.report.samples import choose_samples, mark
-
-_TOP_TERMS = 40
-_TOP_OF_KIND = 8
+from termloom_flows.report.terms import glossary_facts
 
 
-def _glossary(path: Path, languages: Languages) -> dict[str, Any]:
-    terms: dict[str, list[Sense]] = {}
-    for sense in read_glossary(path, languages):
-        terms.setdefault(sense.source, []).append(sense)
-    kinds = Counter(senses[0].kind for senses in terms.values())
-    return {
-        "terms": len(terms),
-        "senses": sum(map(len, terms.values())),
-        "top": list(terms.values())[:_TOP_TERMS],
-        "kinds": [
-            (kind, count, [senses[0] for senses in terms.values() if senses[0].kind == kind][:_TOP_OF_KIND])
-            for kind, count in kinds.most_common()
-        ],
+def _write(path: Path, template: str, languages: Languages, **facts: object) -> None:
+    environment = Environment(
+        loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {
+        "n": "{:,}".format,
+        "score": lambda value: "–" if value is None else f"{value:.1f}",
     }
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    direction = " to ".join(NAMES.get(code, code) for code in languages.sides.values())
+    common = {"languages": languages, "direction": direction, "mark": mark, "histogram": histogram}
+    write_lines(path, [environment.get_template(template).render(common | facts)])
+
+
+def _script() -> dict[str, str]:
+    """The page's one script, and the hash by which its content security policy allows that and no other."""
+    text = (files(__name__) / "search.js").read_text(encoding="utf-8")
+    return {"text": text, "hash": f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"}
 
 
 def _training(build: Path, manifest: dict[str, Any]) -> dict[str, Any]:
@@ -51,23 +55,27 @@ def write_report(build: Path) -> None:
     manifest = read_json(build / "manifest.json")
     languages = Languages.model_validate(manifest["data"]["settings"]["languages"])
     evaluated = manifest.get("evaluation")
-    environment = Environment(
-        loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.filters |= {
-        "n": "{:,}".format,
-        "score": lambda value: "–" if value is None else f"{value:.1f}",
-    }
-    page = environment.get_template("page.html").render(
+    spread = build / "data" / "distributions.json"
+    _write(
+        build / "report.html",
+        "page.html",
+        languages,
         manifest=manifest,
-        languages=languages,
-        direction=" to ".join(NAMES.get(code, code) for code in languages.sides.values()),
         counts=manifest["data"]["counts"],
-        glossary=_glossary(build / "data" / "glossary.tsv", languages),
+        distributions=read_json(spread) if spread.exists() else None,
         training=_training(build, manifest) if "training" in manifest else None,
         scores=evaluated and read_json(build / "scores.json"),
         samples=evaluated
         and choose_samples(build / "evaluation", evaluated["methods"], manifest["training"]["chosen"]),
-        mark=mark,
+        script=_script(),
+        told=told,
+        change_kinds=CHANGES,
+        **glossary_facts(build / "data", languages),
     )
-    write_lines(build / "report.html", [page])
+
+
+def write_filter_report(
+    path: Path, languages: Languages, counts: dict[str, Any], distributions: dict[str, Any]
+) -> None:
+    """The filters' part of the page, alone."""
+    _write(path, "filter.html", languages, counts=counts, distributions=distributions, script=None)

@@ -1,8 +1,10 @@
-"""The geometry of a line chart. The page draws it as SVG."""
+"""The geometry of the charts. The page draws them as SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 468, 12, 212
 Point = tuple[float, float]
@@ -25,18 +27,60 @@ def ticks(low: float, high: float) -> list[float]:
     return [step * n for n in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
 
 
+def _place(value: float, axis: Sequence[float], start: int, end: int) -> float:
+    return round(start + (value - axis[0]) / (axis[-1] - axis[0]) * (end - start), 1)
+
+
 def line_chart(series: Mapping[str, Sequence[Point]]) -> Chart:
     xs, ys = zip(*(point for points in series.values() for point in points), strict=True)
     across, up = ticks(0, max(xs)), ticks(min(ys), max(ys))
 
-    def place(value: float, axis: list[float], start: int, end: int) -> float:
-        return round(start + (value - axis[0]) / (axis[-1] - axis[0]) * (end - start), 1)
-
     def at(x: float, y: float) -> Point:
-        return place(x, across, _LEFT, _RIGHT), place(y, up, _BOTTOM, _TOP)
+        return _place(x, across, _LEFT, _RIGHT), _place(y, up, _BOTTOM, _TOP)
 
     return Chart(
         {name: [at(*point) for point in points] for name, points in series.items()},
         [(at(x, 0)[0], f"{x:g}") for x in across],
         [(at(0, y)[1], f"{y:g}") for y in up],
     )
+
+
+class Bar(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    pairs: int
+    kept: bool
+
+
+@dataclass(frozen=True)
+class Histogram:
+    bars: list[Bar]
+    threshold: float
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+
+
+def histogram(score: Mapping[str, Any]) -> Histogram:
+    """On a logarithmic scale, since the few pairs near a threshold matter as much as the many far from it."""
+    edges, powers = score["edges"], len(str(max(score["counts"])))
+
+    def x(value: float) -> float:
+        return _place(value, edges, _LEFT, _RIGHT)
+
+    def y(count: int) -> float:
+        return _place(math.log10(count), (-0.3, powers), _BOTTOM, _TOP)
+
+    bars = []
+    for (low, high), count in zip(pairwise(edges), score["counts"], strict=True):
+        kept = ((low + high) / 2 > score["threshold"]) == (score["keeps"] == "above")
+        if count:
+            bars.append(
+                Bar(x(low), y(count), round(x(high) - x(low) - 1, 1), round(_BOTTOM - y(count), 1), count, kept)
+            )
+    across = [
+        (x(tick), f"{tick:g}") for tick in ticks(edges[0], edges[-1]) if edges[0] <= tick <= edges[-1] + 1e-9
+    ]
+    up = [(y(10**power), f"{10 ** (power % 3)}{['', 'k', 'M', 'G'][power // 3]}") for power in range(powers + 1)]
+    return Histogram(bars, x(score["threshold"]), across, up)

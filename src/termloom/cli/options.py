@@ -17,6 +17,13 @@ Tgt = Annotated[str, Option("--tgt", metavar="LANG", help="The target language, 
 Preset = Annotated[str | None, Option(help="gpu (the papers' models) or cpu. By default what the machine suits.")]
 Encoder = Annotated[str | None, Option("--model", help="An encoder in the preset's place: a name or a folder.")]
 Layer = Annotated[int | None, Option(help="The encoder's layer that words are compared in.")]
+Exclude = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="A test set, whose sentences are dropped. Repeatable.")
+]
+Quality = Annotated[str | None, Option(help="Of the alignment: fast, default, or accurate, which learns first.")]
+Tuned = Annotated[
+    Path | None, Option(metavar="FILE", help="Keeps what `accurate` learns (.safetensors), and reuses it.")
+]
 Termbase = Annotated[Path | None, Option(help="Your own termbase. Its entries are approved terms.")]
 Titles = Annotated[Path | None, Option(help="Pairs of titles, such as Wikipedia's, source first.")]
 Idioms = Annotated[Path | None, Option(help="Chinese idioms, one a line.")]

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines, score_table
-from termloom.cli.options import Corpus, Idioms, Preset, Src, Termbase, Tgt, Titles, named
+from termloom.cli.options import Corpus, Exclude, Idioms, Preset, Src, Termbase, Tgt, Titles, named
 from termloom_data.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ def init(
     source: Annotated[list[str] | None, Option(metavar="NAME=FILE[,FILE]", help="A further corpus.")] = None,
     titles: Titles = None,
     idioms: Idioms = None,
+    exclude: Exclude = None,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Fine-tune no pretrained model.")] = False,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, such as train.epochs=5.")
@@ -79,6 +80,7 @@ def init(
         titles=titles,
         idioms=idioms,
         preset=preset,
+        exclude=exclude or (),
         from_scratch=from_scratch,
         settings={name: _value(name, text) for name, text in named("--set", settings).items()},
     )

@@ -1,0 +1,52 @@
+"""The file of a tuned aligner: one matrix, the lens, and the encoder that it belongs to."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from termloom_data.encoders.hub import ModelFolder, model_config
+from termloom_data.errors import InputError, check_format
+from termloom_data.files import aside
+
+TUNED_FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    matrix: np.ndarray
+    """Two layers' states, side by side, are multiplied by it before they are compared."""
+
+    @cached_property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.matrix.tobytes()).hexdigest()
+
+
+def read_lens(path: Path, model: ModelFolder, layer: int) -> Lens:
+    """Refuses a file that was made for another encoder or layer."""
+    fix = "Name another file in `align.tuned` (--tuned), or remove this one to learn afresh."
+    try:
+        with safe_open(path, "numpy") as file:
+            facts, matrix = file.metadata() or {}, file.get_tensor("lens")
+        version = int(facts["termloom_format"])
+    except (SafetensorError, OSError, KeyError, ValueError, TypeError):
+        raise InputError(f"{path}: this is not a tuned aligner. {fix}") from None
+    check_format(version, TUNED_FORMAT, path)
+    width = 2 * int(str(model_config(model)["hidden_size"]))
+    if (facts.get("revision"), facts.get("layer"), matrix.shape) != (model.revision, str(layer), (width, width)):
+        raise InputError(
+            f"{path}: it was tuned for layer {facts.get('layer')} of {facts.get('model')} at revision "
+            f"{facts.get('revision')}, and the aligner is layer {layer} of {model.name}. {fix}"
+        )
+    return Lens(matrix.astype(np.float32))
+
+
+def save_lens(path: Path, lens: Lens, model: ModelFolder, layer: int) -> None:
+    name = model.path.name if model.local else model.name
+    facts = {"termloom_format": str(TUNED_FORMAT), "model": name, "revision": model.revision, "layer": str(layer)}
+    with aside(path) as draft:
+        draft.write_bytes(save({"lens": lens.matrix}, facts))

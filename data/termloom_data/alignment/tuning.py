@@ -1,0 +1,77 @@
+"""Tuning the aligner on a corpus, with no gold links.
+
+The aligner's own confident links show the directions in which a word and its translation differ: the two
+languages' spelling and grammar. The lens shrinks those directions, so that meaning is what is left to compare.
+The encoder's weights stay as they are, and so tuning costs one forward pass over a sample.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from termloom_data.alignment.aligner import Aligner
+from termloom_data.alignment.tuned import Lens, read_lens, save_lens
+from termloom_data.errors import InputError
+from termloom_data.progress import progress
+from termloom_data.text import pair_id
+
+log = logging.getLogger("termloom")
+Pairs = Sequence[tuple[Sequence[str], Sequence[str]]]
+_SAMPLE_WORDS = 60_000
+_CONFIDENT = 0.5
+_SHRINKAGE = 0.3
+"""Added to every direction's share of the differences. Fewer links than directions add more."""
+
+
+def _sample(pairs: Pairs) -> Pairs:
+    """Distinct pairs in the order of their hashes, so the corpus's order doesn't matter."""
+    by_hash = {pair_id(" ".join(a), " ".join(b)): (a, b) for a, b in pairs if a and b}
+    chosen, words = [], 0
+    for _, (source, target) in sorted(by_hash.items()):
+        if words < _SAMPLE_WORDS:
+            chosen.append((source, target))
+            words += len(source) + len(target)
+    return chosen
+
+
+def _learn(aligner: Aligner, pairs: Pairs) -> Lens:
+    import torch
+
+    from termloom_data.alignment.context import likeness, link_probabilities
+    from termloom_data.alignment.links import as_words, encoded_chunks, tuned_layers, word_encoder
+
+    encoder = word_encoder(aligner.model, aligner.layer)
+    width = 2 * encoder.network.config.hidden_size
+    scatter, links = torch.zeros(width, width), 0
+    with progress("tune the aligner", len(pairs)) as advance:
+        for words, encoded in encoded_chunks(encoder, pairs, tuned_layers(aligner.layer)):
+            sides = [
+                (as_words(encoder, source, own[0]), as_words(encoder, target, own[1]))
+                for (source, target), own in zip(encoded, words, strict=True)
+                if source.words and target.words
+            ]
+            for (source, target), odds in zip(
+                sides, link_probabilities([likeness(*s) for s in sides]), strict=True
+            ):
+                rows, columns = (odds > _CONFIDENT).nonzero().T
+                differences = source.whole[rows] - target.whole[columns]
+                scatter.addmm_(differences.T, differences)
+                links += len(rows)
+            advance(len(words))
+    if not links:
+        raise InputError("The corpus gives the aligner no links to learn from. Check that its sides have text.")
+    spread, directions = torch.linalg.eigh(scatter)
+    shares = spread.clamp(min=0) / spread.mean().clamp(min=1e-6)
+    log.info("The aligner learned from %s links in %s pairs.", f"{links:,}", f"{len(pairs):,}")
+    return Lens((directions * (shares + _SHRINKAGE + width / links).rsqrt()).contiguous().numpy())
+
+
+def tune(aligner: Aligner, pairs: Callable[[], Pairs], path: Path | None) -> Aligner:
+    """The aligner with the lens that `path` holds. Without such a file, it is learned from the pairs and saved."""
+    if path and path.exists():
+        return replace(aligner, lens=read_lens(path, aligner.model, aligner.layer))
+    lens = _learn(aligner, _sample(pairs()))
+    if path:
+        save_lens(path, lens, aligner.model, aligner.layer)
+    return replace(aligner, lens=lens)

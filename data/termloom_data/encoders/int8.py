@@ -1,0 +1,57 @@
+"""An encoder's linear layers in 8-bit integers, for x86 processors that lack bf16.
+
+Plain int8 costs alignment quality, because a few of BERT's channels are far larger than the rest. So each
+channel's range is evened out between the inputs and the weights, as in SmoothQuant (Xiao et al.), and each
+token gets a scale of its own. A token's rounding therefore doesn't depend on its batch.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import nn
+
+_LARGEST_WEIGHT = 63
+"""AVX2 adds two products in 16 bits, which full-range weights would overflow."""
+_ZERO = 128
+_TINY = 1e-6
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, linear: nn.Linear, ranges: torch.Tensor) -> None:
+        """`ranges` [inputs] is the usual size of each input channel."""
+        super().__init__()
+        weight = linear.weight.detach()  # [outputs, inputs]
+        self.evening = (weight.abs().amax(dim=0).clamp(min=_TINY) / ranges.clamp(min=0.1 * ranges.mean())).sqrt()
+        weight = weight / self.evening
+        self.scales = weight.abs().amax(dim=1).clamp(min=_TINY) / _LARGEST_WEIGHT
+        self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().char(), None)
+        self.zeros = torch.zeros(len(weight), dtype=torch.long)
+        self.bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows = inputs.flatten(0, -2) * self.evening
+        largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
+        steps = largest.clamp(min=_TINY) / (_ZERO - 1)
+        rounded = rows.mul_(1 / steps).add_(_ZERO + 0.5).to(torch.int16).to(torch.uint8)
+        sums = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, _ZERO, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(self.bias, sums, steps, out=sums).unflatten(0, inputs.shape[:-1])
+
+
+@torch.no_grad()
+def quantise(network: nn.Module, probe: Callable[[], object]) -> None:
+    """Replace the network's linear layers. `probe` runs it once, to show the size of each channel."""
+    ranges: dict[nn.Module, torch.Tensor] = {}
+
+    def measure(linear: nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        ranges[linear] = inputs[0].flatten(0, -2).abs().amax(dim=0).clamp(min=_TINY)
+
+    for module in network.modules():
+        if isinstance(module, nn.Linear):
+            module.register_forward_pre_hook(measure)
+    probe()
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, nn.Linear) and child in ranges:
+                setattr(parent, name, Int8Linear(child, ranges[child]))

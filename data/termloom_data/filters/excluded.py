@@ -1,0 +1,52 @@
+"""Keeping the user's own test sets out of training."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+import regex
+
+from termloom_data.errors import InputError
+from termloom_data.filters.rules import drop
+from termloom_data.formats.corpus import READERS, read_corpus
+from termloom_data.formats.lines import read_lines
+from termloom_data.languages import Languages
+from termloom_data.repair import repair
+from termloom_data.text import sentence_key, tidy
+
+_UNREAD = (".tmx", ".xlf", ".xliff", ".sgm", ".xml", ".csv", ".json")
+"""Read as lines, these would match nothing, and the test set would leak unnoticed."""
+
+
+def _sentences(path: Path, languages: Languages) -> Iterator[str]:
+    if path.suffix.lower() in _UNREAD:
+        raise InputError(
+            f"{path}: a test set can't be read from this format. Give it a sentence a line, or as TSV."
+        )
+    if path.suffix.lower() in READERS:
+        for row in read_corpus([path], languages):
+            yield from (row.source, *row.target.split("\t"))
+    else:
+        for line in read_lines(path):
+            yield from (line, *regex.split(r"\t|\|\|\|", line))
+
+
+def read_excluded(files: Sequence[Path], languages: Languages) -> set[str]:
+    """The keys of every sentence in the files, of either language, as it stands and repaired."""
+    keys: set[str] = set()
+    for path in files:
+        texts = {tidy(form) for text in _sentences(path, languages) for form in (text, repair(text)[0])} - {""}
+        if not texts:
+            raise InputError(f"{path}: this test set has no sentences. Check that it is the one you meant.")
+        keys.update(map(sentence_key, texts))
+    return keys
+
+
+def exclude(pairs: pl.DataFrame, keys: set[str]) -> pl.DataFrame:
+    """Drop the pairs with such a sentence on either side, whatever its case, spaces and punctuation."""
+    if not keys:
+        return pairs
+    found = [
+        not keys.isdisjoint(map(sentence_key, sides)) for sides in pairs.select("source", "target").iter_rows()
+    ]
+    return drop(pairs, pl.lit(pl.Series(found, dtype=pl.Boolean)), "test_set")

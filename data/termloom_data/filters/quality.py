@@ -1,0 +1,117 @@
+"""One score for whether a pair is a translation, from its cosine and the signs that a cosine misses.
+
+A neighbouring sentence is on the same topic, and a cut one means much the same. But their numbers, placeholders
+and lengths differ, and another line of the corpus often suits them better.
+"""
+
+import numpy as np
+import polars as pl
+
+from termloom_data.filters.rules import length
+from termloom_data.text import PLACEHOLDER_PATTERN
+
+WEIGHTS = {
+    "similarity": 2.7,
+    "unlike": -5.8,
+    "matched": 1.8,
+    "rival": -3.2,
+    "better_partner": -3.8,
+    "lengths": -4.1,
+    "other_numbers": -2.9,
+    "extra_number": -1.4,
+    "placeholders": -7.8,
+    "names": -0.4,
+    "ending": -1.0,
+    "language_doubt": -1.9,
+}
+BIAS = 1.2
+"""A logistic fit for MiniLM, which `benchmarks/filter_quality.py --fit` repeats."""
+_NEARBY = 200
+"""Rivals are sought at least this many pairs up and down, and at most twice as far."""
+_PAIRS_FOR_A_MEDIAN = 20
+_BOTH_WAYS = (("source", "target"), ("target", "source"))
+
+
+def _vectors(column: pl.Series) -> np.ndarray:
+    return np.frombuffer(b"".join(column), np.float16).reshape(len(column), -1).astype(np.float32)
+
+
+def _rivals(pairs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair, the best cosine of either side with another pair's other side.
+
+    The second figure counts only those that would be no worse off than with their own partners.
+    """
+    best, willing = np.full((2, len(pairs)), -1, np.float32)
+    for start in range(0, len(pairs), _NEARBY):
+        first = max(start - _NEARBY, 0)
+        near = pairs[first : start + 2 * _NEARBY]
+        own, out = slice(start - first, start - first + _NEARBY), slice(start, start + _NEARBY)
+        cosines = _vectors(near["source_vector"]) @ _vectors(near["target_vector"]).T
+        for matrix, other in ((cosines, "target"), (cosines.T, "source")):
+            texts = near[other].hash().to_numpy()
+            offers = np.where(texts[own, None] == texts, -1, matrix[own])
+            accepted = np.where(offers >= cosines.diagonal() - 0.01, offers, -1)
+            best[out] = np.maximum(best[out], offers.max(axis=1))
+            willing[out] = np.maximum(willing[out], accepted.max(axis=1))
+    return best, willing
+
+
+def _bare(side: str) -> pl.Expr:
+    return pl.col(side).str.replace_all(PLACEHOLDER_PATTERN, " ").str.normalize("NFKC")
+
+
+def _numbers(side: str) -> pl.Expr:
+    digits = _bare(side).str.replace_all(r"([0-9])[.,\s]([0-9]{3})\b", "$1$2").str.extract_all("[0-9]+")
+    return digits.list.eval(pl.element().str.strip_chars_start("0"))
+
+
+def _placeholders(side: str) -> pl.Expr:
+    """`%2$s` is `%s` in another order. A tag's attributes may be translated, and `20% off` is no placeholder."""
+    text = pl.col(side).str.replace_all(r"%[0-9]\$", "%").str.replace_all(r"(</?\w+) [^<>]*>", "$1>")
+    return text.str.replace_all(r"([0-9])%", "$1 ").str.extract_all(PLACEHOLDER_PATTERN)
+
+
+def _has_other_names(side: str, other: str) -> pl.Expr:
+    """Acronyms, identifiers and Latin words in Chinese come across as they are."""
+    latin = _bare(side).str.extract_all("[A-Za-z][A-Za-z_]+")
+    names = latin.list.filter(pl.element().str.contains(".[A-Z_]"))
+    own = pl.when(pl.col(side).str.contains(r"\p{Han}")).then(latin).otherwise(names)
+    plain = pl.element().str.to_lowercase().str.strip_suffix("s")
+    theirs = _bare(other).str.extract_all("[A-Za-z][A-Za-z_]+")
+    return own.list.eval(plain).list.set_difference(theirs.list.eval(plain)).list.len() > 0
+
+
+def signs(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The figures that `WEIGHTS` weighs, for pairs that the similarity stage has scored, in the corpus's order."""
+    best, willing = (pl.lit(pl.Series(values)) for values in _rivals(pairs))
+    cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
+    ratio = ((source + 5) / (target + 5)).log()
+    usual = (ratio.median() * pl.len() / (pl.len() + _PAIRS_FOR_A_MEDIAN)).over("corpus")
+    # A few words may be rightly translated and yet have a low cosine.
+    wordy = (1 - 3 / pl.max_horizontal(source, target).sqrt()).clip(0)
+    lone = [_numbers(a).list.set_difference(_numbers(b)).list.len() > 0 for a, b in _BOTH_WAYS]
+    ends = [pl.col(side).str.contains(r"[.!?。！？…]\W{0,2}$") for side in ("source", "target")]
+    return pairs.select(
+        similarity=cosine,
+        unlike=(0.65 - cosine).clip(0) * wordy,
+        matched="matched",
+        rival=(best - 0.5).clip(0) * (best > cosine),
+        better_partner=(willing - 0.5).clip(0) * (willing > cosine),
+        lengths=(ratio - usual).abs(),
+        other_numbers=lone[0] & lone[1],
+        extra_number=lone[0] ^ lone[1],
+        placeholders=_placeholders("source").list.set_symmetric_difference(_placeholders("target")).list.len() > 0,
+        names=pl.any_horizontal(_has_other_names(*sides) for sides in _BOTH_WAYS),
+        ending=ends[0] != ends[1],
+        language_doubt="language_doubt" if "language_doubt" in pairs.columns else pl.lit(0.0),
+    ).cast(pl.Float32)
+
+
+def add_quality(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Add `quality`, from 0 to 1, to the pairs that have a cosine."""
+    scored = pairs["similarity"].is_not_null()
+    quality = pl.repeat(None, len(pairs), dtype=pl.Float32, eager=True)
+    if scored.any():
+        odds = signs(pairs.filter(scored)).select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
+        quality.scatter(scored.arg_true(), pl.Series(1 / (1 + np.exp(-odds)), dtype=pl.Float32))
+    return pairs.with_columns(quality=quality)

@@ -1,0 +1,167 @@
+"""From the places where a term stands to its senses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from termloom_data.languages import in_latin
+from termloom_data.terms.chinese import trimmed
+from termloom_data.terms.forms import inflection, lemma, sense_key
+from termloom_data.terms.projection import is_grammar, project
+from termloom_data.terms.spans import Side
+
+_USUAL = 0.6
+"""A word that comes with a translation in this share of its sightings is part of it."""
+_COPY = 0.2
+"""The vote of a term left untranslated. Copies align perfectly, and would outvote the translation."""
+_FOREIGN_COPY = 0.07
+"""The vote of such a term where it is no name, and the other language has another script."""
+_OTHER_FORM = 0.3
+_PIECE = 0.35
+_LEAST_SHARE = 0.05
+"""Of the best sense's votes. A rarer translation is mostly a slip of the aligner."""
+_SENTENCE_START = regex.compile(r"(?:^|[.!?:;>]\s)[^\p{L}\p{N}]*$")
+
+
+class Sighting(NamedTuple):
+    """One place where a term stands."""
+
+    term: str
+    translation: str
+    """Empty if the links show none."""
+    weight: float
+    wider: list[str]
+    term_cased: bool
+    """Whether the term's capitals are its own, and not those of a heading or of the start of a sentence."""
+    translation_cased: bool
+    bare: bool = True
+    """Whether no article or preposition governs the translation, so that it stands in its cited form."""
+
+
+def _cased(side: Side, span: range) -> bool:
+    if not side.spelled(span)[0].isupper():
+        return True
+    start = side.starts[span[0]]
+    if _SENTENCE_START.search(side.text[max(start - 6, 0) : start]) and (
+        start <= 6 or " " in side.text[start - 6 : start]
+    ):
+        return False
+    return any(word.islower() and not minor for word, minor in zip(side.words, side.minor, strict=True))
+
+
+def sight(span: range, here: Side, there: Side) -> Sighting:
+    term, cased = here.spelled(span), _cased(here, span)
+    if not (found := project(span, here, there)):
+        return Sighting(term, "", 0.0, [], cased, False)
+    texts = map(there.spelled, (found.span, *found.wider))
+    translation, *wider = map(trimmed, texts) if there.language == "zh" else texts
+    if translation == term:
+        wider = []
+    before = found.span[0] - 1
+    bare = before < 0 or there.marks[before] or not is_grammar(there, before)
+    return Sighting(term, translation, found.weight, wider, cased, _cased(there, found.span), bare)
+
+
+def _common(word: str, language: str) -> bool:
+    """Whether it has a capital that the dictionary doesn't give it."""
+    return word[0].isupper() and word[1:].islower() and lemma(word, language).islower()
+
+
+def true_case(spellings: Sequence[tuple[str, bool]], language: str) -> str:
+    """Of spellings that differ in case alone, each with whether its capitals are its own, the right one."""
+    if own := Counter(text for text, cased in spellings if cased):
+        return max(own, key=lambda text: (own[text] * (3 if text.islower() else 1), text))
+    seen = Counter(text for text, _ in spellings)
+    words = max(seen, key=lambda text: (seen[text], text)).split(" ")
+    if len(words) > 1 and all(word.istitle() for word in words) and not all(_common(w, language) for w in words):
+        return " ".join(
+            [words[0].lower() if language == "de" and _common(words[0], language) else words[0], *words[1:]]
+        )
+    return " ".join(word.lower() if _common(word, language) else word for word in words)
+
+
+@dataclass
+class Tally:
+    """The evidence for one sense."""
+
+    votes: float = 0.0
+    seen: list[tuple[Sighting, int]] = field(default_factory=list)
+    """Each sighting, with the number of its pair."""
+
+    @property
+    def count(self) -> int:
+        return len({pair for _, pair in self.seen})
+
+    def spelling(self, term: str, plain: bool, language: str) -> str:
+        """The attested form that suits the term's form. `plain` says that the term is a base form."""
+        same_form = [s for s, _ in self.seen if s.term.lower() == term.lower()]
+        weights: dict[str, float] = defaultdict(float)
+        for s in (s for s, _ in self.seen) if plain or not same_form else same_form:
+            same = s.term.lower() == term.lower()
+            weights[s.translation.lower()] += (s.weight + 0.05) * (1 if same else 0.1) * (1 if s.bare else 0.3)
+        distances = {s.translation.lower(): inflection(s.translation, language) for s, _ in self.seen}
+        best = max(weights, key=lambda form: (weights[form] * (0.4 if plain else 0.8) ** distances[form], form))
+        return true_case(
+            [(s.translation, s.translation_cased) for s, _ in self.seen if s.translation.lower() == best], language
+        )
+
+
+@lru_cache(maxsize=100_000)
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def is_copy(sighting: Sighting) -> bool:
+    """In any number or case: English plurals often stay in Chinese text as singulars."""
+    own, other = _letters(sighting.term), _letters(sighting.translation)
+    return own in (other, f"{other}s") or other == f"{own}s"
+
+
+def _copy_vote(sighting: Sighting, language: str) -> float:
+    common_word = sighting.translation.isascii() and sighting.translation.islower()
+    return _FOREIGN_COPY if common_word and not in_latin(language) else _COPY
+
+
+def _completed(seen: Sequence[tuple[Sighting, int]], key: Callable[[str], str]) -> list[tuple[Sighting, int]]:
+    """Each translation with the unlinked words that usually stand beside it."""
+    options = [{key(text): text for text in (s.translation, *s.wider)} for s, _ in seen]
+    support = Counter(name for own in options for name in own)
+    linked = Counter(key(s.translation) for s, _ in seen)
+    completed = []
+    for (sighting, pair), own in zip(seen, options, strict=True):
+        needed = _USUAL * support[key(sighting.translation)]
+        usual = [text for name, text in own.items() if support[name] >= max(needed, 2 if linked[name] else 4)]
+        completed.append((sighting._replace(translation=max(usual, key=len, default=sighting.translation)), pair))
+    return completed
+
+
+def _is_variant(key: str, votes: float, better: str, better_votes: float) -> bool:
+    """`Hauptpasswort` is no further sense of `password`, nor is a rare piece of its best sense."""
+    return (better in key and len(better.encode()) >= 4) or (key in better and votes < _PIECE * better_votes)
+
+
+def tally(seen: Sequence[tuple[Sighting, int]], language: str, form: str | None = None) -> list[Tally]:
+    """One term's senses, best first. Sightings of the term in another form than `form` count for less."""
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    for sighting, pair in _completed(
+        [own for own in seen if own[0].translation], lambda t: sense_key(t, language)
+    ):
+        own = tallies[sense_key(sighting.translation, language)]
+        own.seen.append((sighting, pair))
+        other_form = form is not None and sighting.term.lower() != form.lower()
+        own.votes += (
+            sighting.weight
+            * (_copy_vote(sighting, language) if is_copy(sighting) else 1)
+            * (_OTHER_FORM if other_form else 1)
+        )
+    ranked = sorted(((key, own.votes) for key, own in tallies.items()), key=lambda s: (-round(s[1], 6), s[0]))
+    ranked = [sense for sense in ranked if sense[1] >= _LEAST_SHARE * ranked[0][1]]
+    return [
+        tallies[sense[0]]
+        for at, sense in enumerate(ranked)
+        if not any(_is_variant(*sense, *better) for better in ranked[:at])
+    ]

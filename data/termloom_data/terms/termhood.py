@@ -1,0 +1,121 @@
+"""How much a phrase is a term of the corpus's domain: the score that ranks the glossary."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+import regex
+
+from termloom_data.languages import in_latin
+from termloom_data.terms.forms import WORDS
+from termloom_data.terms.frequencies import everyday
+from termloom_data.terms.senses import Sighting, Tally, is_copy
+
+log = logging.getLogger("termloom")
+_RAREST = 1e-6
+"""A word that everyday text has less often, or not at all, counts as having this frequency."""
+_MOST_SPECIAL = 2.2
+_NOT_A_NOUN = 0.7
+_WITH_NAME, _WITH_ACRONYM = 0.4, 0.7
+_COPIED = 0.35
+"""The weight of a term that is left untranslated: it is right, but tells a translator little."""
+
+
+class Termhood:
+    """From the folded sightings of a whole corpus."""
+
+    def __init__(self, sightings: pl.DataFrame, words: int, language: str, other_language: str) -> None:
+        # With one script, an everyday word that stays as it is may be a loan, and no name.
+        self._borrows = in_latin(language) == in_latin(other_language)
+        shape = pl.col("shape")
+        counts = sightings.group_by("key").agg(
+            seen=pl.len(),
+            free=pl.col("free").mean(),
+            verb=(shape == "verb").mean(),
+            adjective=(shape == "adjective").mean(),
+        )
+        self._counts = {row["key"]: row for row in counts.iter_rows(named=True)}
+        self._words, self._everyday = max(words, 1), everyday(language)
+        if not self._everyday:
+            log.warning("No word frequencies are known for %s, so everyday words may rank high.", language)
+        spellings = sightings.filter(~pl.col("term").str.contains(" ")).select(
+            pl.col("term").str.to_lowercase(), "key"
+        )
+        self._key_of = dict(spellings.unique().sort("term", "key").iter_rows())
+        self._general: Counter[str] = Counter()
+        for spelling, key in ({key: key for key in self._key_of.values()} | self._key_of).items():
+            self._general[key] += self._frequency(spelling)  # type: ignore[assignment]
+        self._inside: Counter[str] = Counter()
+        for key, row in self._counts.items():
+            if len(parts := key.split(" ")) > 1:
+                for part in (" ".join(parts[1:]), " ".join(parts[:-1])):
+                    self._inside[part] = max(self._inside[part], row["seen"])
+
+    def _frequency(self, word: str) -> float:
+        """A hyphenated word is far rarer than its rarest part."""
+        parts = [self._everyday.get(part, 0.0) for part in WORDS.findall(word.casefold())]
+        return min(parts, default=0.0) / (30 if len(parts) > 1 else 1)
+
+    def _word(self, word: str) -> Mapping[str, float]:
+        return self._counts.get(self._key_of.get(word, word)) or {"seen": 1, "verb": 0, "adjective": 0}
+
+    def _special(self, word: str) -> float:
+        """By how many powers of ten the corpus has the word more often than general text does."""
+        general = max(self._general[self._key_of.get(word, word)], _RAREST)
+        return min(max(math.log10(self._word(word)["seen"] / self._words / general), 0), _MOST_SPECIAL)
+
+    def _phrase(self, words: Sequence[str], seen: int) -> float:
+        """A phrase's words are special, keep to each other, and are more than a loose modifier and a noun."""
+        special = [self._special(word) for word in words]
+        counted = [self._word(word)["seen"] for word in words]
+        bond = seen / min(counted) * (min(counted) / max(counted)) ** 0.25
+        weight = (sum(special) / len(special) + max(special)) / 2 * 0.8 + 0.5 + min(bond, 0.4) * 2
+        for word, own in zip(words[:-1], special, strict=False):
+            counts = self._word(word)
+            loose = 1 - min(seen / counts["seen"] * 2, 1)
+            weight *= 1 - loose * (0.7 * counts["verb"] + 0.7 * counts["adjective"] * max(1 - own / 4, 0.5))
+        return weight * 0.9 ** (len(words) - 2)
+
+    def _named(self, sighting: Sighting) -> float:
+        """The weight for a name in a phrase: `gzip module` is no term, though `HTTP header` may be."""
+        kept = WORDS.findall(regex.sub(r"\p{Han}", " ", sighting.translation.lower()))
+        names = [
+            word
+            for word in WORDS.findall(sighting.term)
+            if word.lower() in kept
+            and (
+                not self._borrows
+                or word[1:] != word[1:].lower()
+                or self._frequency(word) < _RAREST
+                or (sighting.term_cased and word.istitle())
+            )
+        ]
+        return min((_WITH_ACRONYM if name.isupper() else _WITH_NAME for name in names), default=1)
+
+    def score(self, key: str, tallies: Sequence[Tally]) -> float:
+        """TF-IDF with general text for the documents, times how whole the term is and how sure its best sense."""
+        counts, words, best = self._counts[key], key.split(" "), tallies[0]
+        if len(words) > 1:
+            weight = self._phrase(words, counts["seen"])
+            weight *= min(0.3 + 1.4 * counts["free"], 1)
+            weight *= sum(self._named(sighting) for sighting, _ in best.seen[:20]) / len(best.seen[:20])
+        else:
+            special, no_noun = self._special(key), counts["verb"] + counts["adjective"]
+            # A verb or an adjective must be more special than a noun to be a term.
+            weight = (0.1 + special) * (1 - no_noun * (1 - _NOT_A_NOUN * special / _MOST_SPECIAL))
+        # `interpreter lock` is a fragment if it mostly stands in `global interpreter lock`.
+        weight *= min(1, 0.2 + 2.5 * (1 - min(self._inside[key] / counts["seen"], 1)))
+        copies = sum(is_copy(sighting) for own in tallies for sighting, _ in own.seen) / counts["seen"]
+        sure = sum(sighting.weight for sighting, _ in best.seen) / (counts["seen"] + 1)
+        weight *= _COPIED if is_copy(best.seen[0][0]) else 1 - 0.5 * copies
+        return round(
+            10
+            * math.log1p(min(best.count, 200)) ** 0.6
+            * best.count
+            / (best.count + 1)
+            * weight
+            * min(sure / 0.7, 1) ** 0.8,
+            3,
+        )

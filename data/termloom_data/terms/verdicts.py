@@ -1,0 +1,103 @@
+"""What the user has decided about terms, laid over what was mined."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from termloom_data.formats.glossary import Sense, read_glossary
+from termloom_data.formats.review import read_review
+from termloom_data.languages import Languages
+from termloom_data.terms.folding import base_key
+from termloom_data.terms.forms import sense_key
+from termloom_data.terms.matcher import term_key
+from termloom_data.terms.settings import TermSettings
+
+log = logging.getLogger("termloom")
+_ANY = ""
+
+
+class Verdicts:
+    """The termbase wins over the review file, and both over mined entries.
+
+    A verdict holds for every form of its term and its translation, since a rebuild may spell the entry otherwise.
+    """
+
+    def __init__(self, termbase: Sequence[Sense], review: Sequence[Sense], languages: Languages) -> None:
+        self._languages = languages
+        self._known = {word for sense in (*termbase, *review) for word in sense.source.lower().split()}
+        # A later line of the review outdates an earlier one, unless it is a correction of the form alone.
+        latest = {(term_key(s.source), s.target): s for s in review}
+        verdicts = [*termbase, *latest.values()]
+        self._rejected = {self._key(s.source, s.target) for s in verdicts if s.status == "rejected"}
+        own = {self._key(s.source, s.target): s.status for s in termbase}
+        for sense in review:
+            status = own.get(self._key(sense.source, sense.target))
+            if status and (status == "rejected") != (sense.status == "rejected"):
+                log.warning(
+                    "%s → %s: the termbase and the review differ, and the termbase wins.",
+                    sense.source,
+                    sense.target,
+                )
+        reviewed = [s for s in latest.values() if self._key(s.source, s.target) not in own]
+        self._approved = [sense for sense in (*termbase, *reviewed) if sense.status != "rejected"]
+        self._wanted = {self._key(sense.source, sense.target) for sense in self._approved}
+
+    @classmethod
+    def of(cls, settings: TermSettings, languages: Languages) -> Self:
+        termbase = read_glossary(settings.glossary, languages) if settings.glossary else []
+        return cls(termbase, read_review(settings.review, languages) if settings.review else [], languages)
+
+    def _term(self, source: str) -> str:
+        return term_key(base_key(source, self._languages.source, known=self._known))
+
+    def _key(self, source: str, target: str) -> tuple[str, str]:
+        return self._term(source), target and sense_key(target, self._languages.target)
+
+    def rejects(self, source: str, target: str) -> bool:
+        if not self._rejected:
+            return False
+        key = self._key(source, target)
+        return key not in self._wanted and (key in self._rejected or (key[0], _ANY) in self._rejected)
+
+    def _merged(self, approved: Sequence[Sense], mined: Sequence[Sense]) -> list[Sense]:
+        """One term's senses. An approved one takes over the count and the example of its mined twin."""
+        twins = {self._key(s.source, s.target)[1]: s for s in reversed(mined)}
+        senses = []
+        for sense in dict.fromkeys(approved):
+            twin = twins.get(self._key(sense.source, sense.target)[1], sense)
+            senses.append(
+                replace(twin, source=sense.source, target=sense.target, status=sense.status, kind=sense.kind)
+            )
+        taken = {self._key(sense.source, sense.target)[1] for sense in approved}
+        others = [s for s in mined if self._key(s.source, s.target)[1] not in taken]
+        spelling = {"source": approved[0].source} if approved else {}
+        return senses + [replace(s, **spelling) for s in others if not self.rejects(s.source, s.target)]  # type: ignore[arg-type]
+
+    def _by_term(self, senses: Sequence[Sense]) -> dict[str, list[Sense]]:
+        terms = defaultdict(list)
+        for sense in senses:
+            terms[self._term(sense.source)].append(sense)
+        return terms
+
+    def apply(self, mined: Sequence[Sense]) -> list[Sense]:
+        """The user's terms first, each with the user's senses first, and then the other mined terms in order."""
+        if not self._approved and not self._rejected:
+            return list(mined)
+        found, approved = self._by_term(mined), self._by_term(self._approved)
+        first = [sense for term, own in approved.items() for sense in self._merged(own, found[term])]
+        return first + [
+            s for s in mined if self._term(s.source) not in approved and not self.rejects(s.source, s.target)
+        ]
+
+    def apply_to_listed(self, terms: Sequence[str], mined: Sequence[Sense]) -> list[Sense]:
+        """Only the listed terms, in order and as they are listed."""
+        approved, found = self._by_term(self._approved), defaultdict(list)
+        for sense in mined:
+            found[sense.source].append(sense)
+        return [
+            sense
+            for term in terms
+            for sense in self._merged([replace(s, source=term) for s in approved[self._term(term)]], found[term])
+        ]
