@@ -1,0 +1,117 @@
+"""What the filters keep of clean text, what they drop of noise, and how they rank ParaCrawl's pairs.
+
+python benchmarks/filter_quality.py DATA [--cache DIR] [--fit]
+
+Settings are chosen on the odd lines. `--fit` prints the weights of the quality score, fitted on those.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from kept import extend_kept
+from noise import CORPORA, KINDS, noisy
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from termloom import filter_corpus
+from termloom.arguments import section, table
+from termloom_data.filters.language import LanguageScorer, accept_language
+from termloom_data.filters.quality import signs
+from termloom_data.filters.rules import FilterSettings, apply_rules
+from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
+from termloom_data.formats.lines import read_lines
+from termloom_data.formats.row import Row
+from termloom_data.languages import Languages
+from termloom_data.stage import extend, live
+
+CLEAN = ("mozilla de", "mozilla zh", "postgresql de", "postgresql zh", "tico19 zh", "multi30k de")
+NOISY = (*CLEAN, "wmt23 de-en", "wmt23 zh-en", "wmt23 en-cs")
+BAND = section(SimilaritySettings, "similarity", "cpu", {})
+ODD, GOOD = pl.col("line") % 2 == 1, pl.col("kind").is_in(["good", "V", "F"])
+HALVES = {"odd": ODD, "even": ~ODD}
+GOOD_PAIRS_LOST = 0.033
+"""Where `--fit` puts the threshold."""
+
+
+def clean_corpora(data: Path) -> None:
+    print("Rules and language: % of a clean corpus kept, duplicates aside")
+    for name in CLEAN:
+        corpus = CORPORA[name]
+        with tempfile.TemporaryDirectory() as out:
+            counts = filter_corpus(corpus.files(data), out, src=corpus.src, tgt=corpus.tgt, similarity=False)
+        print(f"  {name:14} {100 * counts['kept'] / (counts['raw'] - counts['rejected'].get('duplicate', 0)):.1f}")
+
+
+def scored(rows: list[tuple[str, ...]], languages: Languages, cache: Path) -> pl.DataFrame:
+    """The table as it is before the similarity filter, with each row's `kind`."""
+    name = Path("rows")
+    pairs = table((Row(name, number, row[0], row[1]) for number, row in enumerate(rows, 1)), [name])
+    pairs = apply_rules(pairs.with_columns(kind=pl.Series([row[2] for row in rows])), FilterSettings())
+    pairs = accept_language(extend(pairs, LanguageScorer(languages)), FilterSettings())
+    return extend_kept(pairs, SimilarityScorer.of(BAND), cache).filter(pl.col("reason").ne_missing("duplicate"))
+
+
+def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame]) -> None:
+    """Each corpus counts twice: whole, and with every third pair alone, where a spoiled pair has no rival."""
+    tables = [live(pairs) for pairs in (*noise, *crawls)]
+    tables += [pairs.gather_every(3, offset) for pairs in tables for offset in range(3)]
+    rows = pl.concat(signs(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables).filter("odd")
+    names = rows.columns[:-2]
+    weights = LogisticRegression(C=30, max_iter=2000).fit(rows[names], rows["good"]).coef_[0].round(1)
+    good = pl.concat(signs(live(pairs)).filter(live(pairs).select(GOOD & ODD).to_series()) for pairs in noise)
+    lost = sum(len(pairs.filter(GOOD, ODD)) for pairs in noise) - len(good)
+    odds = np.concatenate([np.full(lost, -99), good.to_numpy() @ weights])
+    print(dict(zip(names, weights.tolist(), strict=True)), f"bias {-np.quantile(odds, GOOD_PAIRS_LOST):.1f}")
+
+
+def shares(pairs: pl.DataFrame) -> str:
+    kept = pl.col("reason").is_null()
+    halves = (pairs.filter(half) for half in HALVES.values())
+    figures = (own.select(a=kept.filter(GOOD).mean(), b=(~kept).filter(~GOOD).mean()).row(0) for own in halves)
+    return "   ".join(f"{100 * good:5.1f} {100 * noise:5.1f}" for good, noise in figures)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cache", type=Path, default=Path(".benchmarks"), help="keeps the encoder's results")
+    parser.add_argument("--fit", action="store_true")
+    given = parser.parse_args()
+    noise = {
+        name: scored(noisy(given.data, own, 1000), Languages.of(own.src, own.tgt), given.cache)
+        for name, own in ((name, CORPORA[name]) for name in NOISY)
+    }
+    crawls, bicleaner = {}, {}
+    for release in ("v3", "v6"):
+        files = (given.data / f"paracrawl/{release}.en-de.{part}" for part in ("en", "de", "label", "bicleaner"))
+        rows = list(zip(*map(read_lines, files), strict=True))
+        pairs = scored(rows, Languages.of("en", "de"), given.cache)
+        crawls[release], bicleaner[release] = pairs, np.array([float(row[3]) for row in rows])
+    labelled = pl.col("kind").is_in(["V", "F", "A", "L"])
+    if given.fit:
+        return fit(list(noise.values()), [pairs.filter(labelled) for pairs in crawls.values()])
+
+    clean_corpora(given.data)
+    print("All filters: % of good pairs kept and of noise dropped, on odd lines and on even lines")
+    judged = {name: accept_similarity(pairs, BAND) for name, pairs in noise.items()}
+    together = pl.concat(judged.values())
+    for name, pairs in (*judged.items(), ("all", together)):
+        print(f"  {name:14} {shares(pairs)}")
+    for kind in KINDS:
+        print(f"  {kind:14} {shares(together.filter(GOOD | (pl.col('kind') == kind)))}")
+    print("ParaCrawl: AUC of V and F against A and L, on odd, even and all lines. A pair dropped earlier scores 0")
+    for release, pairs in crawls.items():
+        pairs = accept_similarity(pairs, BAND).filter(labelled).with_columns(good=GOOD)
+        pairs = pairs.with_columns(bicleaner=bicleaner[release][pairs["line"].to_numpy() - 1])
+        for score in ("quality", "similarity", "bicleaner"):
+            parts = (pairs.filter(part) for part in (*HALVES.values(), pl.lit(True)))
+            figures = (roc_auc_score(own["good"], own[score].fill_null(0)) for own in parts)
+            print(f"  {release} {score:11}", *(f"{figure:.3f}" for figure in figures))
+    return None
+
+
+if __name__ == "__main__":
+    main()
