@@ -32,7 +32,7 @@ NOISY = (*CLEAN, "wmt23 de-en", "wmt23 zh-en", "wmt23 en-cs")
 BAND = section(SimilaritySettings, "similarity", "cpu", {})
 ODD, GOOD = pl.col("line") % 2 == 1, pl.col("kind").is_in(["good", "V", "F"])
 HALVES = {"odd": ODD, "even": ~ODD}
-GOOD_PAIRS_LOST = 0.033
+GOOD_PAIRS_LOST = 0.03
 """Where `--fit` puts the threshold."""
 
 

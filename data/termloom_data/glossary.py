@@ -1,19 +1,23 @@
 """The corpus glossary: every term with its senses, counted over the training pairs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from itertools import groupby
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any
 
 import polars as pl
 
 from termloom_data.formats.glossary import Sense
 from termloom_data.languages import Languages
+from termloom_data.terms.candidates import PROPER_KINDS
 from termloom_data.terms.citation import cited
 from termloom_data.terms.entries import Example, is_plain, make_senses
 from termloom_data.terms.folding import base_key, fold
 from termloom_data.terms.forms import inflection, sense_key
+from termloom_data.terms.matcher import term_key
 from termloom_data.terms.senses import Sighting, Tally, tally, true_case
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.termhood import Termhood
@@ -63,86 +67,88 @@ def _in_base_form(key: str, senses: list[Sense], adjective: bool, languages: tup
     return [replace(s, source=base, target=t or s.target) for s, t in zip(senses, translations, strict=True)]
 
 
-def _entries(
-    training: pl.DataFrame, side: str, languages: Languages, min_count: int
-) -> Iterator[tuple[str, list[Sense]]]:
-    """Each term's key and senses, with the side that terms are mined from as their source."""
-    other = "target" if side == "source" else "source"
-    language, other_language = languages.sides[side], languages.sides[other]
-    examples: list[Example] = training.select(side, other).rows()
-    places = training.select("sightings").with_row_index("pair").filter(pl.col("sightings").list.len() > 0)
-    sightings = fold(places.explode("sightings").unnest("sightings"), language)
-    termhood = Termhood(
-        sightings, int(training[side].str.count_matches(WORD_PATTERN).sum()), language, other_language
-    )
-    proper = pl.col("shape").is_in([*_LISTED, "entity"])
-    sightings = sightings.filter(((pl.len() >= min_count) | proper.any()).over("key")).sort(
-        "key", maintain_order=True
-    )
-    for key, group in groupby(
-        sightings.select("key", "pair", "shape", *Sighting._fields).iter_rows(), lambda r: r[0]
-    ):
-        rows = list(group)
-        seen = [(Sighting(*row[3:]), row[1]) for row in rows]
+class _Miner:
+    """Makes entries whose source is the side that terms are mined from."""
+
+    def __init__(self, training: pl.DataFrame, languages: Languages, settings: TermSettings) -> None:
+        side = settings.mining_side(languages)
+        other = "target" if side == "source" else "source"
+        self.languages = languages.sides[side], languages.sides[other]
+        self.min_count = settings.min_count
+        self.examples: list[Example] = training.select(side, other).rows()
+        places = training.select("sightings").with_row_index("pair").filter(pl.col("sightings").list.len() > 0)
+        self.sightings = fold(places.explode("sightings").unnest("sightings"), self.languages[0])
+        words = int(training[side].str.count_matches(WORD_PATTERN).sum())
+        self.termhood = Termhood(self.sightings, words, *self.languages)
+
+    def _senses(self, key: str, rows: Sequence[tuple[Any, ...]]) -> list[Sense]:
+        language, other_language = self.languages
+        seen = [(Sighting(*sighting), pair) for _, pair, _, *sighting in rows]
         term = _headword(key, [sighting for sighting, _ in seen], language)
-        shapes = Counter(row[2] for row in rows)
+        shapes = Counter(shape for _, _, shape, *_ in rows)
         kind = _kind(shapes, term)
-        listed = {row[1] for row in rows if row[2] in _LISTED}
+        listed = {pair for _, pair, shape, *_ in rows if shape in _LISTED}
         tallies = [
             own
             for place, own in enumerate(tally(seen, other_language))
-            if _firm(own, 1 if kind == "entity" and not place else min_count)
-            or any(p in listed for _, p in own.seen)
+            if _firm(own, 1 if kind == "entity" and not place else self.min_count)
+            or any(pair in listed for _, pair in own.seen)
         ]
-        if tallies:
-            senses = make_senses(
-                term,
-                is_plain(term, language),
-                tallies,
-                examples,
-                other_language,
-                kind,
-                termhood.score(key, tallies),
-            )
-            if kind not in (*_LISTED, "entity"):
-                senses = _in_base_form(
-                    key, senses, 2 * shapes["adjective"] > len(rows), (language, other_language)
-                )
-            yield key, senses
+        if not tallies:
+            return []
+        score = self.termhood.score(key, tallies)
+        senses = make_senses(term, is_plain(term, language), tallies, self.examples, other_language, kind, score)
+        if kind in PROPER_KINDS:
+            return senses
+        return _in_base_form(key, senses, 2 * shapes["adjective"] > len(rows), self.languages)
+
+    def entries(self) -> dict[str, list[Sense]]:
+        """Each term's senses, by its key."""
+        wanted = (pl.len() >= self.min_count) | pl.col("shape").is_in(PROPER_KINDS).any()
+        ordered = self.sightings.filter(wanted.over("key")).sort("key", maintain_order=True)
+        rows = ordered.select("key", "pair", "shape", *Sighting._fields).iter_rows()
+        return {key: own for key, group in groupby(rows, itemgetter(0)) if (own := self._senses(key, list(group)))}
 
 
 def _whole(entries: dict[str, list[Sense]], language: str) -> Iterator[list[Sense]]:
-    """Without the senses of a phrase that translate only its first or last word, or only the rest of it."""
-    best = {key: sense_key(senses[0].target, language) for key, senses in entries.items()}
+    """Without a phrase's senses that are only the usual translation of one end of it."""
     for key, senses in entries.items():
         words = key.split(" ")
-        parts = [words[0], words[-1], " ".join(words[1:]), " ".join(words[:-1])] if words[1:] else []
-        halves = {best.get(part) for part in parts} if senses[0].kind not in _LISTED else set()
+        ends = [words[0], words[-1], " ".join(words[1:]), " ".join(words[:-1])] if words[1:] else []
+        usual = [entries[end][0] for end in ends if end in entries and senses[0].kind not in _LISTED]
+        halves = {sense_key(end.target, language) for end in usual if end.count > 2 * senses[0].count}
         if kept := [sense for sense in senses if sense_key(sense.target, language) not in halves]:
             score = round(senses[0].score * min(kept[0].count / senses[0].count, 1), 3)
             yield [replace(sense, score=score) for sense in kept]
 
 
-def _turned(entries: Iterator[list[Sense]], language: str) -> Iterator[list[Sense]]:
-    """Entries that were mined from the target side, gathered under their source terms."""
+def _turned(entries: Iterable[list[Sense]]) -> Iterator[list[Sense]]:
+    """Each sense of entries that were mined from the target side, as an entry of its source term."""
+    for senses in entries:
+        most = max(sense.count for sense in senses)
+        for s in senses:
+            score = round(s.score * s.count / most, 3)
+            yield [Sense(s.target, s.source, s.status, s.kind, s.count, score, s.example_target, s.example_source)]
+
+
+def _gathered(entries: Iterable[list[Sense]], key: Callable[[str], str], language: str) -> Iterator[list[Sense]]:
+    """One entry for the terms with one key, and in it one row for each sense."""
     by_source = defaultdict(list)
     for senses in entries:
-        for s in senses:
-            score = round(s.score * s.count / max(own.count for own in senses), 3)
-            turned = Sense(
-                s.target, s.source, s.status, s.kind, s.count, score, s.example_target, s.example_source
-            )
-            by_source[base_key(s.target, language)].append(turned)
-    for senses in by_source.values():
-        senses.sort(key=lambda sense: (-sense.count, -sense.score, sense.target))
-        yield [replace(sense, source=senses[0].source, score=senses[0].score) for sense in senses]
+        by_source[key(senses[0].source)].append(senses)
+    for same in by_source.values():
+        same.sort(key=lambda own: (-own[0].count, -own[0].score, own[0].target))
+        best, distinct = same[0][0], dict[str, Sense]()
+        for sense in chain(*same):
+            distinct.setdefault(sense_key(sense.target, language), sense)
+        yield [replace(sense, source=best.source, score=best.score) for sense in distinct.values()]
 
 
 def build_glossary(training: pl.DataFrame, languages: Languages, settings: TermSettings) -> list[Sense]:
     """The mined senses, the best terms first. The table's order doesn't matter."""
-    side = settings.mining_side(languages)
-    mined = dict(_entries(training.sort("id"), side, languages, settings.min_count))
-    entries = _whole(mined, languages.target if side == "source" else languages.source)
-    if side == "target":
-        entries = _turned(entries, languages.source)
+    miner = _Miner(training.sort("id"), languages, settings)
+    entries = _whole(miner.entries(), miner.languages[1])
+    if settings.mining_side(languages) == "target":
+        entries = _gathered(_turned(entries), lambda term: base_key(term, languages.source), languages.target)
+    entries = _gathered(entries, term_key, languages.target)
     return [sense for own in sorted(entries, key=lambda own: (-own[0].score, own[0].source)) for sense in own]

@@ -13,7 +13,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "annotate": {"pipelines": {"zh": "zh_core_web_lg", "en": "en_core_web_md", "de": "de_core_news_md"}},
     },
     "cpu": {
-        "similarity": {"model": _MINILM, "min": 0.2, "min_quality": 0.5},
+        "similarity": {"model": _MINILM, "min": 0.3, "min_quality": 0.5},
         "annotate": {"pipelines": {"zh": "zh_core_web_sm", "en": "en_core_web_sm", "de": "de_core_news_sm"}},
         "align": {
             "model": "google-bert/bert-base-multilingual-cased",

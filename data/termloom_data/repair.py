@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 _CONTROLS = r"[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ufeff]"
 """All but the tab and the characters that end a line, which stand for a space. The last is a byte-order mark."""
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
 _ENTITY = r"&(?:\#[0-9]{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _MOJIBAKE = (
     r"[\xc2-\xf4ĂĹÄ√][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸĽľĄąŃń]|[ÃÂ] |[\x80-\x9f]|вЂ|[РС][\xa0-\xbbЂЃЉЊЋЏ]"
@@ -41,7 +42,7 @@ def _entities(text: str) -> str:
 
 
 def _controls(text: str) -> str:
-    return re.sub(_CONTROLS, "", text)
+    return re.sub(f"{_COLOUR_CODE}|{_CONTROLS}", "", text)
 
 
 REPAIRS: dict[str, Callable[[str], str]] = {

@@ -40,8 +40,10 @@ def compute(stage: PairStage, pairs: pl.DataFrame, at_once: int = 1000) -> pl.Da
 
 def attach(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     """Join results to the live pairs by `id`. Dropped pairs get nulls, whatever the cache holds."""
-    wanted = results.join(live(pairs), on="id", how="semi").unique("id", keep="first")
-    return pairs.join(wanted, on="id", how="left", maintain_order="left")
+    # A duplicate has the id of a live pair.
+    wanted = results.unique("id", keep="first").with_columns(live=True)
+    flagged = pairs.with_columns(live=pl.col("reason").is_null())
+    return flagged.join(wanted, on=["id", "live"], how="left", maintain_order="left").drop("live")
 
 
 def extend(pairs: pl.DataFrame, stage: PairStage, at_once: int = 1000) -> pl.DataFrame:

@@ -27,7 +27,7 @@ def test_mojibake(text, encoding):
     [
         ("R&amp;amp;D &#8364; &uuml;ber &#x41;", "R&D € über A", ["html_entities"]),
         ("<b>a &lt; b &amp; &auml;</b>", "<b>a &lt; b &amp; ä</b>", ["html_entities"]),
-        ("\ufeffbe\x07ll\x00", "bell", ["control_characters"]),
+        ("\ufeffbe\x07ll\x00\x1b[32m", "bell", ["control_characters"]),
         ("it\x92s", "it’s", ["mojibake"]),
     ],
 )

@@ -77,7 +77,7 @@ def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_pat
 @pytest.mark.parametrize(
     ("values", "align", "similarity"),
     [
-        ({}, ("context", 6, 0.5), (0.2, 0.5)),
+        ({}, ("context", 6, 0.5), (0.3, 0.5)),
         ({"align": {"threshold": 0.01}, "similarity": {"min": 0.6}}, ("softmax", 8, 0.01), (0.6, 0.0)),
         ({"align": {"method": "itermax"}, "similarity": {"model": "other"}}, ("itermax", 8, 0.001), (0.5, 0.0)),
         ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 6, 0.5), (0.3, 0.4)),

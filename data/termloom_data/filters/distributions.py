@@ -46,7 +46,7 @@ def distributions(pairs: pl.DataFrame, rules: FilterSettings, band: SimilaritySe
             "filter.max_ratio",
             rules.max_ratio,
             "length_ratio",
-            (0.0, max(4.0, rules.max_ratio + 1)),
+            (1.0, max(4.0, rules.max_ratio + 1)),
         ),
         ("language_doubt", "filter.max_language_doubt", rules.max_language_doubt, "language", (0.0, 1.0)),
     ]

@@ -11,23 +11,24 @@ from termloom_data.filters.rules import length
 from termloom_data.text import PLACEHOLDER_PATTERN
 
 WEIGHTS = {
-    "similarity": 2.7,
-    "unlike": -5.8,
-    "matched": 1.8,
-    "rival": -3.2,
-    "better_partner": -3.8,
+    "shortfall": -6.3,
+    "matched": 1.7,
+    "rival": -2.7,
+    "better_partner": -4.2,
     "lengths": -4.1,
     "other_numbers": -2.9,
-    "extra_number": -1.4,
-    "placeholders": -7.8,
-    "names": -0.4,
-    "ending": -1.0,
-    "language_doubt": -1.9,
+    "extra_number": -1.3,
+    "placeholders": -5.9,
+    "names": -0.3,
+    "ending": -0.9,
+    "language_doubt": -2.2,
 }
-BIAS = 1.2
+BIAS = 3.9
 """A logistic fit for MiniLM, which `benchmarks/filter_quality.py --fit` repeats."""
 _NEARBY = 200
 """Rivals are sought at least this many pairs up and down, and at most twice as far."""
+_LEAST_EXPECTED = 0.75
+_SENTENCE_LETTERS = 60
 _PAIRS_FOR_A_MEDIAN = 20
 _BOTH_WAYS = (("source", "target"), ("target", "source"))
 
@@ -87,13 +88,14 @@ def signs(pairs: pl.DataFrame) -> pl.DataFrame:
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
     ratio = ((source + 5) / (target + 5)).log()
     usual = (ratio.median() * pl.len() / (pl.len() + _PAIRS_FOR_A_MEDIAN)).over("corpus")
+    # Literal translations have higher cosines than free ones, so a source is held to its own better pairs.
+    expected = cosine.quantile(0.75).over("corpus").clip(lower_bound=_LEAST_EXPECTED)
     # A few words may be rightly translated and yet have a low cosine.
-    wordy = (1 - 3 / pl.max_horizontal(source, target).sqrt()).clip(0)
+    wordy = (pl.max_horizontal(source, target) / _SENTENCE_LETTERS).clip(upper_bound=1).sqrt()
     lone = [_numbers(a).list.set_difference(_numbers(b)).list.len() > 0 for a, b in _BOTH_WAYS]
     ends = [pl.col(side).str.contains(r"[.!?。！？…]\W{0,2}$") for side in ("source", "target")]
     return pairs.select(
-        similarity=cosine,
-        unlike=(0.65 - cosine).clip(0) * wordy,
+        shortfall=(expected - cosine) * wordy,
         matched="matched",
         rival=(best - 0.5).clip(0) * (best > cosine),
         better_partner=(willing - 0.5).clip(0) * (willing > cosine),

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,10 +18,11 @@ from termloom_data.text import one_line
 log = logging.getLogger("termloom")
 Reader = Callable[[Path, Languages], Iterator[Row]]
 _PROBED_ROWS = 1000
+_read_lines = partial(read_lines, stray_nuls=True)
 
 
 def _read_tsv(path: Path, languages: Languages) -> Iterator[Row]:
-    table = read_table(path, languages)
+    table = read_table(path, languages, stray_nuls=True)
     names = table.header or ["source", "target"]
     source, target = names.index("source"), names.index("target")
     for number, cells in table.above:
@@ -35,14 +37,14 @@ def _read_tsv(path: Path, languages: Languages) -> Iterator[Row]:
 
 
 def _read_bars(path: Path, languages: Languages) -> Iterator[Row]:
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(_read_lines(path), 1):
         source, *rest = line.split("|||")
         malformed = len(rest) != 1 and line.strip()
         yield Row(path, number, source.strip(), "|||".join(rest).strip(), "malformed" if malformed else None)
 
 
 def _read_json_lines(path: Path, languages: Languages) -> Iterator[Row]:
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(_read_lines(path), 1):
         if not line.strip():
             yield Row(path, number, "", "")
             continue
@@ -67,7 +69,7 @@ def _reader(path: Path) -> Reader:
     if reader := READERS.get(path.suffix.lower()):
         return reader
     if path.suffix.lower() not in (".tmx", ".xlf", ".xliff", ".xlsx", ".csv", ".gz", ".zip", ".parquet"):
-        top = [line for line in islice(read_lines(path), 20) if line.strip()]
+        top = [line for line in islice(_read_lines(path), 20) if line.strip()]
         for mark, reader in (("|||", _read_bars), ("\t", _read_tsv)):
             if sum(mark in line for line in top) * 2 >= len(top):
                 return reader
@@ -88,7 +90,7 @@ def check_corpus(files: Sequence[Path], languages: Languages) -> None:
     for path in files:
         require_file(path)
     if line_aligned(files):
-        require_equal_lines({str(path): sum(1 for _ in read_lines(path)) for path in files})
+        require_equal_lines({str(path): sum(1 for _ in _read_lines(path)) for path in files})
         return
     for path in files:
         reader = _reader(path)
@@ -108,7 +110,7 @@ def read_corpus(files: Sequence[Path], languages: Languages) -> Iterator[Row]:
     """Every row of two line-aligned files, source first, or of any number of bilingual files."""
     check_corpus(files, languages)
     if line_aligned(files):
-        texts = zip(read_lines(files[0]), read_lines(files[1]), strict=True)
+        texts = zip(_read_lines(files[0]), _read_lines(files[1]), strict=True)
         return (Row(files[0], number, *pair) for number, pair in enumerate(texts, 1))
     return (row for path in files for row in _reader(path)(path, languages))
 

@@ -46,8 +46,8 @@ def _column_name(cell: str, languages: Languages) -> str:
     return {"src": "source", "tgt": "target"}.get(name, name)
 
 
-def read_table(path: Path, languages: Languages) -> Table:
-    rows = ((n, line.split("\t")) for n, line in enumerate(read_lines(path), 1))
+def read_table(path: Path, languages: Languages, stray_nuls: bool = False) -> Table:
+    rows = ((n, line.split("\t")) for n, line in enumerate(read_lines(path, stray_nuls), 1))
     top = list(islice(rows, _HEADER_WITHIN))
     for at, (number, cells) in enumerate(top):
         names = [_column_name(cell, languages) for cell in cells]

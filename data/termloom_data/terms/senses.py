@@ -24,7 +24,8 @@ _OTHER_FORM = 0.3
 _PIECE = 0.35
 _LEAST_SHARE = 0.05
 """Of the best sense's votes. A rarer translation is mostly a slip of the aligner."""
-_SENTENCE_START = regex.compile(r"(?:^|[.!?:;>]\s)[^\p{L}\p{N}]*$")
+_SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?:;>]\s)[^\p{L}\p{N}]*$")
+"""Matched backwards, from where a term starts."""
 
 
 class Sighting(NamedTuple):
@@ -45,10 +46,8 @@ class Sighting(NamedTuple):
 def _cased(side: Side, span: range) -> bool:
     if not side.spelled(span)[0].isupper():
         return True
-    start = side.starts[span[0]]
-    if _SENTENCE_START.search(side.text[max(start - 6, 0) : start]) and (
-        start <= 6 or " " in side.text[start - 6 : start]
-    ):
+    before = side.text[: side.starts[span[0]]]
+    if _SENTENCE_START.match(before):
         return False
     return any(word.islower() and not minor for word, minor in zip(side.words, side.minor, strict=True))
 
@@ -121,9 +120,12 @@ def is_copy(sighting: Sighting) -> bool:
     return own in (other, f"{other}s") or other == f"{own}s"
 
 
-def _copy_vote(sighting: Sighting, language: str) -> float:
-    common_word = sighting.translation.isascii() and sighting.translation.islower()
-    return _FOREIGN_COPY if common_word and not in_latin(language) else _COPY
+def _vote(sighting: Sighting, language: str, form: str | None) -> float:
+    vote = sighting.weight * (_OTHER_FORM if form and sighting.term.lower() != form.lower() else 1)
+    if is_copy(sighting):
+        common_word = sighting.translation.isascii() and sighting.translation.islower()
+        vote *= _FOREIGN_COPY if common_word and not in_latin(language) else _COPY
+    return vote
 
 
 def _completed(seen: Sequence[tuple[Sighting, int]], key: Callable[[str], str]) -> list[tuple[Sighting, int]]:
@@ -147,17 +149,11 @@ def _is_variant(key: str, votes: float, better: str, better_votes: float) -> boo
 def tally(seen: Sequence[tuple[Sighting, int]], language: str, form: str | None = None) -> list[Tally]:
     """One term's senses, best first. Sightings of the term in another form than `form` count for less."""
     tallies: dict[str, Tally] = defaultdict(Tally)
-    for sighting, pair in _completed(
-        [own for own in seen if own[0].translation], lambda t: sense_key(t, language)
-    ):
+    translated = [(sighting, pair) for sighting, pair in seen if sighting.translation]
+    for sighting, pair in _completed(translated, lambda text: sense_key(text, language)):
         own = tallies[sense_key(sighting.translation, language)]
         own.seen.append((sighting, pair))
-        other_form = form is not None and sighting.term.lower() != form.lower()
-        own.votes += (
-            sighting.weight
-            * (_copy_vote(sighting, language) if is_copy(sighting) else 1)
-            * (_OTHER_FORM if other_form else 1)
-        )
+        own.votes += _vote(sighting, language, form)
     ranked = sorted(((key, own.votes) for key, own in tallies.items()), key=lambda s: (-round(s[1], 6), s[0]))
     ranked = [sense for sense in ranked if sense[1] >= _LEAST_SHARE * ranked[0][1]]
     return [

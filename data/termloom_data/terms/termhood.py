@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -17,6 +17,8 @@ log = logging.getLogger("termloom")
 _RAREST = 1e-6
 """A word that everyday text has less often, or not at all, counts as having this frequency."""
 _MOST_SPECIAL = 2.2
+_FREQUENT, _SURE = 200, 0.7
+"""More pairs than this, or a greater share of them for the best sense, add nothing."""
 _NOT_A_NOUN = 0.7
 _WITH_NAME, _WITH_ACRONYM = 0.4, 0.7
 _COPIED = 0.35
@@ -44,9 +46,9 @@ class Termhood:
             pl.col("term").str.to_lowercase(), "key"
         )
         self._key_of = dict(spellings.unique().sort("term", "key").iter_rows())
-        self._general: Counter[str] = Counter()
+        self._general: dict[str, float] = defaultdict(float)
         for spelling, key in ({key: key for key in self._key_of.values()} | self._key_of).items():
-            self._general[key] += self._frequency(spelling)  # type: ignore[assignment]
+            self._general[key] += self._frequency(spelling)
         self._inside: Counter[str] = Counter()
         for key, row in self._counts.items():
             if len(parts := key.split(" ")) > 1:
@@ -110,12 +112,5 @@ class Termhood:
         copies = sum(is_copy(sighting) for own in tallies for sighting, _ in own.seen) / counts["seen"]
         sure = sum(sighting.weight for sighting, _ in best.seen) / (counts["seen"] + 1)
         weight *= _COPIED if is_copy(best.seen[0][0]) else 1 - 0.5 * copies
-        return round(
-            10
-            * math.log1p(min(best.count, 200)) ** 0.6
-            * best.count
-            / (best.count + 1)
-            * weight
-            * min(sure / 0.7, 1) ** 0.8,
-            3,
-        )
+        frequency = math.log1p(min(best.count, _FREQUENT)) ** 0.6 * best.count / (best.count + 1)
+        return round(10 * frequency * weight * min(sure / _SURE, 1) ** 0.8, 3)

@@ -72,8 +72,8 @@ class Verdicts:
             )
         taken = {self._key(sense.source, sense.target)[1] for sense in approved}
         others = [s for s in mined if self._key(s.source, s.target)[1] not in taken]
-        spelling = {"source": approved[0].source} if approved else {}
-        return senses + [replace(s, **spelling) for s in others if not self.rejects(s.source, s.target)]  # type: ignore[arg-type]
+        kept = [sense for sense in others if not self.rejects(sense.source, sense.target)]
+        return senses + [replace(sense, source=approved[0].source) if approved else sense for sense in kept]
 
     def _by_term(self, senses: Sequence[Sense]) -> dict[str, list[Sense]]:
         terms = defaultdict(list)
