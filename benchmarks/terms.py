@@ -87,7 +87,7 @@ def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
         f"{name:12} top 3,000, {len(human):2} terms: {shares([term.lower() in top for term in human])}", flush=True
     )
     if samples:
-        write_glossary(samples / f"{name.replace(' ', '-')}.tsv", random.Random(1).sample(ranked[:1000], 100))
+        write_glossary(samples / f"{name.replace(' ', '-')}.tsv", random.Random(4).sample(ranked[:1000], 100))
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ import polars as pl
 from termloom_data.formats.glossary import Sense
 from termloom_data.languages import Languages
 from termloom_data.terms.candidates import PROPER_KINDS
-from termloom_data.terms.citation import cited
+from termloom_data.terms.citation import Citer, citer
 from termloom_data.terms.entries import Example, is_plain, make_senses
 from termloom_data.terms.folding import base_key, fold
 from termloom_data.terms.forms import inflection, sense_key
@@ -57,11 +57,13 @@ def _firm(own: Tally, min_count: int) -> bool:
     return own.count >= min_count and sum(s.weight for s, _ in own.seen) >= _LEAST_WEIGHT * len(own.seen)
 
 
-def _in_base_form(key: str, senses: list[Sense], adjective: bool, languages: tuple[str, str]) -> list[Sense]:
+def _in_base_form(key: str, senses: list[Sense], adjective: bool, citers: Sequence[Citer]) -> list[Sense]:
     """Where the corpus has only inflected forms. The two sides change together or not at all."""
     term = senses[0].source
-    base = term if term.lower() == key else cited(term, languages[0], adjective)
-    translations = [cited(sense.target, languages[1], adjective) for sense in senses]
+    base = term if term.lower() == key else citers[0](term, adjective)
+    if base == term and (term.endswith("s") or " of " in term):
+        return senses  # It may be a plural with no singular, as `Terms of Use` is.
+    translations = [citers[1](sense.target, adjective) for sense in senses]
     if base is None or (base != term and translations[0] is None):
         return senses
     return [replace(s, source=base, target=t or s.target) for s, t in zip(senses, translations, strict=True)]
@@ -74,6 +76,7 @@ class _Miner:
         side = settings.mining_side(languages)
         other = "target" if side == "source" else "source"
         self.languages = languages.sides[side], languages.sides[other]
+        self.citers = [citer(training[own], languages.sides[own]) for own in (side, other)]
         self.min_count = settings.min_count
         self.examples: list[Example] = training.select(side, other).rows()
         places = training.select("sightings").with_row_index("pair").filter(pl.col("sightings").list.len() > 0)
@@ -100,7 +103,7 @@ class _Miner:
         senses = make_senses(term, is_plain(term, language), tallies, self.examples, other_language, kind, score)
         if kind in PROPER_KINDS:
             return senses
-        return _in_base_form(key, senses, 2 * shapes["adjective"] > len(rows), self.languages)
+        return _in_base_form(key, senses, 2 * shapes["adjective"] > len(rows) or key.endswith("ed"), self.citers)
 
     def entries(self) -> dict[str, list[Sense]]:
         """Each term's senses, by its key."""

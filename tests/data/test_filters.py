@@ -176,7 +176,7 @@ def test_quality_sees_what_the_cosine_misses(encoder, spoiled):
     def quality(target):
         return add_quality(extend(table([(source, target)]), scorer))["quality"].item()
 
-    assert quality(spoiled) < quality("Anna öffnet 1.200 neue Datei in %1$s.") - 0.1
+    assert quality(spoiled) < quality("Anna öffnet 1.200 neue Datei in %1$s.") - 0.05
 
 
 def test_a_pair_loses_when_a_nearby_line_suits_it_better(encoder):

@@ -1,12 +1,13 @@
 """Building a glossary, and looking listed terms up."""
 
+import polars as pl
 import pytest
 
 from annotated import mined
 from termloom_data.glossary import build_glossary
 from termloom_data.languages import Languages
 from termloom_data.terms.chinese import trimmed
-from termloom_data.terms.citation import cited
+from termloom_data.terms.citation import citer
 from termloom_data.terms.lookup import Listed, look_up
 from termloom_data.terms.settings import TermSettings
 
@@ -56,13 +57,25 @@ def test_a_name_is_no_plural():
         ("sicher", "de", True, "sicher"),
         ("Speichern", "de", False, "Speichern"),
         ("Daten", "de", False, None),
-        ("vertikale Tabs", "de", False, None),
+        ("vertikale Tabs", "de", False, "vertikaler Tab"),
+        ("Serielle USB-Geräte", "de", False, "serielles USB-Gerät"),
+        ("offene Türgriffe", "de", False, None),
+        ("Passworts im Klartext", "de", False, "Passwort im Klartext"),
+        ("nicht gespeicherten Änderungen", "de", False, "nicht gespeicherte Änderung"),
+        ("benutzerdefinierte", "de", False, "benutzerdefiniert"),
+        ("Spalte", "de", False, "Spalte"),
+        ("Quelle", "de", False, None),
+        ("Prozess", "de", False, "Prozess"),
+        ("Zielbrowsers", "de", False, "Zielbrowser"),
+        ("Sicherheitsgründe", "de", False, "Sicherheitsgrund"),
         ("security policies", "en", False, "security policy"),
+        ("system APIs", "en", False, "system API"),
         ("korpusech", "cs", False, "korpus"),
     ],
 )
 def test_cited_forms(text, language, adjective, base):
-    assert cited(text, language, adjective) == base
+    corpus = pl.Series(["Schließe das neue Gerät an, und öffne einen Tab und eine Spalte."])
+    assert citer(corpus, language)(text, adjective) == base
 
 
 def test_domain_terms_rank_above_everyday_words_and_fragments():

@@ -4,7 +4,8 @@ from collections.abc import Container
 
 import polars as pl
 
-from termloom_data.terms.forms import WORDS, lemma
+from termloom_data.terms.forms import ACRONYM_PLURAL, WORDS, lemma
+from termloom_data.terms.frequencies import everyday
 
 _PLURALS = (("ies", "y"), ("s", ""), ("es", ""))
 
@@ -15,8 +16,9 @@ def _english_base(word: str, verb: bool, known: Container[str]) -> str:
     if word.endswith(("ss", "ics", "news", "https")):
         return word
     base = lemma(word, "en").lower()
-    if base[:2] != word[:2]:
-        return word  # No glossary would look for `better` under `good`.
+    irregular = not verb and not word.endswith(("s", "ed"))
+    if base[:2] != word[:2] or (irregular and everyday("en").get(word, 0) > 2 * everyday("en").get(base, 0)):
+        return word  # Nobody looks for `better` under `good`, or `media` under `medium`.
     if base != word and base in known:
         return base
     if len(word) > 3 and word.endswith("s") and (base != word or not word.endswith(("us", "is"))):
@@ -30,7 +32,7 @@ def base_key(term: str, language: str, verb: bool = False, known: Container[str]
     """In lower case. English inflects a term's last word alone, and other languages every word."""
     if language != "en":
         return WORDS.sub(lambda word: lemma(word[0], language), term).lower()
-    before, _, last = term.lower().rpartition(" ")
+    before, _, last = ACRONYM_PLURAL.sub("", term).lower().rpartition(" ")
     head, hyphen, last = last.rpartition("-")
     if not (before or head) or last.endswith("s"):
         last = _english_base(last, verb and not head, known)
@@ -42,7 +44,7 @@ def fold(sightings: pl.DataFrame, language: str) -> pl.DataFrame:
     term, lower = pl.col("term"), pl.col("term").str.to_lowercase()
     forms = sightings.group_by("term").agg(
         verbs=(pl.col("shape") == "verb").sum(),
-        copies=(pl.col("translation") == term).sum(),
+        copies=(pl.col("translation").str.to_lowercase() == lower).sum(),
         title=pl.col("shape").is_in(["title", "idiom"]).any(),
         seen=pl.len(),
     )

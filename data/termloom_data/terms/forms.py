@@ -8,6 +8,7 @@ import regex
 from termloom_data.terms.stems import stem
 
 _DICTIONARY_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
+ACRONYM_PLURAL = regex.compile(r"(?<=\p{Lu}{2})s$")
 WORDS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 

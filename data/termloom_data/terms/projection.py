@@ -149,9 +149,14 @@ class _Evidence:
         return weight * (0.4 if len(found) > 1 and self.stray_verb(found[0]) | self.stray_verb(found[-1]) else 1)
 
     def wider(self, found: range) -> Iterator[range]:
-        reach = 2 if self.there.language in UNSPACED else 1
+        there = self.there
+        reach = 2 if there.language in UNSPACED else 1
         before = next((n for n in range(reach) if not self.free(found[0] - 1 - n)), reach)
         after = next((n for n in range(reach) if not self.free(found[-1] + 1 + n)), reach)
+        # In Chinese a noun's predicate often follows it unlinked, and what completes a term is a noun or a suffix.
+        following = range(found.stop, found.stop + after)
+        if reach > 1 and any(len(there.words[w]) > 1 and there.tags[w] not in _NOUN_TAGS for w in following):
+            after = 0
         for left in range(before + 1):
             yield from (
                 range(found.start - left, found.stop + right) for right in range(after + 1) if left or right

@@ -73,14 +73,18 @@ def _common(word: str, language: str) -> bool:
 def true_case(spellings: Sequence[tuple[str, bool]], language: str) -> str:
     """Of spellings that differ in case alone, each with whether its capitals are its own, the right one."""
     if own := Counter(text for text, cased in spellings if cased):
-        return max(own, key=lambda text: (own[text] * (3 if text.islower() else 1), text))
+        return max(
+            own, key=lambda text: (own[text] / (3 if text[0].isupper() and text[1:2].islower() else 1), text)
+        )
     seen = Counter(text for text, _ in spellings)
     words = max(seen, key=lambda text: (seen[text], text)).split(" ")
-    if len(words) > 1 and all(word.istitle() for word in words) and not all(_common(w, language) for w in words):
-        return " ".join(
-            [words[0].lower() if language == "de" and _common(words[0], language) else words[0], *words[1:]]
-        )
-    return " ".join(word.lower() if _common(word, language) else word for word in words)
+    if words[1:] and language == "de":
+        return " ".join([words[0].lower() if _common(words[0], language) else words[0], *words[1:]])
+    if all(map(str.istitle, words)) and not all(_common(word, language) for word in words):
+        return " ".join(words)
+    # Before another word, an English plural is a name: `Windows`.
+    names = {word for word in words[:-1] if language == "en" and lemma(word, language) == word[:-1].lower()}
+    return " ".join(word.lower() if _common(word, language) and word not in names else word for word in words)
 
 
 @dataclass
@@ -136,7 +140,12 @@ def _completed(seen: Sequence[tuple[Sighting, int]], key: Callable[[str], str]) 
     completed = []
     for (sighting, pair), own in zip(seen, options, strict=True):
         needed = _USUAL * support[key(sighting.translation)]
-        usual = [text for name, text in own.items() if support[name] >= max(needed, 2 if linked[name] else 4)]
+        usual = [
+            text
+            for name, text in own.items()
+            # One Chinese character is an affix, which an aligner often leaves out.
+            if support[name] >= max(needed, 2 if linked[name] or text[1:] == sighting.translation else 4)
+        ]
         completed.append((sighting._replace(translation=max(usual, key=len, default=sighting.translation)), pair))
     return completed
 

@@ -9,7 +9,7 @@ import regex
 from termloom_data.terms.spans import Side
 
 _HYPHENS = frozenset("-‐‑")
-_PLAIN_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}‐‑+-]*(?<![‐‑-])")
+_PLAIN_WORD = regex.compile(r"(?!\d+(?:st|nd|rd|th)$)[\p{L}\p{N}][\p{L}\p{M}\p{N}‐‑-]*(?<![‐‑-])\+{0,2}")
 _CODE = regex.compile(
     r"`[^`]*`|(?<![\w-])(?:[$%&@#\\/.]|--?)\w[\w-]*|\w+(?:[_.=\\]\w+)+|:\w+:|\[/?\w{1,5}\]|\w+\(\)"
 )

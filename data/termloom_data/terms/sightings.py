@@ -15,9 +15,14 @@ from termloom_data.terms.spans import AlignedPair, Side
 
 SIGHTINGS = pl.List(
     pl.Struct(
-        {"term": pl.String, "translation": pl.String, "weight": pl.Float32, "wider": pl.List(pl.String)}
-        | dict.fromkeys(("term_cased", "translation_cased", "bare", "free"), pl.Boolean)
-        | {"shape": pl.String}
+        {
+            "term": pl.String,
+            "translation": pl.String,
+            "weight": pl.Float32,
+            "wider": pl.List(pl.String),
+            **dict.fromkeys(("term_cased", "translation_cased", "bare", "free"), pl.Boolean),
+            "shape": pl.String,
+        }
     )
 )
 """`shape` is `noun`, `verb` or `adjective`, or the kind of a mode 2 term."""

@@ -19,7 +19,9 @@ _RAREST = 1e-6
 _MOST_SPECIAL = 2.2
 _FREQUENT, _SURE = 200, 0.7
 """More pairs than this, or a greater share of them for the best sense, add nothing."""
-_NOT_A_NOUN = 0.7
+_COMMON_MODIFIER, _EVERYDAY_MODIFIER = 3e-6, 5e-5
+_WORD_BY_WORD = regex.compile("[ 的]")
+_NOT_A_NOUN = 0.6
 _WITH_NAME, _WITH_ACRONYM = 0.4, 0.7
 _COPIED = 0.35
 """The weight of a term that is left untranslated: it is right, but tells a translator little."""
@@ -37,6 +39,8 @@ class Termhood:
             free=pl.col("free").mean(),
             verb=(shape == "verb").mean(),
             adjective=(shape == "adjective").mean(),
+            name=pl.col("term").str.contains(r"^\p{Lu}\p{Ll}").all(),
+            opening=(~pl.col("term_cased")).mean(),
         )
         self._counts = {row["key"]: row for row in counts.iter_rows(named=True)}
         self._words, self._everyday = max(words, 1), everyday(language)
@@ -80,6 +84,26 @@ class Termhood:
             weight *= 1 - loose * (0.7 * counts["verb"] + 0.7 * counts["adjective"] * max(1 - own / 4, 0.5))
         return weight * 0.9 ** (len(words) - 2)
 
+    def _not_a_clause(self, words: Sequence[str], opening: float, translation: str) -> float:
+        """Taggers take `Reload page` and `encoding needs` for nouns. The words' other places tell otherwise."""
+        first, last = self._word(words[0])["verb"], self._word(words[-1])["verb"]
+        command = opening > 0.9 and first > 0.1
+        with_object = words[0].endswith("ing") and _WORD_BY_WORD.search(translation)
+        return (0.5 if command else 1 - 0.5 * first if with_object else 1) * (1 - 0.6 * last * (last > 0.6))
+
+    def _not_a_description(self, words: Sequence[str], seen: int, translation: str) -> float:
+        """The other language has one word for many a term, and several for a common modifier and a noun."""
+        if self._borrows and " " not in translation:
+            return 1.3
+        weight = 0.6 if translation.count(" ") >= len(words) + (not self._borrows) else 1
+        for word in words[:-1]:
+            counts, frequency = self._word(word), self._frequency(word)
+            doubt = 0.4 if frequency > _EVERYDAY_MODIFIER else 0
+            if frequency > _COMMON_MODIFIER and _WORD_BY_WORD.search(translation):
+                doubt = max(doubt + 0.1, 3.5 / (seen + 5))
+            weight *= 1 - (counts["verb"] + counts["adjective"]) * doubt
+        return weight
+
     def _named(self, sighting: Sighting) -> float:
         """The weight for a name in a phrase: `gzip module` is no term, though `HTTP header` may be."""
         kept = WORDS.findall(regex.sub(r"\p{Han}", " ", sighting.translation.lower()))
@@ -100,13 +124,22 @@ class Termhood:
         """TF-IDF with general text for the documents, times how whole the term is and how sure its best sense."""
         counts, words, best = self._counts[key], key.split(" "), tallies[0]
         if len(words) > 1:
-            weight = self._phrase(words, counts["seen"])
+            translation = best.seen[0][0].translation
+            weight = self._phrase(words, counts["seen"]) * self._not_a_clause(
+                words, counts["opening"], translation
+            )
+            weight *= self._not_a_description(words, counts["seen"], translation)
             weight *= min(0.3 + 1.4 * counts["free"], 1)
             weight *= sum(self._named(sighting) for sighting, _ in best.seen[:20]) / len(best.seen[:20])
         else:
             special, no_noun = self._special(key), counts["verb"] + counts["adjective"]
             # A verb or an adjective must be more special than a noun to be a term.
-            weight = (0.1 + special) * (1 - no_noun * (1 - _NOT_A_NOUN * special / _MOST_SPECIAL))
+            weight = (
+                (0.1 + special)
+                * min(0.5 + special / 3, 1)
+                * (1 - no_noun * (1 - _NOT_A_NOUN * special / _MOST_SPECIAL))
+            )
+            weight *= 1 - 0.4 * counts["name"]  # A place's name is rare in general text, and yet no term.
         # `interpreter lock` is a fragment if it mostly stands in `global interpreter lock`.
         weight *= min(1, 0.2 + 2.5 * (1 - min(self._inside[key] / counts["seen"], 1)))
         copies = sum(is_copy(sighting) for own in tallies for sighting, _ in own.seen) / counts["seen"]
