@@ -25,6 +25,8 @@ from termloom_data.text import WORD_PATTERN
 
 VERSION = 2
 _LISTED = ("glossary", "title", "idiom")
+_LEAST_SCORE = 0.1
+"""Below it are the commonest verbs, and words whose translations hardly ever agree."""
 _LEAST_WEIGHT = 0.2
 """The mean weight that a sense's sightings need."""
 
@@ -150,7 +152,10 @@ def _gathered(entries: Iterable[list[Sense]], key: Callable[[str], str], languag
 def build_glossary(training: pl.DataFrame, languages: Languages, settings: TermSettings) -> list[Sense]:
     """The mined senses, the best terms first. The table's order doesn't matter."""
     miner = _Miner(training.sort("id"), languages, settings)
-    entries = _whole(miner.entries(), miner.languages[1])
+    whole = _whole(miner.entries(), miner.languages[1])
+    entries: Iterable[list[Sense]] = (
+        own for own in whole if own[0].score >= _LEAST_SCORE or own[0].kind in PROPER_KINDS
+    )
     if settings.mining_side(languages) == "target":
         entries = _gathered(_turned(entries), lambda term: base_key(term, languages.source), languages.target)
     entries = _gathered(entries, term_key, languages.target)

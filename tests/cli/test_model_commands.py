@@ -44,8 +44,9 @@ def test_a_mined_term_steps_in_only_where_no_form_of_any_sense_appears(forcegen,
     assert noun(other, unasked) == noun(other, f"{unasked}s") == unasked
 
 
-def test_an_entity_seen_once_is_no_hint(forcegen, tmp_path):
+def test_an_entity_seen_once_and_an_adjective_are_no_hints(forcegen, tmp_path):
     rows = ["source target status kind count", "OPENS AUF mined entity 1", "Vienna Wien mined entity 2"]
+    rows += ["old alt mined tfidf 9", "new neu mined tfidf 9"]
     (tmp_path / "terms.tsv").write_text("\n".join(rows).replace(" ", "\t"))
     assert [term.target for term in Translator(forcegen, tmp_path / "terms.tsv").find_terms(SENTENCE)] == ["Wien"]
 

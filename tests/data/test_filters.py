@@ -134,6 +134,7 @@ def test_a_short_copy_stays_unless_the_corpus_translates_its_words():
     pairs = table([*others, *((text, text) for text in copies)])
     assert apply_rules(pairs, FilterSettings())["reason"].to_list()[2:] == [None, None, "copy", "copy"]
     assert apply_rules(pairs, FilterSettings(copies=False))["reason"].null_count() == 6
+    assert apply_rules(pairs.tail(4), FilterSettings())["reason"].to_list() == [None, None, None, "copy"]
 
 
 @pytest.mark.parametrize(

@@ -120,6 +120,7 @@ def test_one_model_for_both_encodes_each_pair_once(copy, encoder):
 
 def test_a_tuned_aligner_stays_as_the_corpus_changes(copy):
     edit(copy, "align", tuned="aligner.safetensors")
+    edit(copy, "execution", workers=2, shard_size=250)
     assert {"tune aligner", "align"} <= redone(run_project(copy, "glossary"))
     learned, before = checksum(copy / "aligner.safetensors"), encoded(copy, "align")
     toy.write_corpus(copy, toy.pairs(403))

@@ -11,6 +11,12 @@ _MOST_MINED = 10
 """Training shows a sentence at most this many mined terms."""
 
 
+def _is_hint(sense: Sense) -> bool:
+    """An entity that one pair shows is often a tagger's slip, and a model would copy a verb uninflected."""
+    verb_or_adjective = sense.kind == "tfidf" and " " not in sense.source
+    return not verb_or_adjective and (sense.kind, sense.count) != ("entity", 1)
+
+
 class GlossaryIndex:
     def __init__(self, senses: Iterable[Sense]) -> None:
         self._approved: dict[str, list[Sense]] = {}
@@ -18,8 +24,7 @@ class GlossaryIndex:
         for sense in senses:
             if sense.status == "approved":
                 self._approved.setdefault(term_key(sense.source), []).append(sense)
-            # An entity that one pair alone shows is often a tagger's slip on an everyday word.
-            elif sense.status == "mined" and (sense.kind, sense.count) != ("entity", 1):
+            elif sense.status == "mined" and _is_hint(sense):
                 self._mined.setdefault(term_key(sense.source), []).append(sense)
         self._find_approved, self._find_mined = TermMatcher(self._approved).find, TermMatcher(self._mined).find
 
