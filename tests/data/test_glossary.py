@@ -40,6 +40,11 @@ def test_forms_fold_under_the_base_form_and_senses_stay_apart():
     assert glossary(rows) == [("key", "Taste", 4), ("key", "Schlüssel", 2)]
 
 
+def test_a_common_sense_that_holds_another_is_a_sense():
+    rows = seeing(*[("user", "Nutzer")] * 3, *[("user", "Benutzer")] * 2)
+    assert glossary(rows) == [("user", "Nutzer", 3), ("user", "Benutzer", 2)]
+
+
 def test_a_term_seen_only_inflected_is_cited_in_its_base_form():
     assert glossary(seeing(*[("extensions", "Erweiterungen")] * 2)) == [("extension", "Erweiterung", 2)]
 

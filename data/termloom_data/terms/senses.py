@@ -151,8 +151,8 @@ def _completed(seen: Sequence[tuple[Sighting, int]], key: Callable[[str], str]) 
 
 
 def _is_variant(key: str, votes: float, better: str, better_votes: float) -> bool:
-    """`Hauptpasswort` is no further sense of `password`, nor is a rare piece of its best sense."""
-    return (better in key and len(better.encode()) >= 4) or (key in better and votes < _PIECE * better_votes)
+    """A rare piece of a better sense is no sense, nor is a rare compound of it (`Hauptpasswort` for `password`)."""
+    return (better in key or key in better) and votes < _PIECE * better_votes
 
 
 def tally(seen: Sequence[tuple[Sighting, int]], language: str, form: str | None = None) -> list[Tally]:
