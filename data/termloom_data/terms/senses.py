@@ -151,7 +151,7 @@ def _completed(seen: Sequence[tuple[Sighting, int]], key: Callable[[str], str]) 
 
 
 def _is_variant(key: str, votes: float, better: str, better_votes: float) -> bool:
-    """A rare piece of a better sense is no sense, nor is a rare compound of it (`Hauptpasswort` for `password`)."""
+    """A rare piece or compound of a better sense is no sense of its own: `Hauptpasswort` for `password`."""
     return (better in key or key in better) and votes < _PIECE * better_votes
 
 
