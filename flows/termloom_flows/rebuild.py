@@ -1,6 +1,7 @@
 """The rebuild flow: from the sources to the glossary and the sets."""
 
 import logging
+import time
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from termloom_flows.project_file import load_project
 from termloom_flows.shards import Shards
 from termloom_tasks import corpus
 from termloom_tasks.cache import Cache
-from termloom_tasks.outcome import Stages
+from termloom_tasks.outcome import CACHED, Stages
 
 log = logging.getLogger("termloom")
 _SECTIONS = {"languages", "filter", "similarity", "annotate", "align", "terms", "split"}
@@ -43,7 +44,8 @@ def _terms(project: Project, plan: Plan, cache: Cache, stages: Stages) -> tuple[
             table = shards.extend(table, plan.one_pass or plan.similarity)
             table = stages.run("similarity filter", corpus.filter_similarity, cache, table, project.similarity)
         if plan.one_pass:
-            stages.states[plan.aligner.name] = stages.states[plan.one_pass.name]
+            cached = stages.states[plan.one_pass.name] == CACHED
+            stages.record(plan.aligner.name, cached, time.monotonic(), ", in similarity's pass")
         else:
             table = shards.extend(table, plan.annotator)
             if project.align.tuned:
