@@ -20,10 +20,10 @@ PLACEHOLDER_PATTERN = r"""(?x)
 PLACEHOLDER = regex.compile(PLACEHOLDER_PATTERN)
 WORD_PATTERN = r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
 """For Polars: a run of letters, which ends where Chinese or Japanese meets another script."""
-BREAK_PATTERN = r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
+BREAK_PATTERN = r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
 UNTIDY_PATTERN = rf"{BREAK_PATTERN}|[\t\x1f]|  |^\s|\s$"
 """Composed text without this is tidy."""
-_BREAKS = regex.compile(rf"\r\n|{BREAK_PATTERN}")
+_BREAKS = regex.compile(BREAK_PATTERN)
 
 
 def one_line(text: str) -> str:

@@ -77,7 +77,7 @@ def filter_corpus(
     # The filters judge tidy text, but the user gets back what they wrote.
     pairs = pairs.with_columns(source="source_written", target="target_written")
     for side, path in kept.items():
-        write_lines(path, live(pairs)[side].str.replace_all(f"\r\n|{BREAK_PATTERN}", " ").to_list())
+        write_lines(path, live(pairs)[side].str.replace_all(BREAK_PATTERN, " ").to_list())
     write_rejected(folder / "rejected.jsonl", pairs)
     write_scores(folder / "scores.tsv", pairs)
     summary = summarise(pairs, [files[0].stem])

@@ -101,7 +101,8 @@ def test_labse_vectors_are_cls_then_dense_tanh_then_normalised(encoder):
     batch = AutoTokenizer.from_pretrained(encoder)(texts, padding=True, return_tensors="pt")
     first = AutoModel.from_pretrained(encoder)(**batch).last_hidden_state[:, 0]
     expected = torch.nn.functional.normalize(torch.tanh(0.5 * first))
-    assert torch.allclose(SentenceEncoder(find_model(str(encoder), "model")).encode(texts), expected, atol=1e-5)
+    read = SentenceEncoder(find_model(str(encoder), "model")).read(texts)
+    assert torch.allclose(torch.stack([sentence.vector for sentence in read]), expected, atol=1e-5)
 
 
 def test_keeping_nothing_names_the_worst_reason():

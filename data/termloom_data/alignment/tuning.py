@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termloom_data.alignment.aligner import Aligner
-from termloom_data.alignment.tuned import Lens, read_lens, save_lens
+from termloom_data.alignment.tuned import Lens, save_lens
 from termloom_data.errors import InputError
 from termloom_data.progress import progress
 from termloom_data.text import pair_id
@@ -68,9 +68,9 @@ def _learn(aligner: Aligner, pairs: Pairs) -> Lens:
 
 
 def tune(aligner: Aligner, pairs: Callable[[], Pairs], path: Path | None) -> Aligner:
-    """The aligner with the lens that `path` holds. Without such a file, it is learned from the pairs and saved."""
-    if path and path.exists():
-        return replace(aligner, lens=read_lens(path, aligner.model, aligner.layer))
+    """The aligner with a lens. If `Aligner.of` found none at `path`, it is learned from the pairs and saved."""
+    if aligner.lens:
+        return aligner
     lens = _learn(aligner, _sample(pairs()))
     if path:
         save_lens(path, lens, aligner.model, aligner.layer)

@@ -87,10 +87,6 @@ class SentenceEncoder:
         found = {distinct[index]: self.sentence(own) for index, own in self.encoder.states(rows, self.layers)}
         return [found[text] for text in texts]
 
-    def encode(self, texts: Sequence[str]) -> torch.Tensor:
-        """Unit vectors [texts, width]."""
-        return torch.stack([sentence.vector for sentence in self.read(texts)]) if texts else torch.empty(0, 0)
-
 
 @lru_cache(maxsize=1)
 def sentence_encoder(model: ModelFolder) -> SentenceEncoder:

@@ -1,6 +1,7 @@
 """Glossaries: a row for each sense, a term's best sense first."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -36,6 +37,14 @@ class Sense:
 
 
 _COLUMNS = [field.name for field in fields(Sense)]
+
+
+def by_term(senses: Iterable[Sense], key: Callable[[str], str] = str) -> dict[str, list[Sense]]:
+    """The senses in order, under the key of their source. A term with none gives an empty list."""
+    terms = defaultdict(list)
+    for sense in senses:
+        terms[key(sense.source)].append(sense)
+    return terms
 
 
 def tsv_line(values: Iterable[object]) -> str:

@@ -1,10 +1,10 @@
 """What to tell the user of a glossary: how it differs from the last one, and where the corpus is of two minds."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from termloom_data.formats.glossary import Sense
+from termloom_data.formats.glossary import Sense, by_term
 from termloom_data.terms.matcher import term_key
 
 _RIVAL_PAIRS, _RIVAL_SHARE = 2, 0.15
@@ -32,13 +32,6 @@ class Inconsistency(NamedTuple):
     example_target: str
 
 
-def _by_term(senses: Iterable[Sense]) -> dict[str, list[Sense]]:
-    terms = defaultdict(list)
-    for sense in senses:
-        terms[term_key(sense.source)].append(sense)
-    return terms
-
-
 def _targets(senses: Sequence[Sense]) -> str:
     return " | ".join(sense.target for sense in senses)
 
@@ -58,7 +51,7 @@ def _change(old: Sequence[Sense], new: Sequence[Sense]) -> Change | None:
 
 def changes(before: Iterable[Sense], after: Iterable[Sense]) -> list[Change]:
     """A row for each term that differs, other than in its counts, score or examples. The weightiest come first."""
-    old, new = _by_term(before), _by_term(after)
+    old, new = by_term(before, term_key), by_term(after, term_key)
     found = filter(None, (_change(old[term], new[term]) for term in {**new, **old}))
     return sorted(found, key=lambda row: CHANGES.index(row.change))
 
@@ -80,7 +73,7 @@ def told(kinds: Iterable[str]) -> str:
 def inconsistencies(senses: Iterable[Sense]) -> list[Inconsistency]:
     """Terms with rival senses, those with the most pairs astray first. Any mined sense rivals an approved one."""
     found = []
-    for own in _by_term(senses).values():
+    for own in by_term(senses, term_key).values():
         total = sum(sense.count for sense in own)
         least = 1 if own[0].status == "approved" else max(_RIVAL_PAIRS, _RIVAL_SHARE * total)
         if rivals := [sense for sense in own[1:] if sense.status == "mined" and sense.count >= least]:

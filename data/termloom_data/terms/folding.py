@@ -45,7 +45,6 @@ def fold(sightings: pl.DataFrame, language: str) -> pl.DataFrame:
     forms = sightings.group_by("term").agg(
         verbs=(pl.col("shape") == "verb").sum(),
         copies=(pl.col("translation").str.to_lowercase() == lower).sum(),
-        title=pl.col("shape").is_in(["title", "idiom"]).any(),
         seen=pl.len(),
     )
     forms = forms.with_columns(verb=(2 * pl.col("verbs").sum() > pl.col("seen").sum()).over(lower))

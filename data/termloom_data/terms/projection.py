@@ -11,13 +11,12 @@ import regex
 
 from termloom_data.languages import UNSPACED
 from termloom_data.terms.chinese import FUNCTION_WORDS
-from termloom_data.terms.spans import Side
+from termloom_data.terms.spans import HYPHENS, Side
 
 _GRAMMAR_TAGS = frozenset(["ADP", "AUX", "CCONJ", "DET", "PRON", "SCONJ"])
 _NOUN_TAGS = ("NOUN", "PROPN")
 _MODIFIER_TAGS = ("NOUN", "PROPN", "ADJ")
 _QUOTE = regex.compile(r"""["“”„«»]|'-""")
-_HYPHENS = frozenset("-‐‑")
 _WORTH_A_PLACE = 0.15
 """The weight that a word's link must pass to pay for it."""
 _SHORT, _LONG = 0.7, 1.6
@@ -100,7 +99,7 @@ class _Evidence:
         first, last, there = found[0], found[-1], self.there
 
         def joined(hyphen: int) -> bool:
-            if not 0 < hyphen < len(there.words) - 1 or there.words[hyphen] not in _HYPHENS:
+            if not 0 < hyphen < len(there.words) - 1 or there.words[hyphen] not in HYPHENS:
                 return False
             return " " not in there.spelled(range(hyphen - 1, hyphen + 2))
 
@@ -128,7 +127,7 @@ class _Evidence:
         """Whether a noun beside the term has no translation of its own, as if both made one compound."""
         here = self.here
         for word, step in ((self.span[0] - 1, -1), (self.span[-1] + 1, 1)):
-            if 0 <= word < len(here.words) and here.words[word] in _HYPHENS:
+            if 0 <= word < len(here.words) and here.words[word] in HYPHENS:
                 word += step
             beside = 0 <= word < len(here.words) and word not in here.barred and here.tags[word] in _MODIFIER_TAGS
             if beside and not any(p > _TAKEN for other, p in here.odds[word].items() if other not in found):

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import regex
 
-from termloom_data.terms.spans import Side
+from termloom_data.terms.spans import HYPHENS, Side
 
-_HYPHENS = frozenset("-‐‑")
 _PLAIN_WORD = regex.compile(r"(?!\d+(?:st|nd|rd|th)$)[\p{L}\p{N}][\p{L}\p{M}\p{N}‐‑-]*(?<![‐‑-])\+{0,2}")
 _CODE = regex.compile(
     r"`[^`]*`|(?<![\w-])(?:[$%&@#\\/.]|--?)\w[\w-]*|\w+(?:[_.=\\]\w+)+|:\w+:|\[/?\w{1,5}\]|\w+\(\)"
@@ -28,7 +27,7 @@ def _units(side: Side) -> list[range]:
     def joined(word: int) -> bool:
         touching = side.starts[word] == side.starts[word - 1] + len(side.words[word - 1])
         marks = [side.words[w] for w in (word - 1, word) if side.marks[w]]
-        return touching and len(marks) == 1 and marks[0] in _HYPHENS
+        return touching and len(marks) == 1 and marks[0] in HYPHENS
 
     borders = [word for word in range(len(side.words)) if not word or not joined(word)]
     return [range(*ends) for ends in pairwise([*borders, len(side.words)])]

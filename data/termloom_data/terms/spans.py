@@ -11,7 +11,8 @@ from termloom_data.languages import Languages
 from termloom_data.text import LETTER, PLACEHOLDER
 
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}]")
-_JOINERS = frozenset(["-", "‐", "‑", "·", "・", "•", "/", "&", "'", "’"])
+HYPHENS = frozenset("-‐‑")
+_JOINERS = HYPHENS | frozenset(["·", "・", "•", "/", "&", "'", "’"])
 """Marks that may stand inside a term."""
 _FUNCTION_TAGS = frozenset(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"])
 _TIMES_AND_NUMBERS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])

@@ -1,12 +1,11 @@
 """What the user has decided about terms, laid over what was mined."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from termloom_data.formats.glossary import Sense, read_glossary
+from termloom_data.formats.glossary import Sense, by_term, read_glossary
 from termloom_data.formats.review import read_review
 from termloom_data.languages import Languages
 from termloom_data.terms.folding import base_key
@@ -52,8 +51,11 @@ class Verdicts:
     def _term(self, source: str) -> str:
         return term_key(base_key(source, self._languages.source, known=self._known))
 
+    def _sense(self, target: str) -> str:
+        return target and sense_key(target, self._languages.target)
+
     def _key(self, source: str, target: str) -> tuple[str, str]:
-        return self._term(source), target and sense_key(target, self._languages.target)
+        return self._term(source), self._sense(target)
 
     def rejects(self, source: str, target: str) -> bool:
         if not self._rejected:
@@ -63,29 +65,23 @@ class Verdicts:
 
     def _merged(self, approved: Sequence[Sense], mined: Sequence[Sense]) -> list[Sense]:
         """One term's senses. An approved one takes over the count and the example of its mined twin."""
-        twins = {self._key(s.source, s.target)[1]: s for s in reversed(mined)}
+        twins = {self._sense(s.target): s for s in reversed(mined)}
         senses = []
         for sense in dict.fromkeys(approved):
-            twin = twins.get(self._key(sense.source, sense.target)[1], sense)
+            twin = twins.get(self._sense(sense.target), sense)
             senses.append(
                 replace(twin, source=sense.source, target=sense.target, status=sense.status, kind=sense.kind)
             )
-        taken = {self._key(sense.source, sense.target)[1] for sense in approved}
-        others = [s for s in mined if self._key(s.source, s.target)[1] not in taken]
+        taken = {self._sense(sense.target) for sense in approved}
+        others = [s for s in mined if self._sense(s.target) not in taken]
         kept = [sense for sense in others if not self.rejects(sense.source, sense.target)]
         return senses + [replace(sense, source=approved[0].source) if approved else sense for sense in kept]
-
-    def _by_term(self, senses: Sequence[Sense]) -> dict[str, list[Sense]]:
-        terms = defaultdict(list)
-        for sense in senses:
-            terms[self._term(sense.source)].append(sense)
-        return terms
 
     def apply(self, mined: Sequence[Sense]) -> list[Sense]:
         """The user's terms first, each with the user's senses first, and then the other mined terms in order."""
         if not self._approved and not self._rejected:
             return list(mined)
-        found, approved = self._by_term(mined), self._by_term(self._approved)
+        found, approved = by_term(mined, self._term), by_term(self._approved, self._term)
         first = [sense for term, own in approved.items() for sense in self._merged(own, found[term])]
         return first + [
             s for s in mined if self._term(s.source) not in approved and not self.rejects(s.source, s.target)
@@ -93,9 +89,7 @@ class Verdicts:
 
     def apply_to_listed(self, terms: Sequence[str], mined: Sequence[Sense]) -> list[Sense]:
         """Only the listed terms, in order and as they are listed."""
-        approved, found = self._by_term(self._approved), defaultdict(list)
-        for sense in mined:
-            found[sense.source].append(sense)
+        approved, found = by_term(self._approved, self._term), by_term(mined)
         return [
             sense
             for term in terms

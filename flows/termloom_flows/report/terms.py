@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from termloom_data.formats.findings import read_findings
-from termloom_data.formats.glossary import Sense, read_glossary
+from termloom_data.formats.glossary import Sense, by_term, read_glossary
 from termloom_data.languages import Languages
 
 _MOST_TERMS = 20_000
@@ -32,9 +32,7 @@ def _kind(sense: Sense) -> str:
 
 def glossary_facts(folder: Path, languages: Languages) -> dict[str, Any]:
     """From a build's data folder. The first build has no changes, and an old one may lack either table."""
-    terms: dict[str, list[Sense]] = {}
-    for sense in read_glossary(folder / "glossary.tsv", languages):
-        terms.setdefault(sense.source, []).append(sense)
+    terms = by_term(read_glossary(folder / "glossary.tsv", languages))
     searched = list(terms.values())[:_MOST_TERMS]
     changes, rivals = (
         read_findings(path) if path.exists() else None
