@@ -1,22 +1,29 @@
-"""The training, development and test sets in WMT23's three modes (VARCO-MT table 1 and section 3.5)."""
+"""The training, development and test sets in WMT23's three modes (VARCO-MT table 1 and section 3.5).
 
+Beside them are D-LCNMT's simulated constraints and their inventory.
+"""
+
+import random
 from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
+from termloom_data.formats.constraints import Constraints, write_constraints, write_inventory
 from termloom_data.formats.sets import MODES, Example, write_set
 from termloom_data.languages import Languages
 from termloom_data.split import SPLITS
 from termloom_data.stage import live
 from termloom_data.terms.candidates import Candidate
+from termloom_data.terms.constraints import MOST_CONSTRAINTS, Phrase, draw_constraints
+from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.selection import Selection, draw, select_terms
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.spans import stop_words
 from termloom_data.terms.term import Term
 from termloom_data.terms.verdicts import Verdicts
 
-VERSION = 2
+VERSION = 3
 
 
 def _terms(candidates: Iterable[Candidate], stemmed_side: str | None = None) -> list[Term]:
@@ -67,3 +74,17 @@ def write_sets(
         selections = [Selection(p, allowed(a), allowed(b)) for p, a, b in select_terms(own, statistics, settings)]
         for mode in MODES:
             write_set(folder, split, mode, (_example(s, mode, languages, settings) for s in selections))
+
+
+def write_simulated(folder: Path, pairs: pl.DataFrame, languages: Languages, settings: TermSettings) -> None:
+    """Each split's constraints, in the order of its sets. A sentence draws from none to three."""
+    verdicts = Verdicts.of(settings, languages)
+    for split in SPLITS:
+        rows = []
+        for id_, found in live(pairs).filter(pl.col("split") == split).sort("id").select("id", "phrases").rows():
+            phrases = [Phrase(**own) for own in found if not verdicts.rejects(own["source"], own["target"])]
+            order = random.Random(f"{settings.seed} {id_}")
+            rows.append(Constraints(phrases, draw_constraints(phrases, order.randint(0, MOST_CONSTRAINTS), order)))
+        write_constraints(folder, split, rows)
+        if split == "train":
+            write_inventory(folder, Inventory.of(phrase for row in rows for phrase in row.phrases))

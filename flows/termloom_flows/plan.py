@@ -8,6 +8,7 @@ from typing import Self
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import Annotator
 from termloom_data.errors import InputError
+from termloom_data.filters.domain import read_sample
 from termloom_data.filters.excluded import read_excluded
 from termloom_data.filters.language import LanguageScorer, check_detectable
 from termloom_data.filters.one_pass import OnePass
@@ -27,6 +28,7 @@ def check_inputs(project: Project) -> None:
     for source in project.sources:
         check_corpus(source.files, project.languages)
     read_excluded(project.filter.exclude, project.languages)
+    read_sample(project.domain, project.languages)
     Verdicts.of(project.terms, project.languages)
     if project.terms.titles:
         read_glossary(project.terms.titles, project.languages)
@@ -43,6 +45,7 @@ def protect_project(project: Project, outputs: Sequence[Path]) -> None:
     for path in (
         *project.terms.lists.values(),
         *project.filter.exclude,
+        *project.domain.like,
         *filter(None, [project.align.tuned]),
         *(path for source in project.sources for path in source.files),
     ):

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from termloom_data.alignment.aligner import AlignSettings
 from termloom_data.annotation.annotator import AnnotateSettings
+from termloom_data.filters.domain import DomainSettings
 from termloom_data.filters.rules import FilterSettings
 from termloom_data.filters.similarity import SimilaritySettings
 from termloom_data.ingest import Source
@@ -38,6 +39,7 @@ class Project(Settings):
     sources: tuple[Source, ...] = Field(min_length=1)
     """The corpora, each with a name and its files."""
     filter: FilterSettings = FilterSettings()
+    domain: DomainSettings = DomainSettings()
     similarity: SimilaritySettings = SimilaritySettings()
     annotate: AnnotateSettings = AnnotateSettings()
     align: AlignSettings = AlignSettings()
@@ -56,4 +58,8 @@ class Project(Settings):
                 raise ValueError(f"two sources are named {name!r}. Give each its own name")
         if all(source.role != "train" for source in self.sources):
             raise ValueError("no source has the role train. Add one")
+        if self.domain.keep < 1 and not self.domain.like and all(source.role != "dev" for source in self.sources):
+            raise ValueError("`domain.keep` needs a sample. Set `domain.like`, or name a source with `role: dev`")
+        if self.domain.like and self.domain.keep == 1:
+            raise ValueError("`domain.like` is set, but `domain.keep` is 1, which keeps every pair. Lower it")
         return self

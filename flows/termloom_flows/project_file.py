@@ -104,6 +104,7 @@ def anchor(project: Project, folder: Path) -> Project:
         source["files"] = [path for pattern in source["files"] for path in _expand(pattern, folder)]
     values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
     values["filter"]["exclude"] = [path for pattern in project.filter.exclude for path in _expand(pattern, folder)]
+    values["domain"]["like"] = [path for pattern in project.domain.like for path in _expand(pattern, folder)]
     values["align"]["tuned"] = project.align.tuned and folder / project.align.tuned.expanduser()
     for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
         values[section][name] = model(values[section][name])

@@ -12,6 +12,7 @@ from termloom_data.formats.findings import read_findings
 from termloom_data.ingest import short_names
 from termloom_data.languages import Languages
 from termloom_data.terms.audit import told
+from termloom_data.terms.phrase_pairs import PhraseFinder
 from termloom_data.terms.sightings import SightingFinder
 from termloom_flows import artifacts
 from termloom_flows.builds import Builds, Part
@@ -24,7 +25,7 @@ from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import CACHED, Stages
 
 log = logging.getLogger("termloom")
-_SECTIONS = {"languages", "filter", "similarity", "annotate", "align", "terms", "split"}
+_SECTIONS = {"languages", "filter", "domain", "similarity", "annotate", "align", "terms", "split"}
 
 
 def _terms(project: Project, plan: Plan, cache: Cache, stages: Stages) -> tuple[Path, Plan]:
@@ -34,6 +35,8 @@ def _terms(project: Project, plan: Plan, cache: Cache, stages: Stages) -> tuple[
         for s in project.sources
     ]
     table = stages.run("rules", corpus.apply_rules, cache, sources, project.languages, project.filter)
+    if project.domain.keep < 1:
+        table = stages.run("domain filter", corpus.filter_domain, cache, table, project.languages, project.domain)
     with Shards(cache, stages, project.execution) as shards:
         if plan.language:
             table = shards.extend(table, plan.language)
@@ -52,7 +55,7 @@ def _terms(project: Project, plan: Plan, cache: Cache, stages: Stages) -> tuple[
                 stages.run("tune aligner", corpus.tune_aligner, table, plan.aligner, project.align.tuned)
                 plan = plan.tuned(project)
             table = shards.extend(table, plan.aligner)
-        for stage in (plan.finder, SightingFinder(plan.finder)):
+        for stage in (plan.finder, SightingFinder(plan.finder), PhraseFinder(plan.finder)):
             table = shards.extend(table, stage)
     return table, plan
 

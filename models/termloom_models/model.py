@@ -2,11 +2,12 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import torch
+from pydantic import Field
 from safetensors import SafetensorError
 
 from termloom_data.encoders.batches import pad, token_batches
@@ -15,20 +16,23 @@ from termloom_data.errors import InputError, check_format
 from termloom_data.files import read_json, write_json
 from termloom_data.languages import Languages
 from termloom_data.settings import Settings
+from termloom_data.terms.constraints import MOST_CONSTRAINTS
 from termloom_data.terms.term import Term
 from termloom_data.text import one_line
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method, Prompt
+from termloom_models.networks.building import build_network
 from termloom_models.networks.network import Network
 from termloom_models.networks.pretrained import Pretrained
-from termloom_models.networks.transformer import Transformer
+from termloom_models.networks.vecconst import VecConst
 from termloom_models.pretrained_vocabulary import PretrainedVocabulary
 from termloom_models.search import Goal, beam_search
 from termloom_models.settings import Shape
 from termloom_models.subwords import Subwords
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vdba import Required
+from termloom_models.vocabulary import MOST_SLOTS, Vocabulary
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 CARD = "termloom.json"
 
 
@@ -43,6 +47,8 @@ class Card(Settings):
     segment_chinese: bool = False
     prompt: str = ""
     added_characters: str = ""
+    slots: int = Field(MOST_CONSTRAINTS, ge=1, le=MOST_SLOTS)
+    """How many terms a template was trained with."""
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Model:
 
     @property
     def method(self) -> Method:
-        return METHODS[self.card.method]
+        return replace(METHODS[self.card.method], slots=self.card.slots)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -71,10 +77,10 @@ class Model:
             values = read_json(folder / CARD)
             check_format(values["format"], MODEL_FORMAT, folder / CARD)
             card = Card.model_validate(values)
-            copies = METHODS[card.method].copies
+            method = METHODS[card.method]
             if card.shape:
                 subwords = Subwords.load(folder, card.languages, card.segment_chinese)
-                network = Transformer(card.shape, subwords, copies)
+                network = build_network(method, card.shape, subwords)
                 network.load(folder)
                 return cls(card, network.to(best_device()), subwords)
             vocabulary = PretrainedVocabulary(folder, card.prompt, card.added_characters)
@@ -83,13 +89,34 @@ class Model:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"{folder}: the model is damaged ({cause}). Copy or train it again.") from None
 
+    def _goal(self, prompt: Prompt) -> Goal:
+        vocabulary, limit = self.vocabulary, self.network.max_length or 1 << 30
+        phrases = [vocabulary.encode(phrase, "target") for phrase in prompt.required]
+        needed = sum(map(len, phrases))
+        room = limit - len(prompt.prefix) - needed - len(prompt.slots) - 1
+        return Goal(
+            prompt.prefix,
+            min(2 * len(prompt.source) + 10 + max(needed, len(prompt.terms)), room),
+            grammar=self.method.grammar(vocabulary, prompt),
+            required=Required(phrases, vocabulary.continuations) if phrases else None,
+        )
+
     def _search(self, prompts: Sequence[Prompt], beam: int) -> list[str]:
-        limit = self.network.max_length or 1 << 30
-        goals = [Goal(p.prefix, min(2 * len(p.source) + 10, limit - len(p.prefix) - 1)) for p in prompts]
-        vocabulary, device = self.vocabulary, self.network.device
-        decoder = self.network.start(pad([prompt.source for prompt in prompts], vocabulary.pad, device))
-        found = beam_search(decoder, goals, beam, vocabulary.end, vocabulary.unspeakable, device)
-        return [one_line(vocabulary.decode(ids)).strip() for ids in found]
+        vocabulary, device, method = self.vocabulary, self.network.device, self.method
+        sources, terms = [prompt.source for prompt in prompts], [prompt.terms for prompt in prompts]
+        decoder = self.network.start(
+            pad(sources, vocabulary.pad, device), pad(terms, vocabulary.pad, device) if any(terms) else None
+        )
+        goals = list(map(self._goal, prompts))
+        lengthening = vocabulary.continuations if any(goal.grammar for goal in goals) else ()
+        found = beam_search(decoder, goals, beam, vocabulary.end, vocabulary.unspeakable, device, lengthening)
+        return [one_line(method.read(vocabulary, *own)).strip() for own in zip(prompts, found, strict=True)]
+
+    def _prompt(self, sentence: str, terms: Sequence[Term], vdba: bool) -> Prompt:
+        prompt = self.method.write(self.vocabulary, sentence, terms)
+        if vdba and not self.method.grammar(self.vocabulary, prompt):  # A template has its terms already.
+            return prompt._replace(required=tuple(term.target for term in terms))
+        return prompt
 
     def translate(
         self,
@@ -97,10 +124,18 @@ class Model:
         terms: Sequence[Sequence[Term]],
         beam: int,
         advance: Callable[[int], None] = lambda count: None,
+        *,
+        vdba: bool = False,
+        gated_decoding: bool = True,
     ) -> list[str]:
-        """Each sentence with its own terms. An empty one stays empty, and a repeat is translated once."""
+        """Each sentence with its own terms. An empty one stays empty, and a repeat is translated once.
+
+        With `vdba` the search sees to it that every term is in the output. `gated_decoding` is VecConstNMT's.
+        """
+        if isinstance(self.network, VecConst):
+            self.network.gated_decoding = gated_decoding
         prompts = [
-            self.method.write(self.vocabulary, sentence, own) if sentence else None
+            self._prompt(sentence, own, vdba) if sentence else None
             for sentence, own in zip(sentences, terms, strict=True)
         ]
         distinct = list(dict.fromkeys(filter(None, prompts)))

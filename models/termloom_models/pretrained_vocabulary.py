@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from termloom_data.encoders.hub import quiet_transformers
+from termloom_data.terms.matcher import continues_word
 from termloom_models.vocabulary import TAG_COUNT, Side
 
 _SPACE = "▁"
@@ -34,6 +35,8 @@ class PretrainedVocabulary:
         self.ids: dict[str, int] = {piece: id_ for piece, id_ in own.items() if id_ not in special}
         self.ids |= {character: self.tags[-1] + 1 + index for index, character in enumerate(added)}
         self._pieces = {id_: piece for piece, id_ in self.ids.items()}
+        self.spaced_target = True
+        self.continuations = frozenset(id_ for id_, piece in self._pieces.items() if continues_word(piece))
         self._prompt_ids = self.encode(prompt.strip(), "source")
 
     @classmethod
@@ -57,7 +60,8 @@ class PretrainedVocabulary:
         pieces = self._split(text, side) if text else []
         if joined and pieces and pieces[0].startswith(_SPACE):
             bare = pieces[0][1:]
-            pieces[:1] = [bare] if bare in self.ids else pieces[:1] if bare else []
+            spelled = list(bare) if side == "target" or not bare else pieces[:1]  # A target gains no space.
+            pieces[:1] = [bare] if bare in self.ids else spelled
         return [self.ids.get(piece, self._tokenizer.unk_token_id) for piece in pieces]
 
     def frame(self, ids: list[int]) -> list[int]:

@@ -1,83 +1,117 @@
 """Batched beam search, against any `Decoder`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from termloom_models.goal import Goal, restrict
+from termloom_models.grammar import Options
 from termloom_models.networks.network import Decoder
+from termloom_models.vdba import Progress, allocate, bank
+
+__all__ = ["Goal", "beam_search"]
 
 
-@dataclass
-class Goal:
-    """One sentence's search."""
+class _Hypothesis(NamedTuple):
+    goal: Goal
+    written: tuple[int, ...]
+    """Without the prefix."""
+    progress: Progress | None
+    score: float
 
-    prefix: Sequence[int]
-    """Forced before the translation. It counts toward neither the score nor the length."""
-    max_length: int
-    """The most tokens after the prefix, without the end mark."""
-    finished: list[tuple[float, list[int]]] = field(default_factory=list)
+    def options(self, position: int, end: int) -> Options:
+        if position < len(self.goal.prefix):
+            return Options([self.goal.prefix[position]])
+        return self.goal.options(self.written, self.progress, end) if self.score > -torch.inf else Options([])
 
-    def forced(self, position: int, end: int) -> int | None:
-        if position < len(self.prefix):
-            return self.prefix[position]
-        return end if position >= len(self.prefix) + self.max_length else None
+    def advancing(self) -> set[int]:
+        return self.goal.required.advancing(self.progress) if self.goal.required and self.progress else set()
+
+    def progress_after(self, token: int) -> Progress | None:
+        return self.goal.required.after(self.progress, token) if self.goal.required and self.progress else None
 
 
-def _restrict(log_probs: Tensor, goals: Sequence[Goal], position: int, end: int, banned: Sequence[int]) -> None:
-    """Rule out, in `log_probs` [sentences, beam, vocabulary], what can't come at this position."""
-    log_probs[:, :, banned] = -torch.inf
-    for own, goal in zip(log_probs, goals, strict=True):
-        if (token := goal.forced(position, end)) is not None:
-            price = 0.0 if position < len(goal.prefix) else own[:, token].clamp(min=-1e4)
-            own.fill_(-torch.inf)[:, token] = price
-        elif position == len(goal.prefix):
-            own[:, end] = -torch.inf  # A sentence is never translated as nothing.
+class _Candidate(NamedTuple):
+    row: int
+    token: int
+    score: float
+
+
+def _candidates(totals: Tensor, rows: Sequence[_Hypothesis], beam: int) -> list[list[_Candidate]]:
+    """For each sentence, ways to go on from `totals` [rows, vocabulary], in the order in which they get a place."""
+    size = totals.shape[1]
+    # Of twice the beam's candidates at most half end, so enough go on.
+    scores, choices = (own.tolist() for own in totals.view(-1, beam * size).topk(2 * beam, dim=1))
+    found = [
+        [_Candidate(first + choice // size, choice % size, score) for score, choice in zip(*own, strict=True)]
+        for first, *own in zip(range(0, len(rows), beam), scores, choices, strict=True)
+    ]
+    if constrained := [row for row, own in enumerate(rows) if own.progress]:
+        best = totals.argmax(dim=1).tolist()
+        further = [(row, token) for row in constrained for token in sorted({best[row], *rows[row].advancing()})]
+        for (row, token), score in zip(further, totals[tuple(zip(*further, strict=True))].tolist(), strict=True):
+            found[row // beam].append(_Candidate(row, token, score))
+    for sentence, own in enumerate(found):
+        own = list(dict.fromkeys(candidate for candidate in own if candidate.score > -torch.inf))
+        after = [progress for row, token, _ in own if (progress := rows[row].progress_after(token))]
+        order = allocate([score for *_, score in own], list(map(bank, after))) if after else range(len(own))
+        found[sentence] = [own[index] for index in order]
+    return found
+
+
+def _advance(
+    rows: Sequence[_Hypothesis], candidates: Sequence[_Candidate], position: int, beam: int, end: int
+) -> list[tuple[int, int, _Hypothesis]]:
+    """One sentence's next beam: each row's parent, token and hypothesis. It is empty when the search is over."""
+    going_on: list[tuple[int, int, _Hypothesis]] = []
+    for rank, (row, token, score) in enumerate(candidates):
+        parent = rows[row]
+        if position < len(parent.goal.prefix):
+            going_on.append((row, token, parent))
+        elif token == end:
+            if rank < beam:
+                parent.goal.finished.append((score / (len(parent.written) + 1), list(parent.written)))
+        elif len(going_on) < beam:
+            longer = _Hypothesis(parent.goal, (*parent.written, token), parent.progress_after(token), score)
+            going_on.append((row, token, longer))
+    if not going_on:
+        return []
+    row, token, best = max(going_on, key=lambda own: own[2].score)
+    # A search ends with a beam's worth of translations, unless an open one is ahead of them all.
+    if len(best.goal.finished) >= beam and best.score / len(best.written) <= max(best.goal.finished)[0]:
+        return []
+    return going_on + [(row, token, best._replace(score=-torch.inf))] * (beam - len(going_on))
 
 
 def beam_search(
-    decoder: Decoder, goals: Sequence[Goal], beam: int, end: int, banned: Sequence[int], device: torch.device
+    decoder: Decoder,
+    goals: Sequence[Goal],
+    beam: int,
+    end: int,
+    banned: Sequence[int],
+    device: torch.device,
+    continuations: Collection[int] = (),
 ) -> list[list[int]]:
     """Each sentence's best tokens by mean log-probability, without the prefix or the end mark."""
-    active = list(goals)
     decoder.select(torch.arange(len(goals), device=device).repeat_interleave(beam), same_sources=False)
-    scores = torch.full((len(goals), beam), -torch.inf, device=device)
-    scores[:, 0] = 0  # The other rows would only repeat the first.
-    written = torch.empty(len(goals) * beam, 0, dtype=torch.long, device=device)
+    # A sentence's other rows would only repeat its first.
+    rows = [
+        _Hypothesis(goal, (), goal.required.start if goal.required else None, -torch.inf if rank else 0.0)
+        for goal in goals
+        for rank in range(beam)
+    ]
+    lengthening = torch.tensor(sorted(continuations), device=device) if continuations else None
+    tokens, position = None, 0
     while True:
-        position = written.shape[1]
-        log_probs = decoder.step(written[:, -1] if position else None).unflatten(0, (len(active), beam))
-        _restrict(log_probs, active, position, end, banned)
-        size = log_probs.shape[2]
-        # Of twice the beam's candidates at most half end, so enough go on.
-        totals, choices = log_probs.add_(scores[:, :, None]).flatten(1).topk(2 * beam, dim=1)
-        rows = choices // size + torch.arange(len(active), device=device)[:, None] * beam
-        tokens = choices % size
-        ending = tokens == end
-        for sentence, rank in (ending & totals.isfinite())[:, :beam].nonzero().tolist():
-            translation = written[rows[sentence, rank], len(active[sentence].prefix) :].tolist()
-            active[sentence].finished.append((totals[sentence, rank].item() / (len(translation) + 1), translation))
-
-        scores, ranks = totals.masked_fill(ending, -torch.inf).topk(beam, dim=1)
-        going_on = [
-            index
-            for index, (goal, best) in enumerate(zip(active, scores[:, 0].tolist(), strict=True))
-            if _may_improve(goal, best, position, beam)
-        ]
-        if not going_on:
+        log_probs = decoder.step(tokens)
+        restrict(log_probs, [row.options(position, end) for row in rows], [*banned, end], lengthening)
+        totals = log_probs.add_(torch.tensor([row.score for row in rows], device=device)[:, None])
+        chosen = [new for own in _candidates(totals, rows, beam) for new in _advance(rows, own, position, beam, end)]
+        if not chosen:
             return [max(goal.finished, default=(0, []))[1] for goal in goals]
-        rows, tokens = (values.gather(1, ranks)[going_on].flatten() for values in (rows, tokens))
-        if beam > 1 or len(going_on) < len(active):
-            decoder.select(rows, same_sources=len(going_on) == len(active))
-        written = torch.cat([written[rows], tokens[:, None]], dim=1)
-        scores, active = scores[going_on], [active[index] for index in going_on]
-
-
-def _may_improve(goal: Goal, best_open: float, position: int, beam: int) -> bool:
-    """A search ends with a beam's worth of translations, unless an open one is ahead of them all."""
-    if best_open == -torch.inf:
-        return False
-    if len(goal.finished) < beam:
-        return True
-    return best_open / (position + 1 - len(goal.prefix)) > max(goal.finished)[0]
+        parents, tokens = torch.tensor([own[:2] for own in chosen], device=device).T
+        if beam > 1 or len(chosen) < len(rows):
+            decoder.select(parents, same_sources=len(chosen) == len(rows))
+        rows, position = [own[2] for own in chosen], position + 1

@@ -1,12 +1,16 @@
 """The settings of subwords, training and evaluation. They load without torch."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from termloom_data.settings import Settings
+from termloom_data.terms.constraints import MOST_CONSTRAINTS
 from termloom_models.methods import METHODS
+from termloom_models.methods.method import Method
+from termloom_models.vocabulary import MOST_SLOTS
 
 
 class SubwordSettings(Settings):
@@ -41,13 +45,16 @@ SHAPES = {
 }
 _RECIPES: dict[str, dict[str, Any]] = {
     "cpu": {
-        "epochs": 10,
-        "batch_tokens": 1500,
-        "learning_rate": 2.5e-3,
-        "warmup_steps": 400,
+        "epochs": 6,
+        "batch_tokens": 2000,
+        "optimiser": "muon",
+        "learning_rate": 5e-3,
+        "warmup_steps": 100,
         "schedule": "linear",
         "dropout": 0.1,
-        "no_terms_share": 0.5,
+        "no_terms_share": 0.2,
+        "term_weight": 2.0,
+        "swap_share": 0.15,
         "terms_from": 0.25,
         "dev_sentences": 300,
     },
@@ -73,7 +80,8 @@ class TrainSettings(Settings):
     """Training. The defaults are VARCO-MT's (table B.1); another network, or a pretrained one, has its own."""
 
     methods: tuple[str, ...] = Field(("baseline", "forcegen"), min_length=1)
-    """The models to train: `baseline`, `forcegen`, `inline`."""
+    """The models to train: `baseline`, `inline`, `copy`, `forcegen`, `tssnmt`, `vecconst`, `template`,
+    `ambiguous_vecconst`, `code_switch`, `termmind`."""
     network: Literal["cpu", "base", "big"] | Shape = "big"
     """`cpu`, `base` (D-LCNMT), `big` (VARCO-MT), or the five sizes of your own."""
     pretrained: str | None = None
@@ -82,6 +90,11 @@ class TrainSettings(Settings):
     """Text that the pretrained model needs before each sentence. By default, for T5, its usual one."""
     epochs: float = Field(20, gt=0)
     """Passes over the training set."""
+    tuning_epochs: float | None = Field(None, gt=0)
+    """If set, a method that uses terms goes on from the trained baseline for this many passes. VecConstNMT and
+    every method of a comparison always do, by default for a fifth of `epochs`."""
+    optimiser: Literal["adam", "muon"] = "adam"
+    """`adam`, as in the papers, or `muon`, with which a small network learns more in each pass."""
     batch_tokens: int = Field(8192, gt=0)
     """Subwords in a batch's longer side, padding included."""
     # VARCO-MT's noam factor of 1.8, at width 1024 and 4,000 warm-up steps, peaks here.
@@ -95,6 +108,17 @@ class TrainSettings(Settings):
     """The share of activations dropped."""
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     """The share of probability spread over the vocabulary."""
+    terms: Literal["modes", "constraints"] | None = None
+    """The terms to train on: VARCO-MT's `modes` or D-LCNMT's simulated `constraints`. By default a method gets
+    its own paper's."""
+    most_constraints: int = Field(MOST_CONSTRAINTS, ge=1, le=MOST_SLOTS)
+    """The most simulated constraints that a training sentence gets, and the number of a template's slots."""
+    term_weight: float = Field(1.0, gt=0)
+    """How much a term's subword counts in the loss, beside any other."""
+    swap_share: float = Field(0.0, ge=0, lt=1)
+    """The share of terms that get another translation, in the target too, so that the model learns to obey."""
+    integrity_weight: float = Field(1.0, ge=0)
+    """The weight of VecConstNMT's integrity loss. 0 turns it off."""
     no_terms_share: float = Field(0.2, ge=0, le=1)
     """The share of sentences shown in mode 1 in each epoch, so that the model also works without terms."""
     terms_from: float = Field(0.0, ge=0, lt=1)
@@ -121,9 +145,28 @@ class TrainSettings(Settings):
                 raise ValueError(f"there is no method {name!r}. Use {', '.join(METHODS)}")
             if self.methods.count(name) > 1:
                 raise ValueError(f"the method {name} is listed twice")
-            if self.pretrained and METHODS[name].copies:
-                raise ValueError(f"{name} adds to the network, so a pretrained model can't use it. Use inline")
+            self.check_method(name)
+        if self.pretrained and self.tuning_epochs:
+            raise ValueError("every method starts from the pretrained model. Set epochs, and not tuning_epochs")
         return self
+
+    def check_method(self, name: str) -> None:
+        if self.pretrained and METHODS[name].network != "plain":
+            raise ValueError(f"{name} adds to the network, so a pretrained model can't use it. Use inline")
+
+    def terms_for(self, method: Method) -> Literal["modes", "constraints"]:
+        """Only the simulated constraints have several senses to a term."""
+        return "constraints" if method.takes_senses else self.terms or method.learns_from
+
+    def tunes(self, method: Method) -> bool:
+        """Whether the method goes on from the trained baseline."""
+        return method.uses_terms and (bool(self.tuning_epochs) or method.network == "vecconst")
+
+    def for_tuning(self) -> Self:
+        """The settings with which a method goes on from the baseline."""
+        epochs = self.tuning_epochs or self.epochs / 5
+        validations = min(math.ceil(self.validations * epochs / self.epochs), self.validations)
+        return self.model_copy(update={"epochs": epochs, "terms_from": 0.0, "validations": validations})
 
     @property
     def shape(self) -> Shape:
@@ -135,3 +178,7 @@ class EvaluateSettings(Settings):
 
     beam: int = Field(4, ge=1)
     """The width of the beam."""
+    vdba: bool = False
+    """Search so that every given term is in the output, with any model."""
+    gated_decoding: bool = True
+    """VecConstNMT's gated decoding, which helps it to finish a long term."""

@@ -4,7 +4,7 @@ import io
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ import regex
 import sentencepiece
 
 from termloom_data.languages import UNSPACED, Languages
+from termloom_data.terms.matcher import continues_word
 from termloom_models.settings import SubwordSettings
 from termloom_models.vocabulary import TAG_COUNT, Side
 
@@ -54,8 +55,20 @@ class Subwords:
         self.pad, unknown, self.end = 0, 1, 2
         self.tags: Sequence[int] = range(3, 3 + TAG_COUNT)
         self.unspeakable: Sequence[int] = [self.pad, unknown, *self.tags]
+        self.spaced_target = languages.target not in UNSPACED
         # sentencepiece writes a space as this character, so a real one has to travel as bytes.
         self._real_space_mark = [self._pieces.piece_to_id(f"<0x{byte:02X}>") for byte in _SPACE.encode()]
+
+    @cached_property
+    def continuations(self) -> frozenset[int]:
+        def continues(id_: int) -> bool:
+            piece = self._pieces.id_to_piece(id_)
+            if not self._pieces.is_byte(id_):
+                return not self._pieces.is_control(id_) and continues_word(piece)
+            byte = int(piece[1:-1], 16)  # A character of two bytes is most often a letter of an alphabet.
+            return continues_word(chr(byte)) if byte < 0x80 else 0xC3 <= byte < 0xE0
+
+        return frozenset(filter(continues, range(self.size)))
 
     @classmethod
     def learn(cls, pairs: Iterable[tuple[str, str]], languages: Languages, settings: SubwordSettings) -> Self:

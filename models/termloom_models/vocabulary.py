@@ -7,8 +7,17 @@ from typing import Literal, Protocol
 Side = Literal["source", "target"]
 TAG_COUNT = 64
 """Ids kept for the methods' tags. No text encodes to one, so text that looks like a tag stays text."""
+OPENING = 0
+"""The tag before a term's translation: ForceGen's `<C>`."""
 DIVIDER = 1
 """The tag that ends the terms before a sentence: ForceGen's `</C>`."""
+SEPARATOR = 2
+"""D-LCNMT's `[SEP]`."""
+TERM_START = 3
+MASK = 4
+FIRST_SLOT = 5
+"""The tags from here on are the template method's."""
+MOST_SLOTS = (TAG_COUNT - FIRST_SLOT - 2) // 3
 
 
 class Vocabulary(Protocol):
@@ -18,6 +27,12 @@ class Vocabulary(Protocol):
     tags: Sequence[int]
     unspeakable: Sequence[int]
     """Ids that the search must never choose."""
+    spaced_target: bool
+    """Whether `encode` puts the space before a target's first word itself."""
+
+    @property
+    def continuations(self) -> frozenset[int]:
+        """The ids that would lengthen the word before them."""
 
     def encode(self, text: str, side: Side, joined: bool = False) -> list[int]:
         """`joined` says that the text continues the word before it."""

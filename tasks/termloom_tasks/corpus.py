@@ -11,7 +11,7 @@ from termloom_data.alignment.aligner import Aligner, word_pairs
 from termloom_data.alignment.tuning import tune
 from termloom_data.errors import InputError
 from termloom_data.files import write_json
-from termloom_data.filters import rules
+from termloom_data.filters import domain, rules
 from termloom_data.filters.distributions import DISTRIBUTIONS_FORMAT, distributions
 from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise, write_rejected
@@ -36,10 +36,11 @@ CHANGES = "glossary-changes.tsv"
 INCONSISTENT = "inconsistent.tsv"
 _INGEST_SHARD = 100_000
 _UNUSED_AFTER_TERMS = ("source_analysis", "target_analysis", "links")
+_TERMS = ("candidates", "features", "sightings", "phrases")
 
 
 def _training(table: Path) -> pl.DataFrame:
-    return live(pl.read_parquet(table / PAIRS)).filter(pl.col("split") == "train")
+    return live(pl.read_parquet(table / PAIRS).drop("phrases")).filter(pl.col("split") == "train")
 
 
 def _sift(cache: Cache, name: str, inputs: list[object], sifted: Callable[[], pl.DataFrame]) -> Outcome:
@@ -74,6 +75,14 @@ def apply_rules(
     return _sift(cache, "rules", [sources, settings], sifted)
 
 
+@stage_task("domain filter")
+def filter_domain(cache: Cache, table: Path, languages: Languages, settings: domain.DomainSettings) -> Outcome:
+    def sifted() -> pl.DataFrame:
+        return domain.select_in_domain(pl.read_parquet(table / PAIRS), settings, languages)
+
+    return _sift(cache, "domain-filter", [domain.VERSION, table / PAIRS, settings], sifted)
+
+
 @stage_task("language filter")
 def filter_language(cache: Cache, table: Path, settings: rules.FilterSettings) -> Outcome:
     pairs = table / PAIRS
@@ -94,7 +103,7 @@ def describe_scores(
     cache: Cache, table: Path, settings: rules.FilterSettings, band: SimilaritySettings | None
 ) -> Outcome:
     def build(folder: Path) -> None:
-        pairs = pl.scan_parquet(table / PAIRS).drop(*_UNUSED_AFTER_TERMS, "candidates", "features", "sightings")
+        pairs = pl.scan_parquet(table / PAIRS).drop(*_UNUSED_AFTER_TERMS, *_TERMS)
         write_json(folder / DISTRIBUTIONS, distributions(pairs.collect(), settings, band))
 
     inputs = [rules.VERSION, DISTRIBUTIONS_FORMAT, table / PAIRS, settings, band and (band.min, band.min_quality)]
@@ -160,7 +169,8 @@ def compare_glossaries(cache: Cache, before: Path, after: Path, languages: Langu
 @stage_task("sets")
 def make_sets(cache: Cache, table: Path, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
     def build(folder: Path) -> None:
-        tables = pl.read_parquet(table / PAIRS).drop("sightings"), pl.read_parquet(counts / STATISTICS)
-        sets.write_sets(folder, *tables, languages, settings)
+        pairs = pl.read_parquet(table / PAIRS).drop("sightings")
+        sets.write_sets(folder, pairs.drop("phrases"), pl.read_parquet(counts / STATISTICS), languages, settings)
+        sets.write_simulated(folder, pairs, languages, settings)
 
     return step(cache, "sets", [sets.VERSION, table / PAIRS, counts, languages, settings], build)

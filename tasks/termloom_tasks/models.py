@@ -4,17 +4,19 @@ from dataclasses import asdict
 from pathlib import Path
 
 from termloom_data.files import remove, write_json
+from termloom_data.formats.constraints import constraints_file
 from termloom_data.formats.sets import read_set
 from termloom_data.languages import Languages
 from termloom_models import subwords
 from termloom_models.foundation import Foundation
 from termloom_models.methods import METHODS
+from termloom_models.methods.method import Method
 from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import Outcome, stage_task, step
 
-TRAIN_VERSION = 1
-EVALUATE_VERSION = 1
+TRAIN_VERSION = 2
+EVALUATE_VERSION = 2
 
 
 @stage_task("subwords")
@@ -26,6 +28,21 @@ def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: Sub
     return step(cache, "subwords", [subwords.VERSION, sets / "train.mode1.parquet", languages, settings], build)
 
 
+def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
+    """The files and the settings that the method's training depends on."""
+    unused = {"methods", "pretrained", "tuning_epochs", "terms"}
+    if method.network != "vecconst":
+        unused.add("integrity_weight")
+    files = [sets / "train.mode1.parquet", sets / "dev.mode1.parquet"]
+    if not method.uses_terms:
+        unused |= {"no_terms_share", "terms_from", "most_constraints", "term_weight", "swap_share"}
+    elif settings.terms_for(method) == "modes":
+        files = [*sorted(sets.glob("train.*")), *sorted(sets.glob("dev.*"))]
+    else:
+        files += [constraints_file(sets, "train"), constraints_file(sets, "dev")]
+    return [files, settings.model_dump(exclude=unused)]
+
+
 @stage_task("train")
 def train_model(
     cache: Cache,
@@ -35,27 +52,29 @@ def train_model(
     languages: Languages,
     segment_chinese: bool,
     settings: TrainSettings,
+    baseline: Path | None = None,
 ) -> Outcome:
-    """`start` is a pretrained model, or the folder of the subwords. Gives `model/` and `curve.json`."""
-    unused = {"methods", "pretrained"} | (
-        set() if METHODS[method].uses_terms else {"no_terms_share", "terms_from"}
-    )
+    """`start` is a pretrained model, or the folder of the subwords. Gives `model/` and `curve.json`.
+
+    With the folder of a `baseline` model, training goes on from its weights.
+    """
     inputs = [
         TRAIN_VERSION,
-        [*sorted(sets.glob("train.*")), *sorted(sets.glob("dev.*"))],
         method,
-        start if isinstance(start, Path) else start.identity(),
+        baseline or (start if isinstance(start, Path) else start.identity()),
         languages,
         segment_chinese,
-        settings.model_dump(exclude=unused),
+        _read_by(METHODS[method], sets, settings),
     ]
     checkpoint = cache.work(f"checkpoint-{cache.place('train', inputs).name}.safetensors")
 
     def build(folder: Path) -> None:
         from termloom_models.training.loop import train
-        from termloom_models.training.start import from_nothing, from_pretrained
+        from termloom_models.training.start import from_baseline, from_nothing, from_pretrained
 
-        if isinstance(start, Path):
+        if baseline:
+            model = from_baseline(method, baseline, settings)
+        elif isinstance(start, Path):
             model = from_nothing(method, subwords.Subwords.load(start, languages, segment_chinese), settings)
         else:
             model = from_pretrained(method, start, sets, languages, settings)

@@ -18,10 +18,11 @@ _UNREAD = (".tmx", ".xlf", ".xliff", ".sgm", ".xml", ".csv", ".json")
 """Read as lines, these would match nothing, and the test set would leak unnoticed."""
 
 
-def _sentences(path: Path, languages: Languages) -> Iterator[str]:
+def read_sentences(path: Path, languages: Languages) -> Iterator[str]:
+    """Whatever may be a sentence of a text file or a bilingual one, in either language."""
     if path.suffix.lower() in _UNREAD:
         raise InputError(
-            f"{path}: a test set can't be read from this format. Give it a sentence a line, or as TSV."
+            f"{path}: sentences can't be read from this format. Give a sentence a line, or TSV."
         )
     if path.suffix.lower() in READERS:
         for row in read_corpus([path], languages):
@@ -35,7 +36,7 @@ def read_excluded(files: Sequence[Path], languages: Languages) -> set[str]:
     """The keys of every sentence in the files, of either language, as it stands and repaired."""
     keys: set[str] = set()
     for path in files:
-        texts = {tidy(form) for text in _sentences(path, languages) for form in (text, repair(text)[0])} - {""}
+        texts = {tidy(form) for text in read_sentences(path, languages) for form in (text, repair(text)[0])} - {""}
         if not texts:
             raise InputError(f"{path}: this test set has no sentences. Check that it is the one you meant.")
         keys.update(map(sentence_key, texts))

@@ -27,6 +27,7 @@ REASONS = {
     "duplicate": "Check that the sources differ.",
     "copy": "Check that the second side is the translation, or set `filter.copies: false` (--keep-copies).",
     "test_set": "Check that `filter.exclude` (--exclude) names test sets, and not the corpus.",
+    "out_of_domain": "Raise `domain.keep`.",
     "language": "Check the two languages and their order, or set `filter.language: false` (--no-language).",
     "low_similarity": "Check that the sides are aligned, or lower `similarity.min` (--min-similarity).",
     "high_similarity": "Raise `similarity.max`.",

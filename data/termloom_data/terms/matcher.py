@@ -8,6 +8,7 @@ import regex
 from termloom_data.text import cuts_placeholder
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD_CHARACTER = regex.compile(rf"[\w--[{_UNSPACED}]]", regex.V1)
 _ATOM = regex.compile(rf"(?P<unspaced>[{_UNSPACED}])|[\w--[{_UNSPACED}]]+|\S", regex.V1)
 
 
@@ -27,6 +28,21 @@ def _atoms(text: str) -> list[tuple[str, bool, int, int]]:
         atoms.append((found[0].casefold(), spaced, *found.span()))
         end, after_unspaced = found.end(), unspaced
     return atoms
+
+
+def continues_word(text: str) -> bool:
+    """Whether the text, written straight after a word, would be a part of it."""
+    return bool(_WORD_CHARACTER.match(text))
+
+
+def tokens_of(text: str) -> list[Match]:
+    """Words, marks and Chinese characters, each in folded case with its place."""
+    return [Match(start, end, atom) for atom, _, start, end in _atoms(text)]
+
+
+def words_of(text: str) -> list[str]:
+    """Words and Chinese characters, in folded case."""
+    return [atom for atom, *_ in _atoms(text) if any(map(str.isalnum, atom))]
 
 
 def term_key(term: str) -> str:

@@ -11,3 +11,7 @@ class Term(NamedTuple):
     """Other translations that count as right."""
     start: int | None = None
     """Where the source term starts in its sentence, if that is known."""
+
+    @property
+    def senses(self) -> tuple[str, ...]:
+        return (self.target, *self.alternatives)

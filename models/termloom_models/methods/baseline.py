@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from termloom_data.terms.term import Term
-from termloom_models.methods.method import Prompt
+from termloom_models.methods.method import Method, Prompt
 from termloom_models.vocabulary import Vocabulary
 
 
-class Baseline:
+class Baseline(Method):
     uses_terms = False
-    copies = False
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
         return Prompt(tuple(vocabulary.frame(vocabulary.encode(sentence, "source"))))

@@ -10,16 +10,16 @@ that the sentence starts.
 from collections.abc import Sequence
 
 from termloom_data.terms.term import Term
-from termloom_models.methods.method import Prompt
-from termloom_models.vocabulary import DIVIDER, Vocabulary
+from termloom_models.methods.method import Method, Prompt
+from termloom_models.vocabulary import DIVIDER, OPENING, Vocabulary
 
 
-class ForceGen:
-    uses_terms = True
-    copies = True
+class ForceGen(Method):
+    network = "pointer"
+    divided = (True, True)
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
-        opening, closing = vocabulary.tags[0], vocabulary.tags[DIVIDER]
+        opening, closing = vocabulary.tags[OPENING], vocabulary.tags[DIVIDER]
         source: list[int] = []
         prefix: list[int] = []
         for term, translation in dict.fromkeys((term.source, term.target) for term in terms):
@@ -28,3 +28,12 @@ class ForceGen:
             prefix += [*ids, opening]
         source += vocabulary.encode(sentence, "source")
         return Prompt(tuple(vocabulary.frame(source)), (*prefix[:-1], closing))
+
+
+class Copy(ForceGen):
+    """Table 3's middle row: ForceGen's input and copy mechanism, with nothing forced."""
+
+    divided = (True, False)
+
+    def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
+        return Prompt(super().write(vocabulary, sentence, terms).source)

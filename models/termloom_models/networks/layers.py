@@ -1,6 +1,8 @@
 """The Transformer's layers, with normalisation before each block."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +12,22 @@ from termloom_models.settings import Shape
 
 KeysValues = tuple[Tensor, Tensor]
 """Each [rows, heads, positions, width of a head]."""
+
+
+class Memory(NamedTuple):
+    """What an attention looks at."""
+
+    keys: Tensor
+    values: Tensor
+    mask: Tensor
+    """[rows, 1, 1 or queries, positions]: true where there is something to see."""
+
+    def before(self, other: "Memory") -> "Memory":
+        """The two as one, under one softmax."""
+        return Memory(*(torch.cat(pair, dim=axis) for *pair, axis in zip(self, other, (2, 2, 3), strict=True)))
+
+    def select(self, rows: Tensor) -> "Memory":
+        return Memory(*(tensor[rows] for tensor in self))
 
 
 class Dropout(nn.Module):
@@ -45,20 +63,30 @@ class Attention(nn.Module):
         self.key_value = nn.Linear(shape.width, 2 * shape.width)
         self.output = nn.Linear(shape.width, shape.width)
 
-    def _split(self, states: Tensor) -> Tensor:
+    def split(self, states: Tensor) -> Tensor:
         return states.unflatten(2, (self.heads, -1)).transpose(1, 2)
 
     def project(self, states: Tensor) -> KeysValues:
         keys, values = self.key_value(states).chunk(2, dim=2)
-        return self._split(keys), self._split(values)
+        return self.split(keys), self.split(values)
 
     def forward(self, states: Tensor, memory: KeysValues, mask: Tensor | None, causal: bool = False) -> Tensor:
-        queries = self._split(self.query(states))
+        queries = self.split(self.query(states))
         if self.training and not states.is_cuda:
             mixed = _attend(queries, *memory, mask, causal)
         else:
             mixed = functional.scaled_dot_product_attention(queries, *memory, mask, is_causal=causal)
         return self.output(mixed.transpose(1, 2).flatten(2))
+
+    def remember(self, states: Tensor, mask: Tensor) -> Memory:
+        return Memory(*self.project(states), mask)
+
+    def read(self, states: Tensor, memory: Memory) -> Tensor:
+        return self.forward(states, (memory.keys, memory.values), memory.mask)
+
+    def read_if_any(self, states: Tensor, memory: Memory) -> Tensor:
+        """As `read`, where a query may have nothing to see. Its result then means nothing, but is finite."""
+        return self.read(states, memory._replace(mask=memory.mask | ~memory.mask.any(dim=3, keepdim=True)))
 
 
 def _feed_forward(shape: Shape) -> nn.Module:
@@ -78,17 +106,18 @@ class EncoderLayer(nn.Module):
         self.feed_forward = _feed_forward(shape)
         self.dropout = Dropout(dropout)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, mask: Tensor, further: Memory | None = None) -> Tensor:
         normed = self.norm(states)
-        states = states + self.dropout(self.attention(normed, self.attention.project(normed), mask))
+        memory = self.attention.remember(normed, mask)
+        states = states + self.dropout(self.attention.read(normed, further.before(memory) if further else memory))
         return states + self.dropout(self.feed_forward(states))
 
 
 @dataclass
 class LayerCache:
-    """A decoder layer's keys and values: of the source, and of the target so far."""
+    """A decoder layer's keys and values: of what was encoded, and of the target so far."""
 
-    source: KeysValues
+    encoded: list[Memory]
     target: KeysValues | None = None
 
 
@@ -102,7 +131,10 @@ class DecoderLayer(nn.Module):
         self.feed_forward = _feed_forward(shape)
         self.dropout = Dropout(dropout)
 
-    def forward(self, states: Tensor, cache: LayerCache, source_mask: Tensor) -> Tensor:
+    def cross(self, normed: Tensor, encoded: Sequence[Memory]) -> Tensor:
+        return self.cross_attention.read(normed, encoded[0])
+
+    def forward(self, states: Tensor, cache: LayerCache) -> Tensor:
         """`states` is a whole target if the cache has none yet, and otherwise one further position."""
         normed = self.self_norm(states)
         keys, values = self.self_attention.project(normed)
@@ -111,5 +143,5 @@ class DecoderLayer(nn.Module):
             keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
         cache.target = keys, values
         states = states + self.dropout(self.self_attention(normed, cache.target, None, causal=past is None))
-        states = states + self.dropout(self.cross_attention(self.cross_norm(states), cache.source, source_mask))
+        states = states + self.dropout(self.cross(self.cross_norm(states), cache.encoded))
         return states + self.dropout(self.feed_forward(states))

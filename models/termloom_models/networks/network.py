@@ -18,6 +18,8 @@ class Likelihoods(NamedTuple):
     """Of the gold token, without any copying."""
     mean: Tensor
     """The mean over the vocabulary, for label smoothing."""
+    integrity: Tensor | None = None
+    """VecConstNMT's: that the gold token belongs to its position, and not to one nearby."""
 
 
 class Decoder(Protocol):
@@ -36,11 +38,11 @@ class Network(nn.Module, ABC):
     """The most subwords a side that it has positions for."""
 
     @abstractmethod
-    def score(self, source: Tensor, target: Tensor) -> Likelihoods:
-        """For padded batches [sentences, subwords]."""
+    def score(self, source: Tensor, target: Tensor, terms: Tensor | None = None) -> Likelihoods:
+        """For padded batches [sentences, subwords]. `terms` is for a network that reads them apart."""
 
     @abstractmethod
-    def start(self, source: Tensor) -> Decoder:
+    def start(self, source: Tensor, terms: Tensor | None = None) -> Decoder:
         """Encode a padded batch [sentences, subwords]."""
 
     @abstractmethod

@@ -65,7 +65,7 @@ class Pretrained(Network):
             if weight.requires_grad
         ]
 
-    def score(self, source: Tensor, target: Tensor) -> Likelihoods:
+    def score(self, source: Tensor, target: Tensor, terms: Tensor | None = None) -> Likelihoods:
         written = functional.pad(target[:, :-1], (1, 0), value=self.first)
         output = self.model(
             input_ids=source, attention_mask=source != self.pad, decoder_input_ids=written, use_cache=False
@@ -74,7 +74,7 @@ class Pretrained(Network):
         real = target.flatten() != self.pad
         return Likelihoods(gold[real], gold[real], mean[real])
 
-    def start(self, source: Tensor) -> "PretrainedDecoder":
+    def start(self, source: Tensor, terms: Tensor | None = None) -> "PretrainedDecoder":
         return PretrainedDecoder(self, source)
 
     def save(self, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Our Transformer. One embedding table serves the source, the target and the output."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -7,7 +8,7 @@ from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 from torch.nn import functional
 
-from termloom_models.networks.layers import DecoderLayer, Dropout, EncoderLayer, LayerCache
+from termloom_models.networks.layers import DecoderLayer, Dropout, EncoderLayer, LayerCache, Memory
 from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.network import Likelihoods, Network
 from termloom_models.networks.pointer import Pointer, mix
@@ -20,7 +21,7 @@ _TERM_POSITIONS = 1000
 _NOT_YET = 1 << 30
 
 
-def _sinusoids(places: Tensor, width: int) -> Tensor:
+def sinusoids(places: Tensor, width: int) -> Tensor:
     angles = places[..., None] * 10000 ** (-torch.arange(0, width, 2, device=places.device) / width)
     return torch.cat([angles.sin(), angles.cos()], dim=-1)
 
@@ -31,48 +32,71 @@ def _from_origin(indices: Tensor, origin: Tensor) -> Tensor:
 
 
 class Transformer(Network):
-    def __init__(self, shape: Shape, vocabulary: Vocabulary, copies: bool, dropout: float = 0.0) -> None:
+    """With `copies` it has ForceGen's copy mechanism.
+
+    `divided` says, for the source and the target, whether terms may stand before the sentence, up to a divider.
+    By default they do if it copies.
+    """
+
+    decoder_layer = DecoderLayer
+
+    def __init__(
+        self,
+        shape: Shape,
+        vocabulary: Vocabulary,
+        copies: bool,
+        dropout: float = 0.0,
+        divided: tuple[bool, bool] | None = None,
+    ) -> None:
         super().__init__()
         self.width = shape.width
-        self.pad, self.end = vocabulary.pad, vocabulary.end
+        self.pad, self.end, self.tags = vocabulary.pad, vocabulary.end, vocabulary.tags
         self.divider = vocabulary.tags[DIVIDER]
+        self.divided_source, self.divided_target = divided or (copies, copies)
         self.embedding = nn.Embedding(vocabulary.size, shape.width)
         nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
         self.dropout = Dropout(dropout)
         self.encoder = nn.ModuleList(EncoderLayer(shape, dropout) for _ in range(shape.encoder_layers))
         self.encoder_norm = nn.LayerNorm(shape.width)
-        self.decoder = nn.ModuleList(DecoderLayer(shape, dropout) for _ in range(shape.decoder_layers))
+        self.decoder = nn.ModuleList(self.decoder_layer(shape, dropout) for _ in range(shape.decoder_layers))
         self.decoder_norm = nn.LayerNorm(shape.width)
         self.pointer = Pointer(shape.width) if copies else None
 
+    @torch.no_grad()
+    def inherit(self, baseline: "Transformer") -> None:
+        """Take a trained baseline's weights. It only ever learned to avoid the tags, so they are drawn afresh."""
+        self.load_state_dict(baseline.state_dict(), strict=False)
+        table = self.embedding.weight
+        spread = table[self.tags[-1] + 1 :].std(dim=0)
+        table[list(self.tags)] = spread * torch.randn(len(self.tags), self.width, device=table.device)
+
     def embed(self, tokens: Tensor, places: Tensor) -> Tensor:
-        return self.dropout(self.embedding(tokens) * self.width**0.5 + _sinusoids(places, self.width))
+        return self.dropout(self.embedding(tokens) * self.width**0.5 + sinusoids(places, self.width))
 
     def logits(self, states: Tensor) -> Tensor:
         return functional.linear(states, self.embedding.weight)
 
-    def start(self, source: Tensor) -> "TransformerDecoder":
-        mask = (source != self.pad)[:, None, None, :]
-        places = torch.arange(source.shape[1], device=source.device)
-        if self.pointer:
-            places = _from_origin(places, ((source == self.divider) * (places + 1)).amax(dim=1))
-        states = self.embed(source, places)
-        for layer in self.encoder:
-            states = layer(states, mask)
-        return TransformerDecoder(self, source, self.encoder_norm(states), mask)
+    def encode(self, tokens: Tensor, further: Sequence[Memory] = ()) -> tuple[Tensor, Tensor]:
+        """The states and their mask. `further` has, for each layer, more for its attention to see."""
+        mask = (tokens != self.pad)[:, None, None, :]
+        places = torch.arange(tokens.shape[1], device=tokens.device)
+        if self.divided_source:
+            places = _from_origin(places, ((tokens == self.divider) * (places + 1)).amax(dim=1))
+        states = self.embed(tokens, places)
+        for index, layer in enumerate(self.encoder):
+            states = layer(states, mask, further[index] if further else None)
+        return self.encoder_norm(states), mask
 
-    def score(self, source: Tensor, target: Tensor) -> Likelihoods:
-        decoder = self.start(source)
+    def start(self, source: Tensor, terms: Tensor | None = None) -> "TransformerDecoder":
+        return TransformerDecoder(self, source, *self.encode(source))
+
+    def score(self, source: Tensor, target: Tensor, terms: Tensor | None = None) -> Likelihoods:
+        decoder = self.start(source, terms)
         written = functional.pad(target[:, :-1], (1, 0), value=self.end)
         states = decoder.advance(written)
         real = target != self.pad
         generated, mean = gold_and_mean(self.logits(states[real]), target[real])
-        gold = generated
-        if self.pointer:
-            attention, gate = self.pointer(states, written, *decoder.pointed_at, decoder.mask)
-            copied = (attention * (target[:, :, None] == source[:, None, :])).sum(dim=2)
-            gold = mix(generated, copied[real], gate[real])
-        return Likelihoods(gold, generated, mean)
+        return decoder.mix_gold(Likelihoods(generated, generated, mean), states, written, target)
 
     def save(self, folder: Path) -> None:
         save_model(self, str(folder / _WEIGHTS))
@@ -87,7 +111,7 @@ class TransformerDecoder:
     def __init__(self, network: Transformer, source: Tensor, memory: Tensor, mask: Tensor) -> None:
         self.network = network
         self.mask = mask
-        self.caches = [LayerCache(layer.cross_attention.project(memory)) for layer in network.decoder]  # type: ignore[operator, union-attr]
+        self.caches = [LayerCache([layer.cross_attention.remember(memory, mask)]) for layer in network.decoder]  # type: ignore[operator, union-attr]
         self.pointed_at: tuple[Tensor, ...] = (
             (source, memory, network.pointer.key(memory)) if network.pointer else ()
         )
@@ -97,7 +121,7 @@ class TransformerDecoder:
 
     def advance(self, tokens: Tensor) -> Tensor:
         places = torch.arange(self.position, self.position + tokens.shape[1], device=tokens.device)
-        if self.network.pointer:
+        if self.network.divided_target:
             self.origin = self.origin.minimum(
                 torch.where(tokens == self.network.divider, places, _NOT_YET).amin(dim=1)
             )
@@ -105,19 +129,32 @@ class TransformerDecoder:
         states = self.network.embed(tokens, places)
         self.position += tokens.shape[1]
         for layer, cache in zip(self.network.decoder, self.caches, strict=True):
-            states = layer(states, cache, self.mask)
+            states = layer(states, cache)
         return self.network.decoder_norm(states)
+
+    def mix_gold(self, plain: Likelihoods, states: Tensor, written: Tensor, target: Tensor) -> Likelihoods:
+        """A whole target's likelihoods, with what the network adds to the vocabulary's distribution."""
+        if not self.network.pointer:
+            return plain
+        real = target != self.network.pad
+        attention, gate = self.network.pointer(states, written, *self.pointed_at, self.mask)
+        copied = (attention * (target[:, :, None] == self.pointed_at[0][:, None, :])).sum(dim=2)
+        return plain._replace(gold=mix(plain.generated, copied[real], gate[real]))
+
+    def mix_step(self, generated: Tensor, states: Tensor, tokens: Tensor) -> Tensor:
+        """The same for one step's log-probabilities [rows, vocabulary]."""
+        if not self.network.pointer:
+            return generated
+        attention, gate = self.network.pointer(states, tokens[:, None], *self.pointed_at, self.mask)
+        copied = torch.zeros_like(generated).scatter_add_(1, self.pointed_at[0], attention[:, 0])
+        return mix(generated, copied, gate)
 
     def step(self, tokens: Tensor | None) -> Tensor:
         if tokens is None:
             tokens = torch.full((len(self.mask),), self.network.end, device=self.mask.device)
         states = self.advance(tokens[:, None])
         generated = self.network.logits(states[:, 0]).log_softmax(dim=1, dtype=torch.float32)
-        if not self.network.pointer or not self.pointed_at:
-            return generated
-        attention, gate = self.network.pointer(states, tokens[:, None], *self.pointed_at, self.mask)
-        copied = torch.zeros_like(generated).scatter_add_(1, self.pointed_at[0], attention[:, 0])
-        return mix(generated, copied, gate)
+        return self.mix_step(generated, states, tokens)
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
         self.origin = self.origin[rows]
@@ -125,7 +162,7 @@ class TransformerDecoder:
             if cache.target:
                 cache.target = cache.target[0][rows], cache.target[1][rows]
             if not same_sources:
-                cache.source = cache.source[0][rows], cache.source[1][rows]
+                cache.encoded = [memory.select(rows) for memory in cache.encoded]
         if not same_sources:
             self.mask = self.mask[rows]
             self.pointed_at = tuple(tensor[rows] for tensor in self.pointed_at)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
+from torch import Tensor, nn
 
-from termloom_data.encoders.batches import pad
 from termloom_data.errors import TermloomError
-from termloom_data.formats.sets import MODES, Example, read_set
+from termloom_data.formats.sets import Example
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf
 from termloom_models.model import Model
@@ -18,6 +18,8 @@ from termloom_models.networks.network import Network
 from termloom_models.settings import TrainSettings
 from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
 from termloom_models.training.examples import Encoded, TrainingSet
+from termloom_models.training.loss import batch_loss
+from termloom_models.training.optimisers import make_optimiser
 
 log = logging.getLogger("termloom")
 _LOSS_POINTS = 50
@@ -32,33 +34,28 @@ def learning_rate(settings: TrainSettings, step: int, done: float) -> float:
     return settings.learning_rate * warmed * min(1.25 * (1 - done), 1)
 
 
-def update(
-    network: Network,
-    optimiser: torch.optim.Optimizer,
-    batch: Sequence[Encoded],
-    rate: float,
-    smoothing: float,
-) -> tuple[float, int]:
-    """One step. Returns the batch's summed cross-entropy, unsmoothed, and its target tokens."""
-    network.train()
-    source, target = (pad(side, network.pad, network.device) for side in zip(*batch, strict=True))
-    with network.mixed_precision():
-        gold, generated, mean = network.score(source, target)
-    # A network that can copy must also generate every token unaided, or copied ones would teach it nothing.
-    (-(1 - smoothing) * (gold.mean() + generated.mean()) / 2 - smoothing * mean.mean()).backward()
-    if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
+def descend(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
+    loss.backward()
+    if not nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
         raise TermloomError("Training diverged: the gradient is not finite. Lower `train.learning_rate`.")
     for group in optimiser.param_groups:
         group["lr"] = rate * group["scale"]
     optimiser.step()
     optimiser.zero_grad()
-    return -gold.detach().sum().item(), len(gold)
 
 
-def _development(sets: Path, count: int) -> list[Example]:
-    """Sentences in the three modes by turns, so that one pass scores all that the model is for."""
-    modes = [read_set(sets, "dev", mode)[:count] for mode in MODES]
-    return [modes[index % len(modes)][index] for index in range(len(modes[0]))]
+def update(
+    network: Network,
+    optimiser: torch.optim.Optimizer,
+    batch: Sequence[Encoded],
+    rate: float,
+    settings: TrainSettings,
+) -> tuple[float, int]:
+    """One step. Returns the batch's summed cross-entropy, unsmoothed, and its target tokens."""
+    network.train()
+    loss, gold = batch_loss(network, batch, settings)
+    descend(network, optimiser, loss, rate)
+    return -gold.sum().item(), len(gold)
 
 
 def _development_score(model: Model, examples: Sequence[Example]) -> float:
@@ -85,16 +82,17 @@ def _remaining(
 def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -> Position:
     """Train the model in place, going on from the checkpoint if there is one. It ends with its best weights."""
     network, label = model.network, f"train {model.card.method}"
-    optimiser = torch.optim.Adam(network.parameter_groups(), betas=(0.9, 0.98), eps=1e-9, fused=True)
+    optimiser = make_optimiser(settings.optimiser, network, network.parameter_groups())
     position, best = resume(checkpoint, network, optimiser)
-    data, development = TrainingSet(sets, model, settings), _development(sets, settings.dev_sentences)
+    data = TrainingSet(sets, model, settings)
+    development = data.supply.development(settings.dev_sentences)
     started, loss, tokens = time.monotonic() - position.seconds, 0.0, 0
     total = math.ceil(len(data.examples) * settings.epochs * (1 - _last_done(position, settings)))
     with progress(label, total, "sentences") as advance:
         for batch, before, after in _remaining(data, position, settings.epochs):
             rate = learning_rate(settings, position.step, before)
-            batch_loss, batch_tokens = update(network, optimiser, batch, rate, settings.label_smoothing)
-            loss, tokens = loss + batch_loss, tokens + batch_tokens
+            summed, count = update(network, optimiser, batch, rate, settings)
+            loss, tokens = loss + summed, tokens + count
             advance(len(batch))
             point = {"step": position.step, "epoch": after * settings.epochs}
             validating = int(after * settings.validations) > int(before * settings.validations)

@@ -11,6 +11,7 @@ from termloom_data.languages import Languages
 from termloom_models.foundation import Foundation
 from termloom_models.methods import METHODS
 from termloom_models.model import Card, Model
+from termloom_models.networks.building import build_network
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.transformer import Transformer
 from termloom_models.pretrained_vocabulary import PretrainedVocabulary
@@ -20,11 +21,25 @@ from termloom_models.subwords import Subwords
 
 def from_nothing(method: str, subwords: Subwords, settings: TrainSettings) -> Model:
     torch.manual_seed(settings.seed)
-    network = Transformer(settings.shape, subwords, METHODS[method].copies, settings.dropout)
+    network = build_network(METHODS[method], settings.shape, subwords, settings.dropout)
     card = Card(
-        method=method, languages=subwords.languages, shape=settings.shape, segment_chinese=subwords.segment
+        method=method,
+        languages=subwords.languages,
+        shape=settings.shape,
+        segment_chinese=subwords.segment,
+        slots=settings.most_constraints,
     )
     return Model(card, network.to(best_device()), subwords)
+
+
+def from_baseline(method: str, folder: Path, settings: TrainSettings) -> Model:
+    """With the weights of a trained baseline, and new ones for what the method adds."""
+    baseline = Model.load(folder)
+    assert isinstance(baseline.vocabulary, Subwords)
+    model = from_nothing(method, baseline.vocabulary, settings)
+    assert isinstance(model.network, Transformer) and isinstance(baseline.network, Transformer)
+    model.network.inherit(baseline.network)
+    return model
 
 
 def from_pretrained(
@@ -36,5 +51,11 @@ def from_pretrained(
         vocabulary = PretrainedVocabulary.covering(base.folder.path, base.prompt, texts)
         network = Pretrained(base.folder.path, vocabulary, settings.dropout)
     network.grow(vocabulary)
-    card = Card(method=method, languages=languages, prompt=base.prompt, added_characters=vocabulary.added)
+    card = Card(
+        method=method,
+        languages=languages,
+        prompt=base.prompt,
+        added_characters=vocabulary.added,
+        slots=settings.most_constraints,
+    )
     return Model(card, network.to(best_device()), vocabulary)
