@@ -23,3 +23,8 @@ deployments:
     description: Score the current build's models, and publish the scores.
     entrypoint: termloom_flows.evaluate.evaluate
     work_pool: {name: termloom-gpu}
+
+  - name: compare
+    description: Rebuild a project, train and score the papers' methods on it, and publish the tables.
+    entrypoint: termloom_flows.compare.compare
+    work_pool: {name: termloom-gpu}

@@ -10,9 +10,7 @@ import pytest
 from hypothesis import settings
 
 import toy
-from termloom_data.formats.sets import MODES, Example, write_set
 from termloom_data.languages import Languages
-from termloom_data.terms.term import Term
 from termloom_models.settings import SubwordSettings, TrainSettings
 from termloom_models.subwords import Subwords
 
@@ -71,17 +69,10 @@ def subwords():
 @pytest.fixture(scope="session")
 def sets(tmp_path_factory):
     """Sets in which a noun's translation is drawn at random, so that only the given term can tell it."""
-    folder, draw = tmp_path_factory.mktemp("sets"), random.Random(0)
-    examples = []
-    for number, (source, target) in enumerate(toy.pairs(500)):
-        noun, chosen = source.rstrip(".").split()[4], draw.choice(list(toy.NOUNS.values()))
-        examples.append(
-            Example(str(number), "toy", source, target.replace(toy.NOUNS[noun], chosen), [Term(noun, chosen)])
-        )
-    for split, own in (("test", examples[:40]), ("dev", examples[40:70]), ("train", examples[70:])):
-        for mode in MODES:
-            write_set(folder, split, mode, [e._replace(terms=[]) for e in own] if mode == 1 else own)
-    return folder
+    draw = random.Random(0)
+    return toy.write_sets(
+        tmp_path_factory.mktemp("sets"), lambda source, noun: draw.choice(list(toy.NOUNS.values()))
+    )
 
 
 @pytest.fixture(scope="session")
@@ -156,6 +147,30 @@ def built(server, make_project, tmp_path_factory):
     ]
     (folder / "own.tsv").write_text(f"en\tde\ninvoice\tRechnung\n{markup}\t<b>fett</b>\n", encoding="utf-8")
     return run_project(make_project(folder, rows, glossary=folder / "own.tsv"))
+
+
+@pytest.fixture(scope="session")
+def compared(server, make_project, tmp_path_factory):
+    """The result of a comparison, on a corpus where two nouns are `Karte` after two of the verbs."""
+    from termloom import compare_methods
+
+    def turned(source, target):
+        noun = source.rstrip(".").split()[4]
+        special = noun in ("file", "key") and source.split()[1] in ("sends", "checks")
+        return source, target.replace(toy.NOUNS[noun], "Karte") if special else target
+
+    folder = tmp_path_factory.mktemp("compared")
+    rows = [*(turned(*pair) for pair in toy.pairs(500)), ("Peter sends the map now.", "Maria löscht grüne Taste")]
+    (folder / "own.jsonl").write_text(
+        '{"en": "Anna opens the map.", "de": "Anna öffnet die Seite.", "proper": {"map": "Seite"}}'
+    )
+    systems = ["baseline+raw", "baseline+vdba", "copy", "vecconst", "vecconst+no_integrity+no_gating", "template"]
+    systems += ["stage1+vecconst+vdba", "most_frequent+template", "stage1+template"]
+    settings = {"compare.systems": systems, "compare.tests": [{"name": "<b>own</b>", "files": ["own.jsonl"]}]}
+    settings |= {"train.methods": ["vecconst", "template"], "train.epochs": 4, "train.tuning_epochs": 4}
+    settings |= {"senses.chooser": "stage1", "senses.epochs": 6, "train.validations": 1, "train.dev_sentences": 5}
+    settings |= {"split.test_share": 0.25, "compare.resamples": 20, "evaluate.beam": 2, "similarity.min": 0.7}
+    return compare_methods(make_project(folder, rows, settings))
 
 
 @pytest.fixture

@@ -35,3 +35,40 @@ def write_corpus(folder, rows, name="toy"):
     for side, path in enumerate(files):
         path.write_text("".join(f"{row[side]}\n" for row in rows), encoding="utf-8")
     return files
+
+
+def write_sets(folder, translate, count=500):
+    """Sets in which `translate(source, noun)` gives each sentence's one term."""
+    from termloom_data.formats.constraints import Constraints, write_constraints, write_inventory
+    from termloom_data.formats.sets import MODES, Example, write_set
+    from termloom_data.terms.constraints import Phrase
+    from termloom_data.terms.inventory import Inventory
+    from termloom_data.terms.term import Term
+
+    rows = []
+    for number, (source, target) in enumerate(pairs(count)):
+        noun = source.rstrip(".").split()[4]
+        chosen = translate(source, noun)
+        phrases = [Phrase(noun, chosen, source.index(f" {noun}") + 1, target.index(NOUNS[noun]), 1)]
+        example = Example(str(number), "toy", source, target.replace(NOUNS[noun], chosen), [Term(noun, chosen)])
+        rows.append((example, Constraints(phrases, phrases)))
+    for split, own in (("test", rows[:40]), ("dev", rows[40:70]), ("train", rows[70:])):
+        for mode in MODES:
+            write_set(folder, split, mode, [e._replace(terms=[]) if mode == 1 else e for e, _ in own])
+        write_constraints(folder, split, [constraints for _, constraints in own])
+    write_inventory(folder, Inventory.of(constraints.phrases[0] for _, constraints in rows[70:]))
+    return folder
+
+
+def comet(folder):
+    """A script with comet-score's arguments and output. A translation scores 1 if it is the reference."""
+    script = folder / "comet.py"
+    script.write_text("""
+import json, sys
+from pathlib import Path
+given = dict(zip(sys.argv[1::2], sys.argv[2::2]))
+rows = zip(*(Path(given[flag]).read_text(encoding="utf-8").splitlines() for flag in ("-s", "-t", "-r")))
+scores = [{"src": s, "mt": t, "ref": r, "COMET": float(t == r)} for s, t, r in rows]
+Path(given["--to_json"]).write_text(json.dumps({given["-t"]: scores}))
+""")
+    return script

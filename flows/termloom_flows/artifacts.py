@@ -1,5 +1,6 @@
 """What the flows show in the Prefect UI. All of it is tables: Markdown would read users' text as markup."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from prefect.artifacts import create_table_artifact
 
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.languages import Languages
+from termloom_models.comparison.tables import Table
 
 _TERMS_SHOWN = 50
 
@@ -63,3 +65,13 @@ def show_scores(scores: Mapping[str, Any]) -> None:
         for mode, own in modes.items()
     ]
     create_table_artifact(rows, "scores", "Scores on the test set")
+
+
+def show_comparison(tables: Sequence[Table]) -> None:
+    for number, table in enumerate(tables, 1):
+        rows = [
+            dict(zip([*table.labels, *table.columns], [*labels, *(cell.text for cell in cells)], strict=True))
+            for labels, cells in table.rows
+        ]
+        # A description is Markdown, and a title may hold the name of a user's test set.
+        create_table_artifact(rows, f"comparison-{number}", re.sub(r"[^\w ()'+.-]|_", " ", table.title))

@@ -1,6 +1,6 @@
 """A project's builds, and publishing one whole.
 
-.termloom/builds/<id>/    manifest.json, data/, training/, evaluation/, and the outputs made from them
+.termloom/builds/<id>/    manifest.json, data/, training/, evaluation/, comparison/, and the outputs
 .termloom/current         a link to one build; one rename changes every output at once
 glossary.tsv, model, …    links through `current`
 """
@@ -26,7 +26,8 @@ from termloom_tasks.cache import CHECKSUMS, Cache, intact, seal
 log = logging.getLogger("termloom")
 BUILD_FORMAT = 1
 SCORES_FORMAT = 1
-_PARTS = ("data", "training", "evaluation")
+_PARTS = ("data", "training", "evaluation", "comparison")
+COMPARISON = "comparison.json"
 _GLOSSARY = "data/glossary.tsv"
 _OUTPUTS = {
     "glossary.tsv": _GLOSSARY,
@@ -37,6 +38,8 @@ _OUTPUTS = {
     "scores.json": "scores.json",
     "report.html": "report.html",
     "manifest.json": "manifest.json",
+    COMPARISON: f"comparison/{COMPARISON}",
+    "comparison.html": "comparison.html",
 }
 """The names beside the project file, and what each leads to in a build."""
 
@@ -94,6 +97,7 @@ def _assemble(folder: Path, parts: Mapping[str, Part], manifest: dict[str, Any])
                 ignored = shutil.ignore_patterns(CHECKSUMS)
                 shutil.copytree(path, folder / title / name, ignore=ignored, copy_function=_place)
             else:
+                (folder / title / name).parent.mkdir(exist_ok=True)
                 _place(path, folder / title / name)
     write_json(folder / "manifest.json", manifest)
     if "training" in parts:

@@ -19,14 +19,17 @@ def evaluate(
     project: Path, sets: Path | None = None, models: dict[str, Path] | None = None, publish: bool = True
 ) -> Part:
     """Score model folders, given by method. By default the models and the sets are the current build's."""
-    settings, builds, stages = load_project(project).evaluate, Builds(project), Stages()
+    whole, builds, stages = load_project(project), Builds(project), Stages()
+    settings = whole.evaluate
     with builds.locked() if publish else nullcontext():
         sets = sets or builds.part("data").files["sets"]
         if not models:
             trained = builds.part("training")
             models = {method: trained.files[method] / "model" for method in trained.facts["development_chrf"]}
         folders = {
-            method: stages.run(f"evaluate {method}", evaluate_model, builds.cache, model, sets, settings)
+            method: stages.run(
+                f"evaluate {method}", evaluate_model, builds.cache, model, sets, settings, whole.align
+            )
             for method, model in models.items()
         }
         artifacts.show_scores({method: read_json(folder / "scores.json") for method, folder in folders.items()})

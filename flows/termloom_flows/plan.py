@@ -7,6 +7,7 @@ from typing import Self
 
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import Annotator
+from termloom_data.encoders.hub import encoder_layers, find_model
 from termloom_data.errors import InputError
 from termloom_data.filters.domain import read_sample
 from termloom_data.filters.excluded import read_excluded
@@ -16,11 +17,13 @@ from termloom_data.filters.similarity import SimilarityScorer
 from termloom_data.formats.corpus import check_corpus
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lists import read_words
+from termloom_data.formats.wmt import read_test_set
 from termloom_data.stage import stage_key
 from termloom_data.terms.candidates import CandidateFinder
 from termloom_data.terms.verdicts import Verdicts
 from termloom_flows.project import Project
 from termloom_models.foundation import Foundation
+from termloom_models.senses.settings import BASELINE, PAPER
 
 
 def check_inputs(project: Project) -> None:
@@ -46,6 +49,7 @@ def protect_project(project: Project, outputs: Sequence[Path]) -> None:
         *project.terms.lists.values(),
         *project.filter.exclude,
         *project.domain.like,
+        *(path for test in project.compare.tests for path in test.files),
         *filter(None, [project.align.tuned]),
         *(path for source in project.sources for path in source.files),
     ):
@@ -56,12 +60,36 @@ def protect_project(project: Project, outputs: Sequence[Path]) -> None:
 def check_training(project: Project) -> None:
     """What training and evaluation would only find after the corpus is built."""
     from termloom_models.metrics import bleu_metric
+    from termloom_models.metrics.comet import check_comet
 
     for name, share in (("dev", project.split.dev_share), ("test", project.split.test_share)):
         if not share and all(source.role != name for source in project.sources):
             raise InputError(f"split.{name}_share: it is 0. Raise it, or name a source with `role: {name}`.")
     bleu_metric(project.languages.target)
+    check_comet(project.evaluate.comet)
     Foundation.of(project.train, project.languages)
+    if project.senses.chooser == "stage1":
+        _check_encoder(project.senses.encoder)
+
+
+def _check_encoder(name: str) -> None:
+    if name not in (BASELINE, PAPER):
+        encoder_layers(find_model(name, "senses.encoder"))
+
+
+def check_comparison(project: Project) -> None:
+    check_training(project)
+    for test in project.compare.tests:
+        read_test_set(test.files, project.languages)
+    for system in project.compare.chosen(bool(project.train.pretrained)):
+        try:
+            project.train.check_method(system.method)
+            if system.chooser in ("stage1", "stage1_paper"):
+                encoder = project.senses.encoder if system.chooser == "stage1" else PAPER
+                project.check_stage1(encoder)
+                _check_encoder(encoder)
+        except ValueError as error:
+            raise InputError(f"compare.systems: {system.name}: {error}.") from None
 
 
 @dataclass(frozen=True)

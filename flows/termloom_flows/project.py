@@ -14,6 +14,8 @@ from termloom_data.languages import Languages
 from termloom_data.settings import Settings
 from termloom_data.split import SplitSettings
 from termloom_data.terms.settings import TermSettings
+from termloom_models.comparison.settings import CompareSettings
+from termloom_models.senses.settings import BASELINE, PAPER, SenseSettings
 from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
 
 PROJECT_FORMAT = 1
@@ -47,7 +49,9 @@ class Project(Settings):
     split: SplitSettings = SplitSettings()
     subwords: SubwordSettings = SubwordSettings()
     train: TrainSettings = TrainSettings()
+    senses: SenseSettings = SenseSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
+    compare: CompareSettings = CompareSettings()
     execution: ExecutionSettings = ExecutionSettings()
 
     @model_validator(mode="after")
@@ -63,3 +67,18 @@ class Project(Settings):
         if self.domain.like and self.domain.keep == 1:
             raise ValueError("`domain.like` is set, but `domain.keep` is 1, which keeps every pair. Lower it")
         return self
+
+    @model_validator(mode="after")
+    def _sound_systems(self) -> Self:
+        if self.compare.constraints == "glossary" and not self.terms.glossary:
+            raise ValueError("`compare.constraints` is glossary. Name your termbase in `terms.glossary`")
+        if self.senses.chooser == "stage1":
+            self.check_stage1(self.senses.encoder)
+        return self
+
+    def check_stage1(self, encoder: str) -> None:
+        if self.train.pretrained and encoder in (BASELINE, PAPER):
+            raise ValueError(
+                "beside a pretrained model, Stage 1 needs a multilingual encoder. "
+                f"Set `senses.encoder` to one, such as {self.similarity.model}"
+            )

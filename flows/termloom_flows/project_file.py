@@ -14,6 +14,7 @@ from termloom_data.errors import InputError, check_format
 from termloom_data.formats.lines import read_lines
 from termloom_data.presets import with_preset
 from termloom_flows.project import PROJECT_FORMAT, Project
+from termloom_models.senses.settings import BASELINE, PAPER
 
 Place = Sequence[str | int]
 
@@ -106,6 +107,12 @@ def anchor(project: Project, folder: Path) -> Project:
     values["filter"]["exclude"] = [path for pattern in project.filter.exclude for path in _expand(pattern, folder)]
     values["domain"]["like"] = [path for pattern in project.domain.like for path in _expand(pattern, folder)]
     values["align"]["tuned"] = project.align.tuned and folder / project.align.tuned.expanduser()
+    for test in values["compare"]["tests"]:
+        test["files"] = [folder / path.expanduser() for path in test["files"]]
+    if (comet := project.evaluate.comet) and "/" in comet[0]:
+        values["evaluate"]["comet"] = [str(folder / Path(comet[0]).expanduser()), *comet[1:]]
+    if project.senses.encoder not in (BASELINE, PAPER):
+        values["senses"]["encoder"] = model(project.senses.encoder)
     for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
         values[section][name] = model(values[section][name])
     values["annotate"]["pipelines"] = {code: model(name) for code, name in project.annotate.pipelines.items()}

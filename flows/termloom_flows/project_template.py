@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel
 
 from termloom_flows.project import Project
+from termloom_models.senses.settings import FORM_SETTINGS
 from termloom_models.settings import RECIPE_SETTINGS
 
 
@@ -27,8 +28,11 @@ def _section(section: BaseModel, values: dict[str, Any], idle: Collection[str]) 
         yield f"  {'#' if name in idle else ''}{_setting(name, values[name])}"
 
 
-def project_lines(project: Project, chosen_training: Collection[str] = ()) -> Iterator[str]:
-    """Settings that follow from the network are commented out unless chosen, so that they go on following it."""
+def project_lines(
+    project: Project, chosen_training: Collection[str] = (), chosen_senses: Collection[str] = ()
+) -> Iterator[str]:
+    """Settings that follow from a network are commented out unless chosen, so that they go on following it."""
+    idle = {"train": RECIPE_SETTINGS - {*chosen_training}, "senses": FORM_SETTINGS - {*chosen_senses}}
     values = project.model_dump(mode="json")
     yield from _comment(Project.__doc__, "")
     for name, field in Project.model_fields.items():
@@ -36,9 +40,7 @@ def project_lines(project: Project, chosen_training: Collection[str] = ()) -> It
         yield ""
         if isinstance(section, BaseModel):
             yield from [*_comment(type(section).__doc__, ""), f"{name}:"]
-            yield from _section(
-                section, values[name], RECIPE_SETTINGS - {*chosen_training} if name == "train" else ()
-            )
+            yield from _section(section, values[name], idle.get(name, ()))
         elif name == "sources":
             yield from _comment(field.description, "")
             for key, part in type(section[0]).model_fields.items():

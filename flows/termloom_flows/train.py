@@ -6,37 +6,42 @@ from pathlib import Path
 from prefect import flow
 
 from termloom_data.files import checksum, read_json
-from termloom_data.formats.sets import set_size
-from termloom_data.split import SPLITS, require_splits
 from termloom_flows import artifacts
 from termloom_flows.builds import Builds, Part
 from termloom_flows.project_file import load_project
-from termloom_models.foundation import Foundation
+from termloom_flows.trainer import Trainer
 from termloom_models.methods import METHODS
-from termloom_tasks.models import learn_subwords, train_model
+from termloom_tasks.models import add_chooser
 from termloom_tasks.outcome import Stages
+
+
+def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, object]:
+    """Swap each folder for one whose model has the project's chooser. Returns the chooser's facts."""
+    senses = trainer.project.senses
+    chooser = trainer.chooser(senses.chooser, senses)
+    for method, folder in folders.items():
+        folders[method] = trainer.stages.run(
+            f"add chooser to {method}", add_chooser, trainer.cache, folder, chooser
+        )
+    points = read_json(chooser / "curve.json")["validations"] if senses.chooser == "stage1" else []
+    return senses.model_dump() | {"development_accuracy": max((own["accuracy"] for own in points), default=None)}
 
 
 @flow(name="termloom-train", flow_run_name="train", persist_result=False)
 def train(project: Path, sets: Path | None = None, publish: bool = True) -> Part:
     """Train the methods that a project file lists, by default on the sets of its current build."""
     settings, builds, stages = load_project(project), Builds(project), Stages()
-    languages, cache = settings.languages, builds.cache
-    foundation = Foundation.of(settings.train, languages)
     with builds.locked() if publish else nullcontext():
         sets = sets or builds.part("data").files["sets"]
-        require_splits({name: set_size(sets, name) for name in SPLITS})
-        start = foundation or stages.run("subwords", learn_subwords, cache, sets, languages, settings.subwords)
-        common = start, languages, settings.subwords.segment_chinese, settings.train
-        folders = {
-            method: stages.run(f"train {method}", train_model, cache, sets, method, *common)
-            for method in settings.train.methods
-        }
+        trainer = Trainer(settings, builds.cache, sets, stages)
+        folders = {method: trainer.model(method) for method in settings.train.methods}
+        senses = _add_choosers(trainer, folders) if settings.senses.chooser != "first" else None
         curves = {method: read_json(folder / "curve.json") for method, folder in folders.items()}
         best = {method: max(point["chrf"] for point in curves[method]["validations"]) for method in folders}
         facts = {
             "settings": settings.model_dump(mode="json", include={"subwords", "train"}),
-            "pretrained": foundation and foundation.identity(),
+            "pretrained": trainer.foundation and trainer.foundation.identity(),
+            "senses": senses,
             "trained_on": checksum(sets / "train.mode2.parquet"),
             "development_chrf": best,
             # A baseline is there for comparison. It can't obey a glossary, however well it scores.

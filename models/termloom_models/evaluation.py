@@ -5,12 +5,15 @@ from pathlib import Path
 from termloom_data.files import json_line, write_json, write_lines
 from termloom_data.formats.sets import MODES, read_set
 from termloom_data.progress import progress
-from termloom_models.metrics import score_translations, term_success
+from termloom_models.metrics import term_success
+from termloom_models.metrics.comet import comet_scores
+from termloom_models.metrics.consistency import Align
+from termloom_models.metrics.scorecard import Scorecard
 from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings
 
 
-def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path) -> None:
+def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path, align: Align | None = None) -> None:
     """Write `scores.json` and `translations.jsonl`.
 
     As in WMT23, `term_success` is of the proper terms in every mode. `given_term_success` is of the terms
@@ -21,14 +24,16 @@ def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path) ->
     terms = {mode: [example.terms for example in tests[mode]] for mode in MODES}
     with progress(f"evaluate {model.card.method}", len(sources) * len(MODES), "sentences") as advance:
         together = [own for mode in MODES for own in terms[mode]]
-        translated = model.translate(sources * len(MODES), together, settings.beam, advance)
+        translated = model.translate(sources * len(MODES), together, settings.beam, advance, **settings.switches)
     outputs = {mode: translated[at * len(sources) : (at + 1) * len(sources)] for at, mode in enumerate(MODES)}
 
-    scores = {}
+    scores, language = {}, model.card.languages.target
     for mode in MODES:
-        own = score_translations(sources, outputs[mode], references, terms[2], model.card.languages.target)
-        success, count = term_success(sources, outputs[mode], terms[mode])
-        scores[f"mode{mode}"] = own | {"given_term_success": success, "given_terms": count}
+        card = Scorecard.of(sources, outputs[mode], references, terms[2], language, align)
+        if settings.comet:
+            card.add("comet", comet_scores(settings.comet, sources, outputs[mode], references))
+        success, count = term_success(sources, outputs[mode], terms[mode], language)
+        scores[f"mode{mode}"] = card.summary() | {"given_term_success": success, "given_terms": count}
     write_json(out / "scores.json", scores)
     rows = (
         {"source": source, "reference": references[index]}

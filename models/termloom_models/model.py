@@ -27,6 +27,7 @@ from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.vecconst import VecConst
 from termloom_models.pretrained_vocabulary import PretrainedVocabulary
 from termloom_models.search import Goal, beam_search
+from termloom_models.senses.chooser import Chooser
 from termloom_models.settings import Shape
 from termloom_models.subwords import Subwords
 from termloom_models.vdba import Required
@@ -34,6 +35,8 @@ from termloom_models.vocabulary import MOST_SLOTS, Vocabulary
 
 MODEL_FORMAT = 2
 CARD = "termloom.json"
+SENSES = "senses"
+"""The folder of a model's chooser, inside its own."""
 
 
 class Card(Settings):
@@ -56,6 +59,7 @@ class Model:
     card: Card
     network: Network
     vocabulary: Vocabulary
+    chooser: Chooser | None = None
 
     @property
     def method(self) -> Method:
@@ -66,6 +70,8 @@ class Model:
         write_json(folder / CARD, self.card.model_dump())
         self.vocabulary.save(folder)
         self.network.save(folder)
+        if self.chooser:
+            self.chooser.save(folder / SENSES)
         for weights in folder.glob("*.safetensors"):
             shutil.copymode(folder / CARD, weights)  # safetensors writes files that only their owner can read.
 
@@ -78,13 +84,14 @@ class Model:
             check_format(values["format"], MODEL_FORMAT, folder / CARD)
             card = Card.model_validate(values)
             method = METHODS[card.method]
+            chooser = Chooser.load(folder / SENSES) if (folder / SENSES).exists() else None
             if card.shape:
                 subwords = Subwords.load(folder, card.languages, card.segment_chinese)
                 network = build_network(method, card.shape, subwords)
                 network.load(folder)
-                return cls(card, network.to(best_device()), subwords)
+                return cls(card, network.to(best_device()), subwords, chooser)
             vocabulary = PretrainedVocabulary(folder, card.prompt, card.added_characters)
-            return cls(card, Pretrained(folder, vocabulary).to(best_device()), vocabulary)
+            return cls(card, Pretrained(folder, vocabulary).to(best_device()), vocabulary, chooser)
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"{folder}: the model is damaged ({cause}). Copy or train it again.") from None
@@ -118,6 +125,10 @@ class Model:
             return prompt._replace(required=tuple(term.target for term in terms))
         return prompt
 
+    def choose(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> Sequence[Sequence[Term]]:
+        """The terms, each with the sense to use as its target."""
+        return self.chooser.choose(sentences, terms) if self.chooser and not self.method.takes_senses else terms
+
     def translate(
         self,
         sentences: Sequence[str],
@@ -136,7 +147,7 @@ class Model:
             self.network.gated_decoding = gated_decoding
         prompts = [
             self._prompt(sentence, own, vdba) if sentence else None
-            for sentence, own in zip(sentences, terms, strict=True)
+            for sentence, own in zip(sentences, self.choose(sentences, terms), strict=True)
         ]
         distinct = list(dict.fromkeys(filter(None, prompts)))
         advance(len(prompts) - len(distinct))

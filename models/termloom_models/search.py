@@ -40,7 +40,7 @@ class _Candidate(NamedTuple):
 
 
 def _candidates(totals: Tensor, rows: Sequence[_Hypothesis], beam: int) -> list[list[_Candidate]]:
-    """For each sentence, ways to go on from `totals` [rows, vocabulary], in the order in which they get a place."""
+    """For each sentence, ways to go on from `totals` [rows, vocabulary], in their order of precedence."""
     size = totals.shape[1]
     # Of twice the beam's candidates at most half end, so enough go on.
     scores, choices = (own.tolist() for own in totals.view(-1, beam * size).topk(2 * beam, dim=1))
@@ -108,7 +108,9 @@ def beam_search(
         log_probs = decoder.step(tokens)
         restrict(log_probs, [row.options(position, end) for row in rows], [*banned, end], lengthening)
         totals = log_probs.add_(torch.tensor([row.score for row in rows], device=device)[:, None])
-        chosen = [new for own in _candidates(totals, rows, beam) for new in _advance(rows, own, position, beam, end)]
+        chosen = [
+            new for own in _candidates(totals, rows, beam) for new in _advance(rows, own, position, beam, end)
+        ]
         if not chosen:
             return [max(goal.finished, default=(0, []))[1] for goal in goals]
         parents, tokens = torch.tensor([own[:2] for own in chosen], device=device).T

@@ -182,3 +182,10 @@ class EvaluateSettings(Settings):
     """Search so that every given term is in the output, with any model."""
     gated_decoding: bool = True
     """VecConstNMT's gated decoding, which helps it to finish a long term."""
+    comet: tuple[str, ...] = ()
+    """COMET's command and its arguments, such as [/opt/comet/bin/comet-score, --gpus, "0"]. Empty for no COMET."""
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        """For `Model.translate`."""
+        return {"vdba": self.vdba, "gated_decoding": self.gated_decoding}

@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -125,15 +126,21 @@ class Subwords:
     def frame(self, ids: list[int]) -> list[int]:
         return [*ids, self.end]
 
+    def _bytes(self, id_: int) -> bytes:
+        piece = self._pieces.id_to_piece(id_)
+        if self._pieces.is_byte(id_):
+            return bytes([int(piece[1:-1], 16)])
+        return b"" if self._pieces.is_control(id_) else piece.replace(_SPACE, " ").encode()
+
+    def offsets(self, text: str, ids: Sequence[int]) -> list[tuple[int, int]]:
+        """The characters of each of a text's subwords."""
+        characters = [at for at, character in enumerate(text) for _ in character.encode()]
+        ends = list(accumulate(len(self._bytes(id_)) for id_ in ids))
+        characters[:0] = [0] * (max(ends, default=0) - len(characters))  # The space before the first word.
+        return [(characters[start], characters[end - 1] + 1) for start, end in pairwise([0, *ends])]
+
     def decode(self, ids: Sequence[int]) -> str:
-        data = bytearray()
-        for id_ in ids:
-            piece = self._pieces.id_to_piece(id_)
-            if self._pieces.is_byte(id_):
-                data.append(int(piece[1:-1], 16))
-            elif not self._pieces.is_control(id_):
-                data += piece.replace(_SPACE, " ").encode()
-        text = data.decode(errors="replace")
+        text = b"".join(map(self._bytes, ids)).decode(errors="replace")
         return text if self.languages.target in UNSPACED else text.removeprefix(" ")
 
     def lacks(self, text: str) -> set[str]:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from termloom.demo import Demo, run_demo
     from termloom.filtering import filter_corpus
     from termloom.mining import mine_glossary
-    from termloom.projects import init_project, run_project
+    from termloom.projects import compare_methods, init_project, run_project
     from termloom.scoring import score_files
     from termloom.translator import Translator
     from termloom_data.errors import InputError, TermloomError
@@ -25,7 +25,7 @@ _HOMES = {
     "termloom.demo": ("Demo", "run_demo"),
     "termloom.filtering": ("filter_corpus",),
     "termloom.mining": ("mine_glossary",),
-    "termloom.projects": ("init_project", "run_project"),
+    "termloom.projects": ("compare_methods", "init_project", "run_project"),
     "termloom.scoring": ("score_files",),
     "termloom.translator": ("Translator",),
     "termloom_data.errors": ("InputError", "TermloomError"),
@@ -41,6 +41,7 @@ __all__ = [
     "TermloomError",
     "Translator",
     "align_corpus",
+    "compare_methods",
     "convert_corpus",
     "convert_glossary",
     "filter_corpus",

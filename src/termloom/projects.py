@@ -1,4 +1,4 @@
-"""`termloom init` and `termloom run`."""
+"""`termloom init`, `termloom run` and `termloom compare`."""
 
 import logging
 from collections.abc import Mapping
@@ -13,12 +13,16 @@ from termloom_data.formats.review import start_review
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset, overlay
 from termloom_flows.builds import Builds
-from termloom_flows.launch import launch
+from termloom_flows.launch import launch, launch_comparison
 from termloom_flows.plan import check_inputs, protect_project
 from termloom_flows.project_file import anchor, validate_project
 from termloom_flows.project_template import project_lines
+from termloom_flows.recipes import read_recipe
+from termloom_models.methods import METHODS
+from termloom_models.senses.settings import BASELINE, PAPER
 
 if TYPE_CHECKING:
+    from termloom_flows.compare import Comparison
     from termloom_flows.pipeline import RunResult
 
 log = logging.getLogger("termloom")
@@ -66,11 +70,13 @@ def init_project(
     from_scratch: bool = False,
     settings: Mapping[str, Any] | None = None,
     exclude: Corpus = (),
+    recipe: str | None = None,
 ) -> Path:
     """Write a commented `termloom.yaml` into the folder, and return its path.
 
     `corpus` may be several, by name. `settings` sets any others, by dotted names such as `train.epochs`.
-    `exclude` names test sets to keep out of training. An empty `review.tsv` is written too.
+    `exclude` names test sets to keep out of training. `recipe` takes a paper's full-size settings: `varco-mt` or
+    `d-lcnmt`. An empty `review.tsv` is written too.
     """
     folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
     path = folder / PROJECT_FILE
@@ -88,7 +94,7 @@ def init_project(
         "filter": {"exclude": [_name(file, folder) for file in paths(exclude)]},
         "terms": {name: _name(file, folder) for name, file in lists.items()},
     }
-    values = _apply(values, settings)
+    values = _apply(overlay(values, read_recipe(recipe) if recipe else {}), settings)
     project = anchor(validate_project(values, "--set"), folder.resolve())
     protect_project(project, Builds(path).outputs)
     check_inputs(project)
@@ -101,9 +107,9 @@ def init_project(
     share = float(f"{min(_HELD_OUT / rows, _LARGEST_SHARE):.1g}")
     suited: dict[str, Any] = {"split": {"dev_share": share, "test_share": share}}
     chosen = values.get("train") or {}
-    own_model = (
-        from_scratch or chosen.keys() & {"pretrained", "network"} or "forcegen" in chosen.get("methods", ())
-    )
+    adds = any(METHODS[name].network != "plain" for name in chosen.get("methods", ()))
+    stage1 = project.senses.chooser == "stage1" and project.senses.encoder in (BASELINE, PAPER)
+    own_model = from_scratch or chosen.keys() & {"pretrained", "network", "tuning_epochs"} or adds or stage1
     if project.preset == "cpu" and languages.source == "en" and languages.target in _T5_TARGETS and not own_model:
         suited["train"] = {"pretrained": "google-t5/t5-small"}
         log.info("The project fine-tunes t5-small, which knows this pair. --from-scratch trains a new network.")
@@ -111,8 +117,14 @@ def init_project(
         values = overlay(values, {"terms": {"review": REVIEW_FILE}})
         if not (folder / REVIEW_FILE).exists():
             start_review(folder / REVIEW_FILE)
-    write_lines(path, project_lines(validate_project(overlay(suited, values), "--set"), chosen))
+    write_lines(
+        path, project_lines(validate_project(overlay(suited, values), "--set"), chosen, values.get("senses") or {})
+    )
     return path
+
+
+def _project_file(project: File) -> Path:
+    return Path(project, PROJECT_FILE) if Path(project).is_dir() else Path(project)
 
 
 def run_project(project: File, until: Literal["glossary"] | None = None) -> "RunResult":
@@ -120,5 +132,12 @@ def run_project(project: File, until: Literal["glossary"] | None = None) -> "Run
 
     Shards run in new processes, so a script must call this under `if __name__ == "__main__":`.
     """
-    path = Path(project)
-    return launch(path / PROJECT_FILE if path.is_dir() else path, until)
+    return launch(_project_file(project), until)
+
+
+def compare_methods(project: File) -> "Comparison":
+    """Train and score the systems under `compare`, and leave `comparison.html` and `comparison.json`.
+
+    As with `run_project`, a script must call this under `if __name__ == "__main__":`.
+    """
+    return launch_comparison(_project_file(project))

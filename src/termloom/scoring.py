@@ -1,25 +1,57 @@
 """`termloom score`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from termloom.arguments import File
+from termloom_data.alignment.aligner import AlignSettings
+from termloom_data.alignment.on_demand import OnDemand
 from termloom_data.errors import InputError
-from termloom_data.formats.lines import read_lines, require_equal_lines
-from termloom_data.formats.lists import read_line_terms
+from termloom_data.formats.lines import require_equal_lines
+from termloom_data.formats.wmt import has_terms, read_side, read_terms
 from termloom_data.languages import Languages
-from termloom_models.metrics import score_translations
+from termloom_data.presets import align_quality
+from termloom_models.metrics.bootstrap import intervals
+from termloom_models.metrics.comet import check_comet, comet_scores
+from termloom_models.metrics.scorecard import Scorecard
 
 
 def score_files(
-    source: File, hyp: File, ref: File, terms: File | None = None, *, src: str, tgt: str
+    source: File,
+    hyp: File,
+    ref: File,
+    terms: File | None = None,
+    *,
+    src: str,
+    tgt: str,
+    against: File | None = None,
+    comet: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """`bleu`, `chrf`, `chrf++` and `term_success` (None with no terms), the count of `terms`, and `signatures`."""
-    languages = Languages.of(src, tgt)
-    sources, hypotheses, references = (list(read_lines(Path(file))) for file in (source, hyp, ref))
-    counts = {str(source): len(sources), str(hyp): len(hypotheses), str(ref): len(references)}
-    wanted = read_line_terms(Path(terms), languages) if terms else [[] for _ in sources]
+    """Every metric by its name, None where there are no terms for it; and `signatures`, `by_length`, `ambiguous`.
+
+    With another system's output to compare `against`, `bootstrap` has the paired intervals. `comet` is COMET's
+    command, with any arguments.
+    """
+    languages, leader = Languages.of(src, tgt), Path(source)
+    check_comet(comet, "--comet")
+    sources = read_side(leader, languages.source, leader)
+    targets = {file: read_side(Path(file), languages.target, leader) for file in (hyp, ref, against) if file}
+    terms = terms or (ref if has_terms(Path(ref)) else None)
+    wanted = read_terms(Path(terms), languages, leader) if terms else [[] for _ in sources]
+    counts = {str(source): len(sources)} | {str(file): len(own) for file, own in targets.items()}
     require_equal_lines(counts | ({str(terms): len(wanted)} if terms else {}))
     if not sources:
         raise InputError(f"{hyp}: it is empty, so there is nothing to score. Check the path.")
-    return score_translations(sources, hypotheses, references, wanted, languages.target)
+
+    def card(file: File, align: OnDemand | None) -> Scorecard:
+        own = Scorecard.of(sources, targets[file], targets[ref], wanted, languages.target, align)
+        if comet:
+            own.add("comet", comet_scores(comet, sources, targets[file], targets[ref]))
+        return own
+
+    own = card(hyp, OnDemand(AlignSettings(**align_quality("cpu", "fast"))))
+    paired = {"bootstrap": intervals(own, card(against, None), np.ones(len(sources)))} if against else {}
+    return own.summary() | paired

@@ -1,8 +1,12 @@
 """The tasks of training and evaluation. torch is imported only when there is work to do."""
 
+import shutil
 from dataclasses import asdict
 from pathlib import Path
 
+from termloom_data.alignment.aligner import AlignSettings
+from termloom_data.alignment.on_demand import OnDemand
+from termloom_data.encoders.hub import find_model
 from termloom_data.files import remove, write_json
 from termloom_data.formats.constraints import constraints_file
 from termloom_data.formats.sets import read_set
@@ -11,11 +15,13 @@ from termloom_models import subwords
 from termloom_models.foundation import Foundation
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method
+from termloom_models.senses.settings import BASELINE, SenseSettings
 from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
-from termloom_tasks.cache import Cache
+from termloom_tasks.cache import CHECKSUMS, Cache
 from termloom_tasks.outcome import Outcome, stage_task, step
 
 TRAIN_VERSION = 2
+CHOOSER_VERSION = 1
 EVALUATE_VERSION = 2
 
 
@@ -87,12 +93,65 @@ def train_model(
     return outcome
 
 
+@stage_task("chooser")
+def train_chooser(
+    cache: Cache,
+    sets: Path,
+    start: Path | None,
+    languages: Languages,
+    segment_chinese: bool,
+    senses: SenseSettings,
+    settings: TrainSettings,
+) -> Outcome:
+    """`start` is the baseline's folder or the subwords', as the encoder needs. Gives `senses/`."""
+    inputs: list[object] = [CHOOSER_VERSION, constraints_file(sets, "train"), languages, senses.chooser]
+    if senses.chooser == "stage1":
+        encoder = start or find_model(senses.encoder, "senses.encoder").identity()
+        shared = _read_by(METHODS["baseline"], sets, settings.model_copy(update={"epochs": senses.epochs}))
+        inputs += [constraints_file(sets, "dev"), encoder, segment_chinese, senses, shared]
+    checkpoint = cache.work(f"checkpoint-{cache.place('chooser', inputs).name}.safetensors")
+
+    def build(folder: Path) -> None:
+        from termloom_models.model import SENSES, Model
+        from termloom_models.senses.training import train_stage1, untrained
+
+        own = start and (
+            Model.load(start)
+            if senses.encoder == BASELINE
+            else subwords.Subwords.load(start, languages, segment_chinese)
+        )
+        chooser = untrained(sets, languages, senses, settings, own)
+        if chooser.network:
+            write_json(folder / "curve.json", asdict(train_stage1(chooser, sets, settings, checkpoint)))
+        chooser.save(folder / SENSES)
+
+    outcome = step(cache, "chooser", inputs, build)
+    remove(checkpoint)
+    return outcome
+
+
+@stage_task("add chooser")
+def add_chooser(cache: Cache, trained: Path, chooser: Path) -> Outcome:
+    """A trained method's folder, with the chooser inside its model."""
+
+    def build(folder: Path) -> None:
+        shutil.copytree(trained, folder, ignore=shutil.ignore_patterns(CHECKSUMS), dirs_exist_ok=True)
+        shutil.copytree(chooser / "senses", folder / "model" / "senses")
+
+    return step(cache, "add-chooser", [trained, chooser], build)
+
+
 @stage_task("evaluate")
-def evaluate_model(cache: Cache, model: Path, sets: Path, settings: EvaluateSettings) -> Outcome:
+def evaluate_model(
+    cache: Cache, model: Path, sets: Path, settings: EvaluateSettings, align: AlignSettings | None = None
+) -> Outcome:
+    """`align` is for consistency."""
+
     def build(folder: Path) -> None:
         from termloom_models.evaluation import evaluate
         from termloom_models.model import Model
 
-        evaluate(Model.load(model), sets, settings, folder)
+        evaluate(Model.load(model), sets, settings, folder, align and OnDemand(align))
 
-    return step(cache, "evaluate", [EVALUATE_VERSION, model, sorted(sets.glob("test.*")), settings], build)
+    inputs = [EVALUATE_VERSION, model, sorted(sets.glob("test.*")), settings, align]
+    return step(cache, "evaluate", inputs, build)

@@ -1,8 +1,11 @@
 import json
+import shlex
+import sys
 
 import pytest
 
 import termloom
+import toy
 from termloom import Term, Translator
 
 SENTENCE = "Anna opens the old file in Vienna."
@@ -75,6 +78,31 @@ def test_score(cli, tmp_path):
     assert "term_success   50.0" in cli(*arguments).stdout
     (tmp_path / "hyp").write_text("one line\n")
     assert "Unequal line counts" in cli(*arguments).stderr
+
+
+def test_score_reads_wmt25_pairs_two_systems_and_runs_comet(cli, tmp_path):
+    line = '{{"en": "Open the file.", "de": "Öffne die {}.", "proper": {{"file": "Datei"}}}}\n'
+    (tmp_path / "test.jsonl").write_text(line.format("Datei") * 2, encoding="utf-8")
+    (tmp_path / "other").write_text("Öffne die Datei.\nÖffne die Akte.\n", encoding="utf-8")
+    arguments = ["score", "--src", "en", "--tgt", "de", "--against", tmp_path / "other"]
+    arguments += [own for flag in ("--source", "--hyp", "--ref") for own in (flag, tmp_path / "test.jsonl")]
+    comet = shlex.join([sys.executable, str(toy.comet(tmp_path))])
+    scores = json.loads(cli(*arguments, "--json", "--comet", comet).stdout)
+    names = "term_success", "exact_match", "csr", "window2", "window3", "one_minus_term", "consistency", "comet"
+    assert [scores[name] for name in names] == [100] * 8
+    assert scores["bootstrap"]["comet"]["difference"] == 50
+    assert "+50.0 (95%: +0.0 to +100.0)" in cli(*arguments).stdout
+    failed = cli(*arguments, "--comet", shlex.join([sys.executable, "-c", "exit('no model')"]))
+    assert (failed.returncode, failed.stdout) == (1, "")
+    assert "failed (no model)" in failed.stderr
+
+
+def test_vdba_makes_a_baseline_obey(cli, built, tmp_path):
+    (tmp_path / "terms.jsonl").write_text('{"file": "Akte"}\n')
+    model = built.folder / ".termloom/current/training/baseline/model"
+    done = cli("translate", model, "--terms", tmp_path / "terms.jsonl", "--vdba", stdin=SENTENCE)
+    assert "Akte" in done.stdout
+    assert "ignores terms" not in done.stderr
 
 
 def test_every_exported_name_loads():

@@ -19,7 +19,7 @@ def test_a_worker_runs_the_rebuild_deployment(server, make_project, tmp_path):
     project = make_project(tmp_path / "project", toy.pairs(60))
     for pool in ("termloom-cpu", "termloom-gpu"):
         prefect("work-pool", "create", pool, "--type", "process")
-    assert prefect("deploy", "--all").count("successfully") == 4
+    assert prefect("deploy", "--all").count("successfully") == 5
     prefect("deployment", "run", "termloom-rebuild/rebuild", "--param", f"project={project}")
     prefect("worker", "start", "--pool", "termloom-cpu", "--run-once")
     assert "Vienna\tWien" in (project.parent / "glossary.tsv").read_text()

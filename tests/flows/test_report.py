@@ -50,6 +50,16 @@ def test_the_report_in_a_browser(built, browser, tmp_path):
     assert page.locator("#similarity tr", has_text="kept").count() == 5
 
 
+def test_the_comparison_in_a_browser(compared, browser, tmp_path):
+    page = opened(browser, compared.folder / "comparison.html", tmp_path)
+    assert "<b>own</b> (VARCO-MT table 4)" in page.locator("h2").all_inner_texts()
+    row = page.locator("section", has_text="Given the right terms").first.locator("tr", has_text="template")
+    figures = compared.results["constraints"]["all"]["template"]
+    low, high = figures["bootstrap"]["exact_match"]["difference_interval"]
+    assert row.locator("td").nth(2).inner_text().split() == ["100.0", f"{low:+.1f}", "to", f"{high:+.1f}"]
+    assert "COMET was not run" in page.inner_text("body")
+
+
 def test_the_glossary_can_be_searched(built, browser, tmp_path):
     page = opened(browser, built.folder / "report.html", tmp_path)
     rows = page.locator("#terms tr").count()

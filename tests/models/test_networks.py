@@ -2,6 +2,8 @@ import pytest
 import torch
 
 from termloom_data.encoders.batches import pad
+from termloom_models.methods import METHODS
+from termloom_models.networks.building import build_network
 from termloom_models.networks.layers import Dropout
 from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.pretrained import Pretrained
@@ -13,21 +15,24 @@ SHAPE = Shape(width=32, heads=2, feed_forward=64, encoder_layers=2, decoder_laye
 # In our own vocabulary, 4 is the tag that ends the terms.
 SOURCES = [[10, 4, 12, 13, 14], [15, 16]]
 TARGETS = torch.tensor([[11, 12, 4, 21, 13], [4, 15, 16, 23, 22]])
+TERMS = [[10, 11, 3, 12, 13, 4, 14, 3, 21, 4], []]
 
 
-@pytest.fixture(params=["plain", "copying", "t5", "marian"])
+@pytest.fixture(params=["baseline", "copy", "forcegen", "tssnmt", "vecconst", "template", "t5", "marian"])
 def network(request, subwords):
     torch.manual_seed(0)
-    if request.param in ("plain", "copying"):
-        return Transformer(SHAPE, subwords, request.param == "copying").eval()
+    if request.param in METHODS:
+        network = build_network(METHODS[request.param], SHAPE, subwords).eval()
+        network.gated_decoding = False  # It is the one thing that decoding does and training doesn't.
+        return network
     folder = request.getfixturevalue(request.param)
     return Pretrained(folder, PretrainedVocabulary(folder, "", "")).eval()
 
 
 @torch.no_grad()
 def test_cached_steps_give_the_probabilities_of_training(network):
-    source = pad(SOURCES, network.pad)
-    decoder, order, steps = network.start(source), torch.tensor([0, 1]), []
+    source, terms = pad(SOURCES, network.pad), pad(TERMS, network.pad)
+    decoder, order, steps = network.start(source, terms), torch.tensor([0, 1]), []
     for at in range(TARGETS.shape[1]):
         if at == 2:
             order = torch.tensor([1, 0])
@@ -35,12 +40,12 @@ def test_cached_steps_give_the_probabilities_of_training(network):
         log_probs = decoder.step(TARGETS[order, at - 1] if at else None)[order]
         assert torch.allclose(log_probs.exp().sum(dim=1), torch.ones(2), atol=1e-4)
         steps.append(log_probs.gather(1, TARGETS[:, at : at + 1]))
-    assert torch.allclose(torch.cat(steps, dim=1).flatten(), network.score(source, TARGETS)[0], atol=1e-4)
+    assert torch.allclose(torch.cat(steps, dim=1).flatten(), network.score(source, TARGETS, terms)[0], atol=1e-4)
 
 
 @torch.no_grad()
 def test_padding_changes_nothing(network):
-    together = network.score(pad(SOURCES, network.pad), TARGETS)[0]
+    together = network.score(pad(SOURCES, network.pad), TARGETS, pad(TERMS, network.pad))[0]
     alone = network.score(torch.tensor(SOURCES[1:]), TARGETS[1:])[0]
     assert torch.allclose(together[5:], alone, atol=1e-4)
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termloom_models.search import Goal, beam_search
+from termloom_models.vdba import Required, allocate
 
 END, BANNED, SIZE = 0, 1, 4
 SEEDS = st.lists(st.integers(0, 10_000), min_size=1, max_size=4)
@@ -71,3 +72,57 @@ def test_a_batch_gives_what_single_sentences_give(sources, beam):
         return [2] * (source % 3)
 
     assert search(sources, beam, 5, prefix) == [search([source], beam, 5, prefix)[0] for source in sources]
+
+
+def has(tokens, phrases):
+    """Whether each phrase stands in a place of its own."""
+    if not phrases:
+        return True
+    first, *others = phrases
+    places = (at for at in range(len(tokens)) if tokens[at : at + len(first)] == first)
+    return any(has([*tokens[:at], None, *tokens[at + len(first) :]], others) for at in places)
+
+
+def constrained(sources, beam, limit, phrases):
+    goals = [Goal((), limit, required=Required(phrases(source), ())) for source in sources]
+    return beam_search(Scripted(sources), goals, beam, END, [BANNED], torch.device("cpu"))
+
+
+@given(SEEDS, st.integers(1, 4), st.integers(1, 6))
+def test_vdba_meets_each_sentences_own_phrases_however_short_the_limit(sources, beam, limit):
+    def phrases(source):
+        draw = random.Random(source)
+        return [draw.choices([2, 3], k=draw.randint(1, 3)) for _ in range(source % 4)]
+
+    found = constrained(sources, beam, limit, phrases)
+    assert all(has(tokens, phrases(source)) for tokens, source in zip(found, sources, strict=True))
+    assert found == [constrained([source], beam, limit, phrases)[0] for source in sources]
+
+
+@given(SEEDS)
+def test_a_wide_vdba_beam_finds_the_best_translation_that_has_the_phrase(sources):
+    def mean(source, tokens):
+        return sum(log_probs(source, tokens[:at])[token] for at, token in enumerate([*tokens, END])) / (
+            len(tokens) + 1
+        )
+
+    every = [
+        list(tokens)
+        for length in (2, 3)
+        for tokens in product([2, 3], repeat=length)
+        if has(list(tokens), [[3, 2]])
+    ]
+    for source, found in zip(sources, constrained(sources, 32, 3, lambda source: [[3, 2]]), strict=True):
+        assert mean(source, found) >= max(mean(source, tokens) for tokens in every) - 1e-5
+
+
+def test_a_phrase_is_not_met_by_the_start_of_a_longer_word():
+    required = Required([[5, 6]], continuations={9})
+    whole = required.after(required.after(required.start, 5), 6)
+    assert required.after(whole, 9) == required.start
+    assert required.after(whole, 7).unmet == ()
+
+
+def test_the_beam_goes_to_the_most_progress_and_then_to_the_best_scores():
+    scores, banks = [-1, -2, -9, -8, -3, -20], [0, 0, 3, 3, 1, 2]
+    assert allocate(scores, banks) == [3, 0, 4, 5, 2, 1]

@@ -15,11 +15,13 @@ from termloom_data.files import fingerprint, read_json, write_json
 from termloom_data.filters import rules
 from termloom_data.formats.sets import read_set
 from termloom_data.terms import statistics
+from termloom_data.terms.phrase_pairs import PhraseFinder
 from termloom_data.terms.sightings import SightingFinder
 from termloom_flows.builds import Builds
 from termloom_flows.plan import Plan
 from termloom_flows.project_file import load_project
 from termloom_models import subwords
+from termloom_models.methods import METHODS
 from termloom_tasks import models
 
 GOLDEN = Path(__file__).with_name("golden.json")
@@ -37,7 +39,8 @@ AWKWARD = [
 ]
 STAGES = [
     "ingest", "rules", "language", "language-filter", "similarity", "similarity-filter", "annotate", "align",
-    "candidates", "sightings", "split", "term-statistics", "glossary", "sets", "subwords", "train", "evaluate",
+    "candidates", "sightings", "phrases", "split", "term-statistics", "glossary", "sets", "subwords",
+    "train", "evaluate",
 ]  # fmt: skip
 
 
@@ -67,14 +70,14 @@ def outputs(server, make_project, tmp_path_factory):
     from termloom_models.model import Model
 
     folder = tmp_path_factory.mktemp("golden")
-    brief = {"train.epochs": 1, "train.methods": ["baseline", "forcegen", "inline"], "train.validations": 1}
+    brief = {"train.epochs": 1, "train.methods": list(METHODS), "train.validations": 1}
     path = make_project(folder, [*toy.pairs(120), *AWKWARD], brief | {"train.dev_sentences": 1})
     made = rebuild(path).files["sets"]
     trained = train(path).files
     project = load_project(path)
     plan, steps = Plan.of(project), Builds(path).cache.root / "steps"
     versions = {stage.name: stage.version for stage in vars(plan).values() if stage}
-    versions["sightings"] = SightingFinder.version
+    versions |= {"sightings": SightingFinder.version, "phrases": PhraseFinder.version}
     versions |= dict.fromkeys(["rules", "language-filter", "similarity-filter"], rules.VERSION)
     versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": statistics.VERSION}
     versions |= {"glossary": glossary.VERSION, "sets": sets.VERSION}

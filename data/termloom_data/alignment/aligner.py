@@ -9,7 +9,7 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from termloom_data.alignment.tuned import Lens, read_lens
-from termloom_data.encoders.hub import ModelFolder, find_model, model_config
+from termloom_data.encoders.hub import ModelFolder, encoder_layers, find_model
 from termloom_data.errors import InputError
 from termloom_data.settings import Settings
 
@@ -78,10 +78,7 @@ class Aligner:
     def of(cls, settings: AlignSettings, words_from: dict[str, object]) -> Self:
         """Tuned only if the settings' file exists already. Making it needs the corpus's words."""
         model = find_model(settings.model, "align.model")
-        config = model_config(model)
-        layers = config.get("num_hidden_layers")
-        if not isinstance(layers, int) or config.get("is_encoder_decoder"):
-            raise InputError(f"align.model: {settings.model} is not a BERT-like encoder. Name one that is.")
+        layers = encoder_layers(model)
         if settings.layer > layers:
             raise InputError(f"align.layer: {settings.model} has {layers} layers. Choose one of those.")
         tuned = settings.tuned and settings.tuned.exists() and read_lens(settings.tuned, model, settings.layer)

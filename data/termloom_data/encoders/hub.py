@@ -101,3 +101,11 @@ def quiet_transformers() -> None:
 
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
+
+
+def encoder_layers(model: ModelFolder) -> int:
+    config = model_config(model)
+    layers = config.get("num_hidden_layers")
+    if not isinstance(layers, int) or config.get("is_encoder_decoder"):
+        raise InputError(f"{model.setting}: {model.name} is not a BERT-like encoder. Name one that is.")
+    return layers

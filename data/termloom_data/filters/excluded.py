@@ -21,9 +21,7 @@ _UNREAD = (".tmx", ".xlf", ".xliff", ".sgm", ".xml", ".csv", ".json")
 def read_sentences(path: Path, languages: Languages) -> Iterator[str]:
     """Whatever may be a sentence of a text file or a bilingual one, in either language."""
     if path.suffix.lower() in _UNREAD:
-        raise InputError(
-            f"{path}: sentences can't be read from this format. Give a sentence a line, or TSV."
-        )
+        raise InputError(f"{path}: sentences can't be read from this format. Give a sentence a line, or TSV.")
     if path.suffix.lower() in READERS:
         for row in read_corpus([path], languages):
             yield from (row.source, *row.target.split("\t"))

@@ -28,7 +28,9 @@ def read_titles(path: Path, languages: Languages) -> list[tuple[str, str]]:
     return [(_QUALIFIER.sub("", sense.source), _QUALIFIER.sub("", sense.target)) for sense in senses]
 
 
-def _terms(value: object, languages: Languages) -> list[Term]:
+def _terms(value: object, languages: Languages, kind: str) -> list[Term]:
+    if isinstance(value, dict):  # A whole line of WMT25's test set, or of a submission.
+        value = next((value[name] for name in (kind, "terms") if isinstance(value.get(name), dict)), value)
     if isinstance(value, list):
         entries = [(entry[languages.source], entry[languages.target]) for entry in value]
     elif isinstance(value, dict):
@@ -43,12 +45,15 @@ def _terms(value: object, languages: Languages) -> list[Term]:
     return terms
 
 
-def read_line_terms(path: Path, languages: Languages) -> list[list[Term]]:
-    """A `--terms` file, in WMT23's form or WMT25's. An empty line has no terms."""
+def read_line_terms(path: Path, languages: Languages, kind: str = "proper") -> list[list[Term]]:
+    """A `--terms` file, in WMT23's form or WMT25's. An empty line has no terms.
+
+    From WMT25's test set itself, it takes the terms of this kind.
+    """
     lines = []
     for number, line in enumerate(read_lines(path), 1):
         try:
-            terms = _terms(parse_json(line, path, number), languages) if line.strip() else []
+            terms = _terms(parse_json(line, path, number), languages, kind) if line.strip() else []
         except (KeyError, TypeError):
             raise InputError(
                 f'{path}, line {number}: write the terms as {{"source term": "target term"}} or as '

@@ -21,10 +21,9 @@ class Phrase(NamedTuple):
         return Term(self.source, self.target, start=self.source_start)
 
     def overlaps(self, other: "Phrase") -> bool:
-        return (
-            -len(self.source) < self.source_start - other.source_start < len(other.source)
-            or -len(self.target) < self.target_start - other.target_start < len(other.target)
-        )
+        return -len(self.source) < self.source_start - other.source_start < len(other.source) or -len(
+            self.target
+        ) < self.target_start - other.target_start < len(other.target)
 
 
 def draw_constraints(phrases: Sequence[Phrase], count: int, draw: random.Random) -> list[Phrase]:

@@ -1,4 +1,4 @@
-"""`report.html`: one page for a build, which needs no other file and no network."""
+"""`report.html`: one page for a build, which needs no other file and no network. So is `comparison.html`."""
 
 import base64
 import hashlib
@@ -14,6 +14,7 @@ from termloom_data.terms.audit import CHANGES, told
 from termloom_flows.report.charts import histogram, line_chart
 from termloom_flows.report.samples import choose_samples, mark
 from termloom_flows.report.terms import glossary_facts
+from termloom_models.comparison.tables import comet_note, tables
 
 
 def _write(path: Path, template: str, languages: Languages, **facts: object) -> None:
@@ -36,6 +37,26 @@ def _script() -> dict[str, str]:
     return {"text": text, "hash": f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"}
 
 
+def _stale(build: Path, facts: dict[str, Any]) -> bool:
+    return bool(facts["trained_on"] != checksum(build / "data" / "sets" / "train.mode2.parquet"))
+
+
+def _write_comparison(build: Path, manifest: dict[str, Any], languages: Languages) -> None:
+    facts, results = manifest["comparison"], read_json(build / "comparison" / "comparison.json")
+    _write(
+        build / "comparison.html",
+        "comparison.html",
+        languages,
+        results=results,
+        tables=tables(results),
+        comet_note=comet_note(results),
+        settings=facts["settings"],
+        stale=_stale(build, facts),
+        version=manifest["termloom"],
+        script=None,
+    )
+
+
 def _training(build: Path, manifest: dict[str, Any]) -> dict[str, Any]:
     facts = manifest["training"]
     curves = {name: read_json(build / "training" / name / "curve.json") for name in facts["development_chrf"]}
@@ -47,13 +68,15 @@ def _training(build: Path, manifest: dict[str, Any]) -> dict[str, Any]:
         "curves": curves,
         "loss": chart("losses", "loss"),
         "chrf": chart("validations", "chrf"),
-        "stale": facts["trained_on"] != checksum(build / "data" / "sets" / "train.mode2.parquet"),
+        "stale": _stale(build, facts),
     }
 
 
 def write_report(build: Path) -> None:
     manifest = read_json(build / "manifest.json")
     languages = Languages.model_validate(manifest["data"]["settings"]["languages"])
+    if "comparison" in manifest:
+        _write_comparison(build, manifest, languages)
     evaluated = manifest.get("evaluation")
     spread = build / "data" / "distributions.json"
     _write(

@@ -50,7 +50,7 @@ def _log(values: Tensor) -> Tensor:
 
 
 def integrity(states: Tensor, embeddings: Tensor, real: Tensor) -> Tensor:
-    """Equation 5's log-probability [rows, positions], for gold tokens' embeddings and the states that write them."""
+    """Equation 5's log-probability [rows, positions], from the states and their gold tokens' embeddings."""
     places = torch.arange(real.shape[1], device=real.device)
     distance = (places[:, None] - places).abs()
     rivals = (distance <= INTEGRITY_WINDOW) & (real[:, None, :] | (distance == 0))

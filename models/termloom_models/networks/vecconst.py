@@ -79,7 +79,7 @@ class VecConstDecoder(TransformerDecoder):
         self.progress = Progress(*torch.zeros(2, *targets.tokens.shape, dtype=torch.bool, device=source.device))
 
     def _plug(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """P_plug [rows, states, the constraints' subwords], a token's once; and the gate's logit [rows, states]."""
+        """P_plug [rows, states, the constraints' subwords], a token's once; and the gate's logit."""
         network = self.network
         plugged = cosines(states, network.embedding(self.targets.tokens)).relu() * self.targets.distinct()[:, None]
         seen = network.gate_attention.read_if_any(states, self.gate_memory)

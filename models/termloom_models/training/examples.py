@@ -12,7 +12,6 @@ from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
 from termloom_models.training.terms import swap, term_supply
 
-__all__ = ["Encoded", "TrainingSet"]
 log = logging.getLogger("termloom")
 
 
@@ -25,7 +24,11 @@ class TrainingSet:
 
     def _encode(self, index: int, with_terms: bool, draw: random.Random) -> Encoded:
         method, vocabulary, example = self.model.method, self.model.vocabulary, self.examples[index]
-        if with_terms and draw.random() >= self.settings.no_terms_share and (terms := self.supply.draw(index, draw)):
+        if (
+            with_terms
+            and draw.random() >= self.settings.no_terms_share
+            and (terms := self.supply.draw(index, draw))
+        ):
             target = example.target
             if self.settings.swap_share and not method.takes_senses:
                 target, terms = swap(example, terms, self.supply, self.settings.swap_share, draw)

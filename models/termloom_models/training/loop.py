@@ -3,8 +3,9 @@
 import logging
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -14,14 +15,14 @@ from termloom_data.formats.sets import Example
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf
 from termloom_models.model import Model
-from termloom_models.networks.network import Network
 from termloom_models.settings import TrainSettings
 from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
-from termloom_models.training.examples import Encoded, TrainingSet
+from termloom_models.training.examples import TrainingSet
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
 
 log = logging.getLogger("termloom")
+Item = TypeVar("Item")
 _LOSS_POINTS = 50
 """How many points the training curve gets."""
 
@@ -34,7 +35,21 @@ def learning_rate(settings: TrainSettings, step: int, done: float) -> float:
     return settings.learning_rate * warmed * min(1.25 * (1 - done), 1)
 
 
-def descend(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
+class Lesson(NamedTuple, Generic[Item]):
+    """What a network is to learn."""
+
+    label: str
+    size: int
+    """The sentences in an epoch."""
+    batches: Callable[[int], list[list[Item]]]
+    """An epoch's, which depend on the seed and the epoch alone."""
+    loss: Callable[[Sequence[Item]], tuple[Tensor, Tensor]]
+    """What to lower; and the log-probability of each right answer."""
+    metric: str
+    validate: Callable[[], float]
+
+
+def update(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
     loss.backward()
     if not nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
         raise TermloomError("Training diverged: the gradient is not finite. Lower `train.learning_rate`.")
@@ -44,31 +59,12 @@ def descend(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, 
     optimiser.zero_grad()
 
 
-def update(
-    network: Network,
-    optimiser: torch.optim.Optimizer,
-    batch: Sequence[Encoded],
-    rate: float,
-    settings: TrainSettings,
-) -> tuple[float, int]:
-    """One step. Returns the batch's summed cross-entropy, unsmoothed, and its target tokens."""
-    network.train()
-    loss, gold = batch_loss(network, batch, settings)
-    descend(network, optimiser, loss, rate)
-    return -gold.sum().item(), len(gold)
-
-
-def _development_score(model: Model, examples: Sequence[Example]) -> float:
-    outputs = model.translate([e.source for e in examples], [e.terms for e in examples], beam=1)
-    return chrf(outputs, [example.target for example in examples])
-
-
 def _remaining(
-    data: TrainingSet, position: Position, epochs: float
-) -> Iterator[tuple[list[Encoded], float, float]]:
+    lesson: Lesson[Item], position: Position, epochs: float
+) -> Iterator[tuple[list[Item], float, float]]:
     """Each batch still to come, with the share of training done before and after it."""
     while position.epoch < epochs:
-        batches = data.batches(position.epoch)
+        batches = lesson.batches(position.epoch)
         while position.batch < len(batches):
             before, after = ((position.epoch + (position.batch + n) / len(batches)) / epochs for n in (0, 1))
             if before >= 1:
@@ -79,44 +75,59 @@ def _remaining(
         position.epoch, position.batch = position.epoch + 1, 0
 
 
-def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -> Position:
-    """Train the model in place, going on from the checkpoint if there is one. It ends with its best weights."""
-    network, label = model.network, f"train {model.card.method}"
-    optimiser = make_optimiser(settings.optimiser, network, network.parameter_groups())
+def fit(
+    network: nn.Module,
+    groups: list[dict[str, Any]],
+    lesson: Lesson[Item],
+    settings: TrainSettings,
+    checkpoint: Path,
+) -> Position:
+    """Train the network in place, going on from the checkpoint if there is one. It ends with its best weights."""
+    optimiser = make_optimiser(settings.optimiser, network, groups)
     position, best = resume(checkpoint, network, optimiser)
-    data = TrainingSet(sets, model, settings)
-    development = data.supply.development(settings.dev_sentences)
-    started, loss, tokens = time.monotonic() - position.seconds, 0.0, 0
-    total = math.ceil(len(data.examples) * settings.epochs * (1 - _last_done(position, settings)))
-    with progress(label, total, "sentences") as advance:
-        for batch, before, after in _remaining(data, position, settings.epochs):
-            rate = learning_rate(settings, position.step, before)
-            summed, count = update(network, optimiser, batch, rate, settings)
-            loss, tokens = loss + summed, tokens + count
+    started, summed, count = time.monotonic() - position.seconds, 0.0, 0
+    epochs_done = position.validations[-1]["epoch"] if position.validations else 0.0
+    with progress(lesson.label, math.ceil(lesson.size * (settings.epochs - epochs_done)), "sentences") as advance:
+        for batch, before, after in _remaining(lesson, position, settings.epochs):
+            network.train()
+            loss, right = lesson.loss(batch)
+            update(network, optimiser, loss, learning_rate(settings, position.step, before))
+            summed, count = summed - right.sum().item(), count + len(right)
             advance(len(batch))
             point = {"step": position.step, "epoch": after * settings.epochs}
             validating = int(after * settings.validations) > int(before * settings.validations)
             if validating or int(after * _LOSS_POINTS) > int(before * _LOSS_POINTS):
-                position.losses.append(point | {"loss": loss / tokens})
-                loss, tokens = 0.0, 0
+                position.losses.append(point | {"loss": summed / count})
+                summed, count = 0.0, 0
             if validating:
-                score = _development_score(model, development)
-                if all(score >= earlier["chrf"] for earlier in position.validations):
+                score = lesson.validate()
+                if all(score >= earlier[lesson.metric] for earlier in position.validations):
                     best = weights_of(network)
-                position.validations.append(point | {"chrf": score})
+                position.validations.append(point | {lesson.metric: score})
                 position.seconds = time.monotonic() - started
                 if after < 1:
                     save_checkpoint(checkpoint, network, optimiser, best, position)
-                log.info(
-                    "%s: epoch %.1f, loss %.2f, development chrF %.1f",
-                    label,
-                    point["epoch"],
-                    position.losses[-1]["loss"],
-                    score,
-                )
+                told = lesson.label, point["epoch"], position.losses[-1]["loss"], lesson.metric, score
+                log.info("%s: epoch %.1f, loss %.2f, development %s %.1f", *told)
     set_weights(network, best)
     return position
 
 
-def _last_done(position: Position, settings: TrainSettings) -> float:
-    return position.validations[-1]["epoch"] / settings.epochs if position.validations else 0.0
+def _development_score(model: Model, examples: Sequence[Example]) -> float:
+    outputs = model.translate([e.source for e in examples], [e.terms for e in examples], beam=1)
+    return chrf(outputs, [example.target for example in examples])
+
+
+def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -> Position:
+    """`fit` a translation model."""
+    data = TrainingSet(sets, model, settings)
+    development = data.supply.development(settings.dev_sentences)
+    lesson = Lesson(
+        f"train {model.card.method}",
+        len(data.examples),
+        data.batches,
+        lambda batch: batch_loss(model.network, batch, settings),
+        "chrf",
+        lambda: _development_score(model, development),
+    )
+    return fit(model.network, model.network.parameter_groups(), lesson, settings, checkpoint)

@@ -98,7 +98,7 @@ def term_supply(sets: Path, method: Method, settings: TrainSettings) -> Supply:
 def swap(
     example: Example, terms: Sequence[Term], supply: Supply, share: float, draw: random.Random
 ) -> tuple[str, list[Term]]:
-    """The target and the terms, with some translations replaced in both. Only a model that obeys gets those right."""
+    """The target and the terms, with some translations replaced in both. Only obeying gets those right."""
     target, swapped = example.target, {}
     for start, end, term in reversed(in_target(example.source, target, terms)):
         if draw.random() < share:

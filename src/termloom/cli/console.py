@@ -4,8 +4,7 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 
 class _StandardError(logging.Handler):
@@ -41,24 +40,3 @@ def set_up(quiet: bool) -> None:
 def print_lines(lines: Iterable[str]) -> None:
     for line in lines:
         print(line, flush=True)
-
-
-def number(value: float | None) -> str:
-    return "-" if value is None else f"{value:.1f}"
-
-
-def score_table(scores: Mapping[str, Any]) -> list[str]:
-    """`scores.json` as lines of text."""
-    modes = {"mode1": "1 no terms", "mode2": "2 proper terms", "mode3": "3 random phrases"}
-    columns = {
-        "BLEU": "bleu",
-        "chrF": "chrf",
-        "proper terms %": "term_success",
-        "given terms %": "given_term_success",
-    }
-    lines = [f"{'model':10}{'mode':18}" + "".join(f"  {title}" for title in columns)]
-    for method, own in scores["methods"].items():
-        for mode, label in modes.items():
-            cells = (f"{number(own[mode][key]):>{len(title) + 2}}" for title, key in columns.items())
-            lines.append(f"{method:10}{label:18}{''.join(cells)}")
-    return lines

@@ -1,6 +1,7 @@
 """The commands for translations: translate, score."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +9,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import termloom
-from termloom.cli.console import number, print_lines
+from termloom.cli.console import print_lines
 from termloom.cli.options import Src, Tgt
+from termloom.cli.tables import score_lines
 from termloom_data.errors import InputError
 from termloom_data.formats.lines import decode_lines, require_equal_lines
 
@@ -23,11 +25,13 @@ def translate(
     glossary: Annotated[Path | None, Option(help="A glossary to look each sentence's terms up in.")] = None,
     terms: Terms = None,
     beam: Annotated[int, Option(help="The width of the beam.")] = 4,
+    vdba: Annotated[bool, Option("--vdba", help="Force every given term into the output.")] = False,
+    gated_decoding: Annotated[bool, Option(help="VecConstNMT's gated decoding.")] = True,
 ) -> None:
     """Translate standard input to standard output, line for line."""
     if glossary and terms:
         raise InputError("--glossary and --terms are both given. Keep one.")
-    translator = termloom.Translator(model, glossary, beam=beam)
+    translator = termloom.Translator(model, glossary, beam=beam, vdba=vdba, gated_decoding=gated_decoding)
     lines = decode_lines(sys.stdin.buffer, "standard input")
     if terms:
         wanted, sentences = translator.read_terms(terms), list(lines)
@@ -46,11 +50,15 @@ def score(
     tgt: Tgt,
     terms: Terms = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    against: Annotated[
+        Path | None, Option(help="Another system's output, for paired bootstrap intervals.")
+    ] = None,
+    comet: Annotated[str, Option(metavar="COMMAND", help="COMET's comet-score, with any arguments.")] = "",
 ) -> None:
-    """Score translations: BLEU, chrF, chrF++ and term success, from 0 to 100."""
-    scores = termloom.score_files(source, hyp, ref, terms, src=src, tgt=tgt)
-    if as_json:
-        print(json.dumps(scores, indent=2))
-        return
-    notes = scores["signatures"] | ({"term_success": f"of {scores['terms']:,} terms"} if terms else {})
-    print_lines(f"{name:13}{number(scores[name]):>6}  {note}" for name, note in notes.items())
+    """Score translations and their terms, from 0 to 100. Files are lines, or WMT's .sgm or .jsonl."""
+    try:
+        command = shlex.split(comet)
+    except ValueError as error:
+        raise InputError(f"--comet: {error}. Quote it as you would in a shell.") from None
+    scores = termloom.score_files(source, hyp, ref, terms, src=src, tgt=tgt, against=against, comet=command)
+    print_lines([json.dumps(scores, indent=2)] if as_json else score_lines(scores))

@@ -1,4 +1,4 @@
-"""The commands that work on a project: demo, init, run."""
+"""The commands that work on a project: demo, init, run, compare."""
 
 import shlex
 from pathlib import Path
@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option, Typer
 
 import termloom
-from termloom.cli.console import print_lines, score_table
+from termloom.cli.console import print_lines
 from termloom.cli.options import Corpus, Exclude, Idioms, Preset, Src, Termbase, Tgt, Titles, named
+from termloom.cli.tables import markdown, score_table
 from termloom_data.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ def init(
     settings: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, such as train.epochs=5.")
     ] = None,
+    recipe: Annotated[str | None, Option(help="A paper's full-size settings: varco-mt or d-lcnmt.")] = None,
 ) -> None:
     """Write a commented DIR/termloom.yaml."""
     further = {
@@ -82,6 +84,7 @@ def init(
         preset=preset,
         exclude=exclude or (),
         from_scratch=from_scratch,
+        recipe=recipe,
         settings={name: _value(name, text) for name, text in named("--set", settings).items()},
     )
     print(f"Wrote {path}. Next: termloom run {shlex.quote(str(path))}")
@@ -94,3 +97,15 @@ def run(
 ) -> None:
     """Build the glossary, train and evaluate. What is cached isn't done again."""
     _show(termloom.run_project(project, until))
+
+
+@commands.command()
+def compare(project: Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")]) -> None:
+    """Train and score the papers' methods on the project's data, and print the papers' tables."""
+    from termloom_models.comparison.tables import comet_note, tables
+
+    result = termloom.compare_methods(project)
+    for table in tables(result.results):
+        print_lines([*markdown(table), ""])
+    outputs = (str(result.folder / name) for name in ("comparison.html", "comparison.json"))
+    print_lines(filter(None, [comet_note(result.results), *outputs]))

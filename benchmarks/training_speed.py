@@ -1,0 +1,130 @@
+"""Target tokens a second in training: Termloom beside a plain `nn.Transformer` loop of the same size.
+
+    python benchmarks/training_speed.py DATA
+
+Both get the same length-sorted batches of Multi30k, by turns, in the precision that the processor suits.
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from termloom_data.encoders.batches import pad
+from termloom_data.encoders.hardware import best_dtype
+from termloom_data.formats.lines import read_lines
+from termloom_data.formats.sets import Example, write_set
+from termloom_data.languages import Languages
+from termloom_models.methods.method import Encoded
+from termloom_models.model import Model
+from termloom_models.networks.transformer import sinusoids
+from termloom_models.settings import SubwordSettings, TrainSettings
+from termloom_models.subwords import Subwords
+from termloom_models.training.examples import TrainingSet
+from termloom_models.training.loop import update
+from termloom_models.training.loss import batch_loss
+from termloom_models.training.optimisers import make_optimiser
+from termloom_models.training.start import from_nothing
+
+Step = Callable[[Sequence[Encoded]], None]
+RATE = 1e-3
+WARM_UP = 3
+
+
+class Plain(nn.Module):
+    def __init__(self, settings: TrainSettings, size: int) -> None:
+        super().__init__()
+        own = settings.shape
+        self.embedding = nn.Embedding(size, own.width)
+        nn.init.normal_(self.embedding.weight, std=own.width**-0.5)
+        self.dropout = nn.Dropout(settings.dropout)
+        sizes = own.width, own.heads, own.encoder_layers, own.decoder_layers, own.feed_forward
+        self.transformer = nn.Transformer(*sizes, settings.dropout, batch_first=True)
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        width, places = self.embedding.embedding_dim, torch.arange(tokens.shape[1], device=tokens.device)
+        return self.dropout(self.embedding(tokens) * width**0.5 + sinusoids(places, width))
+
+    def forward(self, source: Tensor, written: Tensor) -> Tensor:
+        states = self.transformer(
+            self.embed(source),
+            self.embed(written),
+            tgt_mask=nn.Transformer.generate_square_subsequent_mask(written.shape[1], written.device),
+            src_key_padding_mask=source == 0,
+            memory_key_padding_mask=source == 0,
+            tgt_is_causal=True,
+        )
+        return states @ self.embedding.weight.T
+
+
+def plain_loop(model: Model, settings: TrainSettings) -> Step:
+    device = model.network.device
+    network = Plain(settings, model.vocabulary.size).to(device)
+    optimiser = torch.optim.Adam(network.parameters(), RATE)
+
+    def step(batch: Sequence[Encoded]) -> None:
+        source, target = (
+            pad([own.source for own in batch], 0, device),
+            pad([own.target for own in batch], 0, device),
+        )
+        with model.network.mixed_precision():
+            logits = network(source, nn.functional.pad(target[:, :-1], (1, 0), value=model.vocabulary.end))
+            loss = nn.functional.cross_entropy(
+                logits.flatten(0, 1), target.flatten(), ignore_index=0, label_smoothing=0.1
+            )
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        loss.item()
+
+    return step
+
+
+def our_loop(subwords: Subwords, settings: TrainSettings, name: str) -> Step:
+    network = from_nothing("baseline", subwords, settings).network
+    optimiser = make_optimiser(name, network, network.parameter_groups())
+
+    def step(batch: Sequence[Encoded]) -> None:
+        loss, _ = batch_loss(network, batch, settings)
+        update(network, optimiser, loss, RATE)
+        loss.item()
+
+    return step
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--batches", type=int, default=30)
+    parser.add_argument("--network", default="cpu")
+    arguments = parser.parse_args()
+    pairs = list(
+        zip(*(read_lines(arguments.data / "multi30k" / f"train.{code}") for code in ("de", "en")), strict=True)
+    )
+    settings = TrainSettings(network=arguments.network)
+    subwords = Subwords.learn(pairs, Languages.of("de", "en"), SubwordSettings(size=4000))
+    model = from_nothing("baseline", subwords, settings)
+    with tempfile.TemporaryDirectory() as folder:
+        write_set(Path(folder), "train", 1, (Example("", "", *pair, []) for pair in pairs))
+        batches = TrainingSet(Path(folder), model, settings).batches(0)[: WARM_UP + arguments.batches]
+    loops = {"nn.Transformer, Adam": plain_loop(model, settings)}
+    loops |= {f"Termloom, {name.title()}": our_loop(subwords, settings, name) for name in ("adam", "muon")}
+    seconds = dict.fromkeys(loops, 0.0)
+    for number, batch in enumerate(batches):
+        for name, step in loops.items():
+            started = time.perf_counter()
+            step(batch)
+            seconds[name] += (time.perf_counter() - started) * (number >= WARM_UP)
+    tokens = sum(len(own.target) for batch in batches[WARM_UP:] for own in batch)
+    print(f"{model.network.device}, {torch.get_num_threads()} threads, {best_dtype(model.network.device)}")
+    for name, own in seconds.items():
+        print(f"{name:22}{tokens / own:8,.0f} tokens/s  {next(iter(seconds.values())) / own:.2f} times")
+
+
+if __name__ == "__main__":
+    main()

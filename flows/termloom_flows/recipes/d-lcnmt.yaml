@@ -1,0 +1,34 @@
+# D-LCNMT's full-size settings (appendix A.3). The paper gives no epochs, no batch size and no vocabulary size.
+subwords: {size: 32000}
+train:
+  methods: [baseline, vecconst, template]
+  network: base
+  optimiser: adam
+  schedule: noam
+  learning_rate: 0.0007
+  warmup_steps: 4000
+  dropout: 0.1
+  most_constraints: 3
+  integrity_weight: 1.0
+senses: {chooser: stage1, encoder: none, prior: false, temperature: 1.0, negatives: 5}
+evaluate: {beam: 4, gated_decoding: true}
+compare:
+  modes: false
+  systems:
+    - baseline
+    - random+vecconst
+    - most_frequent+vecconst
+    - ambiguous_vecconst
+    - random+template
+    - most_frequent+template
+    - code_switch
+    - termmind
+    - stage1+vecconst
+    - stage1+template
+    - random+vecconst+vdba
+    - most_frequent+vecconst+vdba
+    - stage1+vecconst+vdba
+    - vecconst+no_integrity+no_gating
+    - vecconst
+    - vecconst+no_gating
+    - vecconst+no_integrity

@@ -1,0 +1,1 @@
+"""D-LCNMT's Stage 1: choosing among a term's translations."""

@@ -1,0 +1,122 @@
+"""A chooser of senses, and the folder that holds it."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors.torch import load_model, save_model
+
+from termloom_data.encoders.batches import token_batches
+from termloom_data.encoders.hardware import best_device
+from termloom_data.encoders.hub import encoder_layers, find_model
+from termloom_data.errors import InputError, check_format
+from termloom_data.files import read_json, write_json
+from termloom_data.formats.constraints import read_inventory, write_inventory
+from termloom_data.languages import Languages
+from termloom_data.settings import Settings
+from termloom_data.terms.inventory import Inventory
+from termloom_data.terms.term import Term
+from termloom_models.methods.placing import in_source
+from termloom_models.senses.network import Question, SenseNetwork
+from termloom_models.senses.paper import PaperNetwork
+from termloom_models.senses.pretrained import OnBaseline, OnHubModel
+from termloom_models.senses.settings import BASELINE, PAPER, SenseSettings
+from termloom_models.settings import Shape
+from termloom_models.subwords import Subwords
+
+CHOOSER_FORMAT = 1
+_CARD = "chooser.json"
+_WEIGHTS = "chooser.safetensors"
+_CHARACTERS_AT_ONCE = 16_000
+
+
+class ChooserCard(Settings):
+    format: int = CHOOSER_FORMAT
+    settings: SenseSettings
+    languages: Languages
+    shape: Shape | None = None
+    segment_chinese: bool = False
+    encoder_revision: str | None = None
+    """Of a Hugging Face encoder, which the folder names and doesn't hold."""
+
+
+def build_network(card: ChooserCard, subwords: Subwords | None, dropout: float = 0.0) -> SenseNetwork:
+    settings = card.settings
+    common = dropout, settings.temperature, settings.prior
+    if settings.encoder in (PAPER, BASELINE):
+        if not card.shape or not subwords:
+            raise ValueError("Stage 1 has no subwords")
+        return (PaperNetwork if settings.encoder == PAPER else OnBaseline)(card.shape, subwords, *common)
+    model = find_model(settings.encoder, "senses.encoder")
+    if model.revision != card.encoder_revision:
+        raise InputError(f"senses.encoder: {model.name} has changed since Stage 1 was trained. Train it again.")
+    return OnHubModel(model, (encoder_layers(model) + 1) // 2, *common)
+
+
+@dataclass
+class Chooser:
+    card: ChooserCard
+    inventory: Inventory
+    network: SenseNetwork | None = None
+    subwords: Subwords | None = None
+
+    def question(self, sentence: str, term: Term) -> Question:
+        """A term that the sentence doesn't show is its own context."""
+        placed, _ = in_source(sentence, [term])
+        place = (sentence, *placed[0][:2]) if placed else (term.source, 0, len(term.source))
+        return Question(*place, term.senses, self.inventory.counts(term.source, term.senses))
+
+    def batches(self, questions: Sequence[Question]) -> Iterator[list[int]]:
+        order = sorted(range(len(questions)), key=lambda at: questions[at].sentence)
+        yield from token_batches([len(own.sentence) for own in questions], _CHARACTERS_AT_ONCE, order)
+
+    def answer(self, questions: Sequence[Question]) -> list[int]:
+        """Which of its senses each question gets. On a tie, the earlier."""
+        if self.card.settings.chooser == "random":
+            return [random.Random(f"{own.start} {own.sentence}").randrange(len(own.senses)) for own in questions]
+        if not self.network:
+            by_count = self.card.settings.chooser == "most_frequent"
+            return [own.counts.index(max(own.counts)) if by_count else 0 for own in questions]
+        answers: dict[int, int] = {}
+        self.network.eval()
+        with torch.no_grad():
+            for batch in self.batches(questions):
+                best = self.network([questions[at] for at in batch]).argmax(dim=1)
+                answers.update(zip(batch, best.tolist(), strict=True))
+        return [answers[at] for at in range(len(questions))]
+
+    def choose(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> list[list[Term]]:
+        """The terms, each with the chosen sense as its target, and the others as its alternatives."""
+        pairs = zip(sentences, terms, strict=True)
+        answers = iter(self.answer([self.question(s, t) for s, own in pairs for t in own if t.alternatives]))
+
+        def chosen(term: Term) -> Term:
+            senses = list(term.senses)
+            return term._replace(target=senses.pop(next(answers)), alternatives=tuple(senses))
+
+        return [[chosen(term) if term.alternatives else term for term in own] for own in terms]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_json(folder / _CARD, self.card.model_dump())
+        write_inventory(folder, self.inventory)
+        if self.subwords:
+            self.subwords.save(folder)
+        if self.network:
+            save_model(self.network, str(folder / _WEIGHTS))
+            (folder / _WEIGHTS).chmod((folder / _CARD).stat().st_mode)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        values = read_json(folder / _CARD)
+        check_format(values["format"], CHOOSER_FORMAT, folder / _CARD)
+        card = ChooserCard.model_validate(values)
+        if card.settings.chooser != "stage1":
+            return cls(card, read_inventory(folder))
+        subwords = Subwords.load(folder, card.languages, card.segment_chinese) if card.shape else None
+        network = build_network(card, subwords)
+        load_model(network, folder / _WEIGHTS)
+        return cls(card, read_inventory(folder), network.to(best_device()), subwords)

@@ -1,0 +1,116 @@
+"""The tasks of a comparison. torch is imported only when there is work to do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from termloom_data.alignment.aligner import AlignSettings
+from termloom_data.alignment.on_demand import OnDemand
+from termloom_data.errors import InputError
+from termloom_data.files import read_json, write_json
+from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.wmt import read_test_set
+from termloom_data.languages import Languages
+from termloom_models.comparison import trials
+from termloom_models.comparison.raw import write_raw
+from termloom_models.comparison.results import constraint_results, mode_results
+from termloom_models.comparison.systems import System
+from termloom_models.metrics.scorecard import Scorecard
+from termloom_tasks.cache import Cache
+from termloom_tasks.models import EVALUATE_VERSION
+from termloom_tasks.outcome import Outcome, stage_task, step
+
+VERSION = 1
+TRIAL, COUNTS, OUTPUTS, CARDS, RESULTS = (
+    f"{name}.json" for name in ("trial", "counts", "outputs", "cards", "results")
+)
+
+
+@stage_task("raw sets")
+def make_raw_sets(cache: Cache, sets: Path, rejected: Path) -> Outcome:
+    inputs = [VERSION, sorted(sets.glob("*.mode1.parquet")), rejected]
+    return step(cache, "raw-sets", inputs, lambda folder: write_raw(sets, rejected, folder))
+
+
+@stage_task("test constraints")
+def make_constraints(cache: Cache, sets: Path, glossary: Path | None, languages: Languages) -> Outcome:
+    def build(folder: Path) -> None:
+        trial, counts = trials.constrained(sets, read_glossary(glossary, languages) if glossary else None)
+        if not counts["test"]["constraints"]:
+            raise InputError(
+                "compare.constraints: no test sentence has a constraint. Raise `split.test_share`, or set it to "
+                f"{'simulated' if glossary else 'none'}."
+            )
+        trial.save(folder / TRIAL)
+        write_json(folder / COUNTS, counts)
+
+    return step(cache, "trial", [VERSION, sets, glossary], build)
+
+
+@stage_task("test set")
+def make_modes(cache: Cache, test: Path | Sequence[Path], languages: Languages) -> Outcome:
+    """Of the folder of the sets, or of a test set's files."""
+
+    def build(folder: Path) -> None:
+        own = (
+            trials.held_out(test)
+            if isinstance(test, Path)
+            else trials.Trial.in_modes(read_test_set(test, languages))
+        )
+        own.save(folder / TRIAL)
+
+    return step(cache, "trial", [VERSION, test, languages], build)
+
+
+@stage_task("translate")
+def translate_with(
+    cache: Cache, system: str, model: Path, chooser: Path | None, trial: Path, beam: int
+) -> Outcome:
+    def build(folder: Path) -> None:
+        from termloom_models.comparison.running import translate_trial
+        from termloom_models.model import SENSES, Model
+        from termloom_models.senses.chooser import Chooser
+
+        parts = Model.load(model), chooser and Chooser.load(chooser / SENSES), trials.Trial.load(trial / TRIAL)
+        write_json(folder / OUTPUTS, translate_trial(System.parse(system), *parts, beam))
+
+    return step(
+        cache, "translate", [VERSION, EVALUATE_VERSION, system, model, chooser, trial / TRIAL, beam], build
+    )
+
+
+@stage_task("score")
+def score_outputs(
+    cache: Cache,
+    system: str,
+    trial: Path,
+    outputs: Path,
+    language: str,
+    align: AlignSettings,
+    comet: Sequence[str],
+) -> Outcome:
+    def build(folder: Path) -> None:
+        from termloom_models.comparison.running import score_trial
+
+        parts = trials.Trial.load(trial / TRIAL), read_json(outputs / OUTPUTS)
+        cards = score_trial(System.parse(system), *parts, language, OnDemand(align), comet)
+        write_json(folder / CARDS, {name: asdict(card) for name, card in cards.items()})
+
+    inputs = [VERSION, EVALUATE_VERSION, system, trial / TRIAL, outputs, language, align, comet]
+    return step(cache, "score", inputs, build)
+
+
+@stage_task("bootstrap")
+def pair_systems(cache: Cache, trial: Path, scored: Mapping[str, Path], resamples: int) -> Outcome:
+    def build(folder: Path) -> None:
+        cards = {
+            system: {name: Scorecard(**card) for name, card in read_json(own / CARDS).items()}
+            for system, own in scored.items()
+        }
+        if (trial / COUNTS).exists():
+            results = {"counts": read_json(trial / COUNTS), **constraint_results(cards, resamples)}
+        else:
+            results = mode_results(cards, resamples)
+        write_json(folder / RESULTS, results)
+
+    return step(cache, "bootstrap", [VERSION, trial, list(scored.items()), resamples], build)
