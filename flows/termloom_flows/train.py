@@ -24,7 +24,7 @@ def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, objec
             f"add chooser to {method}", add_chooser, trainer.cache, folder, chooser
         )
     points = read_json(chooser / "curve.json")["validations"] if senses.chooser == "stage1" else []
-    return senses.model_dump() | {"development_accuracy": max((own["accuracy"] for own in points), default=None)}
+    return senses.model_dump() | {"development_accuracy": points[-1]["accuracy"] if points else None}
 
 
 @flow(name="termloom-train", flow_run_name="train", persist_result=False)

@@ -52,6 +52,7 @@ class Card(Settings):
     added_characters: str = ""
     slots: int = Field(MOST_CONSTRAINTS, ge=1, le=MOST_SLOTS)
     """How many terms a template was trained with."""
+    tracks_terms: bool = False
 
 
 @dataclass
@@ -87,7 +88,7 @@ class Model:
             chooser = Chooser.load(folder / SENSES) if (folder / SENSES).exists() else None
             if card.shape:
                 subwords = Subwords.load(folder, card.languages, card.segment_chinese)
-                network = build_network(method, card.shape, subwords)
+                network = build_network(method, card.shape, subwords, tracks=card.tracks_terms)
                 network.load(folder)
                 return cls(card, network.to(best_device()), subwords, chooser)
             vocabulary = PretrainedVocabulary(folder, card.prompt, card.added_characters)

@@ -53,8 +53,9 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "schedule": "linear",
         "dropout": 0.1,
         "no_terms_share": 0.2,
-        "term_weight": 2.0,
+        "term_weight": 3.0,
         "swap_share": 0.15,
+        "track_terms": True,
         "terms_from": 0.25,
         "dev_sentences": 300,
     },
@@ -117,6 +118,8 @@ class TrainSettings(Settings):
     """How much a term's subword counts in the loss, beside any other."""
     swap_share: float = Field(0.0, ge=0, lt=1)
     """The share of terms that get another translation, in the target too, so that the model learns to obey."""
+    track_terms: bool = False
+    """Tell ForceGen's, TSSNMT's and VecConstNMT's attention which terms are under way and which are met."""
     integrity_weight: float = Field(1.0, ge=0)
     """The weight of VecConstNMT's integrity loss. 0 turns it off."""
     no_terms_share: float = Field(0.2, ge=0, le=1)

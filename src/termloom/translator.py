@@ -46,7 +46,7 @@ class Translator:
         if beam < 1:
             raise InputError(f"--beam: it is {beam}. Use 1 or more.")
         self._model, self._beam = Model.load(Path(model)), beam
-        self._switches = {"vdba": vdba, "gated_decoding": gated_decoding}
+        self._vdba, self._gated = vdba, gated_decoding
         self._languages = self._model.card.languages
         self._glossary = GlossaryIndex(read_glossary(Path(glossary), self._languages) if glossary else [])
         self._warned: set[str] = set()
@@ -66,12 +66,12 @@ class Translator:
             log.warning("%s", message)
 
     def _decode(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> list[str]:
-        if any(terms) and not self._model.method.uses_terms and not self._switches["vdba"]:
+        if any(terms) and not self._model.method.uses_terms and not self._vdba:
             self._warn(f"This is a {self._model.card.method} model, which ignores terms. --vdba forces them in.")
         texts = [*sentences, *(term.target for own in terms for term in own)]
         for character in sorted(self._model.vocabulary.lacks(" ".join(texts))):
             self._warn(f"The model's vocabulary lacks {character!r}, so it will be missing from the output.")
-        return self._model.translate(sentences, terms, self._beam, **self._switches)
+        return self._model.translate(sentences, terms, self._beam, vdba=self._vdba, gated_decoding=self._gated)
 
     def _terms_shown(self, translation: str, groups: Sequence[Sequence[Term]]) -> list[int]:
         return [sum(shows(translation, term, self._languages.target) for term in group) for group in groups]

@@ -71,8 +71,11 @@ def translate_with(
         from termloom_models.model import SENSES, Model
         from termloom_models.senses.chooser import Chooser
 
-        parts = Model.load(model), chooser and Chooser.load(chooser / SENSES), trials.Trial.load(trial / TRIAL)
-        write_json(folder / OUTPUTS, translate_trial(System.parse(system), *parts, beam))
+        own = Chooser.load(chooser / SENSES) if chooser else None
+        outputs = translate_trial(
+            System.parse(system), Model.load(model), own, trials.Trial.load(trial / TRIAL), beam
+        )
+        write_json(folder / OUTPUTS, outputs)
 
     return step(
         cache, "translate", [VERSION, EVALUATE_VERSION, system, model, chooser, trial / TRIAL, beam], build

@@ -39,9 +39,13 @@ def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object
     unused = {"methods", "pretrained", "tuning_epochs", "terms"}
     if method.network != "vecconst":
         unused.add("integrity_weight")
+    if method.network == "plain":
+        unused.add("track_terms")
+    if not method.learns_to_obey:
+        unused |= {"swap_share", "term_weight"}
     files = [sets / "train.mode1.parquet", sets / "dev.mode1.parquet"]
     if not method.uses_terms:
-        unused |= {"no_terms_share", "terms_from", "most_constraints", "term_weight", "swap_share"}
+        unused |= {"no_terms_share", "terms_from", "most_constraints"}
     elif settings.terms_for(method) == "modes":
         files = [*sorted(sets.glob("train.*")), *sorted(sets.glob("dev.*"))]
     else:
@@ -115,11 +119,11 @@ def train_chooser(
         from termloom_models.model import SENSES, Model
         from termloom_models.senses.training import train_stage1, untrained
 
-        own = start and (
-            Model.load(start)
-            if senses.encoder == BASELINE
-            else subwords.Subwords.load(start, languages, segment_chinese)
-        )
+        own: Model | subwords.Subwords | None = None
+        if start and senses.encoder == BASELINE:
+            own = Model.load(start)
+        elif start:
+            own = subwords.Subwords.load(start, languages, segment_chinese)
         chooser = untrained(sets, languages, senses, settings, own)
         if chooser.network:
             write_json(folder / "curve.json", asdict(train_stage1(chooser, sets, settings, checkpoint)))
@@ -151,7 +155,7 @@ def evaluate_model(
         from termloom_models.evaluation import evaluate
         from termloom_models.model import Model
 
-        evaluate(Model.load(model), sets, settings, folder, align and OnDemand(align))
+        evaluate(Model.load(model), sets, settings, folder, OnDemand(align) if align else None)
 
     inputs = [EVALUATE_VERSION, model, sorted(sets.glob("test.*")), settings, align]
     return step(cache, "evaluate", inputs, build)

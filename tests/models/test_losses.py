@@ -10,8 +10,9 @@ from termloom_data.terms.term import Term
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import TERM
 from termloom_models.networks.building import build_network
-from termloom_models.networks.layers import Memory
-from termloom_models.networks.plug import Phrases, Progress, integrity, plug_in
+from termloom_models.networks.layers import LayerCache, Memory
+from termloom_models.networks.plug import integrity, plug_in
+from termloom_models.networks.tracking import Tracker, sides
 from termloom_models.networks.tssnmt import GatedLayer
 from termloom_models.senses.network import Question, SenseNetwork
 from termloom_models.settings import Shape, TrainSettings
@@ -46,14 +47,29 @@ def test_the_plug_in_mixture_is_a_distribution():
 
 
 def test_gated_decoding_follows_each_constraint_until_it_is_met():
-    phrases = Phrases(
-        *(torch.tensor([own]) for own in ([7, 8, 9, 5, 6, 0], [0, 0, 0, 1, 1, -1], [0, 1, 2, 0, 1, 0]))
-    )
-    progress, due = Progress(*torch.zeros(2, 1, 6, dtype=torch.bool)), []
-    for token in (8, 7, 8, 5, 6, 5, 7, 8, 9, 7):
-        progress = progress.after(torch.tensor([token]), phrases)
-        due.append(phrases.tokens[progress.due].tolist())
-    assert due == [[], [8], [9], [6], [], [], [8], [9], [], []]
+    terms = torch.tensor([[20, 3, 7, 8, 9, 4, 21, 22, 3, 5, 6, 4, 0]])
+    tracker = Tracker(*sides(terms, 0, 3, 4), divider=4)
+    marks = tracker.follow(torch.tensor([[8, 7, 8, 5, 6, 5, 7, 8, 9, 7, 4]]))
+    due = [terms[0, own.bool()].tolist() for own in marks[0, :, :, 0]]
+    assert due == [[], [8], [9], [6], [], [], [8], [9], [], [], []]
+    met = [terms[0, own.bool()].tolist() for own in tracker.of_sources(marks)[0, :, :, 1]]
+    assert met == [[]] * 4 + [[21, 22]] * 4 + [[20, 21, 22]] * 2 + [[]]
+
+
+@torch.no_grad()
+def test_gated_decoding_gives_a_terms_next_subword_a_plug_in_probability_of_one(subwords):
+    network = build_network(METHODS["vecconst"], SHAPE, subwords).eval()
+    network.gate[2].weight.zero_()
+    network.gate[2].bias.zero_()
+    network.embedding.weight[[400, 401]] = 0  # So that their cosines add nothing.
+
+    def after_the_first_subword(gated):
+        network.gated_decoding = gated
+        decoder = network.start(torch.tensor([[410, 2]]), torch.tensor([[410, 3, 400, 401, 4]]))
+        decoder.step(None)
+        return decoder.step(torch.tensor([400]))[0, 401].exp().item()
+
+    assert after_the_first_subword(True) == pytest.approx(0.5 * after_the_first_subword(False) + 0.5)
 
 
 @torch.no_grad()
@@ -66,7 +82,7 @@ def test_tssnmts_gate():
     source = Memory(*torch.randn(2, 2, 2, 1, 4), torch.ones(2, 1, 1, 1, dtype=torch.bool))
     terms = source._replace(mask=torch.tensor([True, False]).view(2, 1, 1, 1))
     gate = 1 / (1 + math.exp(-(0.5 * 2 - 3)))
-    assert layer.cross(torch.randn(2, 1, 8), [source, terms])[:, 0, 0].tolist() == pytest.approx(
+    assert layer.cross(torch.randn(2, 1, 8), LayerCache([source, terms]))[:, 0, 0].tolist() == pytest.approx(
         [2 * gate - (1 - gate), 2]
     )
 

@@ -36,7 +36,7 @@ TERMS = [
     [Term("absent", "fehlt")],
 ]
 SETTINGS = TrainSettings(
-    network=toy.SHAPE, epochs=3, tuning_epochs=7, batch_tokens=300, validations=1, dev_sentences=4
+    network=toy.SHAPE, epochs=3, tuning_epochs=7, batch_tokens=200, validations=1, dev_sentences=4
 )
 
 
@@ -89,6 +89,7 @@ def test_a_beam_of_one_is_greedy_decoding_with_no_cache(method, baseline):
     model = from_baseline(method, baseline, SETTINGS)
     network, vocabulary = model.network.eval(), model.vocabulary
     prompt, written = model.method.write(vocabulary, SENTENCES[0], TERMS[0]), []
+    network.gated_decoding = False
     choices = [id_ for id_ in range(vocabulary.size) if id_ not in vocabulary.unspeakable]
     for _ in range(3):
         source, terms = (

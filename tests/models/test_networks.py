@@ -13,17 +13,19 @@ from termloom_models.settings import SHAPES, Shape
 
 SHAPE = Shape(width=32, heads=2, feed_forward=64, encoder_layers=2, decoder_layers=2)
 # In our own vocabulary, 4 is the tag that ends the terms.
-SOURCES = [[10, 4, 12, 13, 14], [15, 16]]
+SOURCES = [[10, 3, 21, 13, 4, 12, 13, 14], [15, 16]]
 TARGETS = torch.tensor([[11, 12, 4, 21, 13], [4, 15, 16, 23, 22]])
-TERMS = [[10, 11, 3, 12, 13, 4, 14, 3, 21, 4], []]
+ADDING = ["copy", "forcegen", "tssnmt", "vecconst"]
+TERMS = [[10, 11, 3, 11, 12, 4, 14, 3, 21, 4], []]
 
 
-@pytest.fixture(params=["baseline", "copy", "forcegen", "tssnmt", "vecconst", "template", "t5", "marian"])
+@pytest.fixture(params=["baseline", "template", "t5", "marian", *ADDING, *(f"{name} tracking" for name in ADDING)])
 def network(request, subwords):
     torch.manual_seed(0)
-    if request.param in METHODS:
-        network = build_network(METHODS[request.param], SHAPE, subwords).eval()
-        network.gated_decoding = False  # It is the one thing that decoding does and training doesn't.
+    name, _, tracks = request.param.partition(" ")
+    if name in METHODS:
+        network = build_network(METHODS[name], SHAPE, subwords, tracks=bool(tracks)).eval()
+        network.gated_decoding = bool(tracks)  # As the paper has it, it is no part of training.
         return network
     folder = request.getfixturevalue(request.param)
     return Pretrained(folder, PretrainedVocabulary(folder, "", "")).eval()

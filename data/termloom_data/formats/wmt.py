@@ -67,7 +67,8 @@ def _segment(body: str, where: str) -> _Segment:
 
 def _segments(path: Path) -> dict[tuple[str, str], _Segment]:
     """By their document's id and their own."""
-    segments, document = {}, ""
+    segments: dict[tuple[str, str], _Segment] = {}
+    document = ""
     for number, line in enumerate(read_lines(path), 1):
         where = f"{path}, line {number}"
         if found := _DOCUMENT.match(line.lstrip()):

@@ -34,3 +34,4 @@ class AmbiguousVecConst(VecConst):
     """D-LCNMT's baseline: each sense is a constraint of its own."""
 
     takes_senses = True
+    learns_to_obey = False

@@ -9,6 +9,7 @@ from termloom_models.vocabulary import Vocabulary
 
 class Baseline(Method):
     uses_terms = False
+    learns_to_obey = False
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
         return Prompt(tuple(vocabulary.frame(vocabulary.encode(sentence, "source"))))

@@ -50,6 +50,8 @@ class Method(ABC):
     """Whether terms stand before the sentence, up to a divider: in the source, and in the target."""
     takes_senses: ClassVar[bool] = False
     """Whether it reads all of a term's senses, and so needs no chooser."""
+    learns_to_obey: ClassVar[bool] = True
+    """Whether it must learn to write a translation that it is given. Terms are then swapped and weighed."""
     learns_from: ClassVar[Literal["modes", "constraints"]] = "modes"
     """The terms that its paper trains it on."""
 

@@ -14,6 +14,7 @@ from termloom_models.vocabulary import DIVIDER, MASK, OPENING, SEPARATOR, TERM_S
 
 class CodeSwitch(Method):
     takes_senses = True
+    learns_to_obey = False
     learns_from = "constraints"
 
     def mark(self, vocabulary: Vocabulary, source: list[int], term: Term) -> list[int]:

@@ -73,6 +73,7 @@ class TemplateGrammar:
 
 class Template(Method):
     divided = (True, True)
+    learns_to_obey = False
     learns_from = "constraints"
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:

@@ -8,8 +8,10 @@ from termloom_models.settings import Shape
 from termloom_models.vocabulary import Vocabulary
 
 
-def build_network(method: Method, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0) -> Transformer:
+def build_network(
+    method: Method, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0, tracks: bool = False
+) -> Transformer:
     if method.network == "vecconst":
-        return VecConst(shape, vocabulary, dropout)
+        return VecConst(shape, vocabulary, dropout, tracks)
     kind = Tssnmt if method.network == "tssnmt" else Transformer
-    return kind(shape, vocabulary, method.copies, dropout, method.divided)
+    return kind(shape, vocabulary, method.copies, dropout, method.divided, tracks)

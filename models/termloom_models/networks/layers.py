@@ -1,6 +1,5 @@
 """The Transformer's layers, with normalisation before each block."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,7 +19,14 @@ class Memory(NamedTuple):
     keys: Tensor
     values: Tensor
     mask: Tensor
-    """[rows, 1, 1 or queries, positions]: true where there is something to see."""
+    """[rows, 1, 1 or queries, positions]: true where there is something to see. Or a bias for the scores."""
+
+    def seen(self) -> Tensor:
+        """The mask, opened for a query that has nothing to see. Its result then means nothing, but is finite."""
+        return self.mask | ~self.mask.any(dim=3, keepdim=True)
+
+    def opened(self) -> "Memory":
+        return self._replace(mask=self.seen())
 
     def before(self, other: "Memory") -> "Memory":
         """The two as one, under one softmax."""
@@ -51,7 +57,7 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, 
     if causal:
         mask = torch.ones(scores.shape[2:], dtype=torch.bool).tril()
     if mask is not None:
-        scores = scores.masked_fill(~mask, -torch.inf)
+        scores = scores + mask if mask.is_floating_point() else scores.masked_fill(~mask, -torch.inf)
     return scores.softmax(dim=3).to(values.dtype) @ values
 
 
@@ -84,10 +90,6 @@ class Attention(nn.Module):
     def read(self, states: Tensor, memory: Memory) -> Tensor:
         return self.forward(states, (memory.keys, memory.values), memory.mask)
 
-    def read_if_any(self, states: Tensor, memory: Memory) -> Tensor:
-        """As `read`, where a query may have nothing to see. Its result then means nothing, but is finite."""
-        return self.read(states, memory._replace(mask=memory.mask | ~memory.mask.any(dim=3, keepdim=True)))
-
 
 def _feed_forward(shape: Shape) -> nn.Module:
     return nn.Sequential(
@@ -119,6 +121,8 @@ class LayerCache:
 
     encoded: list[Memory]
     target: KeysValues | None = None
+    marks: Tensor | None = None
+    """Of the terms, for the positions that are being computed, if the network tracks them."""
 
 
 class DecoderLayer(nn.Module):
@@ -131,8 +135,8 @@ class DecoderLayer(nn.Module):
         self.feed_forward = _feed_forward(shape)
         self.dropout = Dropout(dropout)
 
-    def cross(self, normed: Tensor, encoded: Sequence[Memory]) -> Tensor:
-        return self.cross_attention.read(normed, encoded[0])
+    def cross(self, normed: Tensor, cache: LayerCache) -> Tensor:
+        return self.cross_attention.read(normed, cache.encoded[0])
 
     def forward(self, states: Tensor, cache: LayerCache) -> Tensor:
         """`states` is a whole target if the cache has none yet, and otherwise one further position."""
@@ -143,5 +147,5 @@ class DecoderLayer(nn.Module):
             keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
         cache.target = keys, values
         states = states + self.dropout(self.self_attention(normed, cache.target, None, causal=past is None))
-        states = states + self.dropout(self.cross(self.cross_norm(states), cache.encoded))
+        states = states + self.dropout(self.cross(self.cross_norm(states), cache))
         return states + self.dropout(self.feed_forward(states))

@@ -1,6 +1,4 @@
-"""VecConstNMT's output: the plug-in probability, the integrity loss and gated decoding (D-LCNMT section 3.2)."""
-
-from typing import NamedTuple
+"""VecConstNMT's output: the plug-in probability and the integrity loss (D-LCNMT section 3.2)."""
 
 import torch
 from torch import Tensor
@@ -8,28 +6,6 @@ from torch.nn import functional
 
 _TINY = 1e-12
 INTEGRITY_WINDOW = 5
-
-
-class Phrases(NamedTuple):
-    """One side of a batch's constraints, each tensor [rows, subwords]."""
-
-    tokens: Tensor
-    number: Tensor
-    """Which of its sentence's constraints a subword belongs to. Padding has -1."""
-    place: Tensor
-    """Its position in that constraint."""
-
-    @property
-    def real(self) -> Tensor:
-        return self.number >= 0
-
-    def distinct(self) -> Tensor:
-        """True at each token's first place in its row."""
-        earlier = (self.tokens[:, :, None] == self.tokens[:, None, :]).tril(-1).any(dim=2)
-        return self.real & ~earlier
-
-    def select(self, rows: Tensor) -> "Phrases":
-        return Phrases(*(tensor[rows] for tensor in self))
 
 
 def cosines(states: Tensor, embeddings: Tensor) -> Tensor:
@@ -56,22 +32,3 @@ def integrity(states: Tensor, embeddings: Tensor, real: Tensor) -> Tensor:
     rivals = (distance <= INTEGRITY_WINDOW) & (real[:, None, :] | (distance == 0))
     scores = cosines(embeddings, states).masked_fill(~rivals, -torch.inf)
     return scores.log_softmax(dim=2).diagonal(dim1=1, dim2=2)
-
-
-class Progress(NamedTuple):
-    """Gated decoding's record (appendix A.1), each tensor [rows, subwords of the target constraints]."""
-
-    due: Tensor
-    """The subwords that would go on with a constraint under way."""
-    done: Tensor
-    """The subwords of the constraints that have been written whole."""
-
-    def after(self, tokens: Tensor, phrases: Phrases) -> "Progress":
-        """Once `tokens` [rows] are written. A constraint that is broken off starts again."""
-        hit = (phrases.tokens == tokens[:, None]) & (self.due | (phrases.place == 0)) & phrases.real & ~self.done
-        goes_on = functional.pad(phrases.place[:, 1:] > 0, (0, 1))
-        ended = hit & ~goes_on
-        ended &= ended.cumsum(dim=1) == 1  # One place meets one constraint.
-        same = phrases.number[:, :, None] == phrases.number[:, None, :]
-        done = self.done | (same & ended[:, None, :]).any(dim=2)
-        return Progress(functional.pad((hit & goes_on)[:, :-1], (1, 0)) & ~done, done)

@@ -12,8 +12,9 @@ from termloom_models.networks.layers import DecoderLayer, Dropout, EncoderLayer,
 from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.network import Likelihoods, Network
 from termloom_models.networks.pointer import Pointer, mix
+from termloom_models.networks.tracking import Tracker, sides
 from termloom_models.settings import Shape
-from termloom_models.vocabulary import DIVIDER, Vocabulary
+from termloom_models.vocabulary import DIVIDER, OPENING, Vocabulary
 
 _WEIGHTS = "model.safetensors"
 _TERM_POSITIONS = 1000
@@ -35,10 +36,8 @@ class Transformer(Network):
     """With `copies` it has ForceGen's copy mechanism.
 
     `divided` says, for the source and the target, whether terms may stand before the sentence, up to a divider.
-    By default they do if it copies.
+    By default they do if it copies. With `tracks`, its attention to the terms is told which are under way or met.
     """
-
-    decoder_layer = DecoderLayer
 
     def __init__(
         self,
@@ -47,8 +46,10 @@ class Transformer(Network):
         copies: bool,
         dropout: float = 0.0,
         divided: tuple[bool, bool] | None = None,
+        tracks: bool = False,
     ) -> None:
         super().__init__()
+        self.tracks = tracks
         self.width = shape.width
         self.pad, self.end, self.tags = vocabulary.pad, vocabulary.end, vocabulary.tags
         self.divider = vocabulary.tags[DIVIDER]
@@ -60,7 +61,14 @@ class Transformer(Network):
         self.encoder_norm = nn.LayerNorm(shape.width)
         self.decoder = nn.ModuleList(self.decoder_layer(shape, dropout) for _ in range(shape.decoder_layers))
         self.decoder_norm = nn.LayerNorm(shape.width)
-        self.pointer = Pointer(shape.width) if copies else None
+        self.pointer = Pointer(shape.width, tracks) if copies else None
+
+    def decoder_layer(self, shape: Shape, dropout: float) -> DecoderLayer:
+        return DecoderLayer(shape, dropout)
+
+    def tracker(self, terms: Tensor, packed: bool = False) -> Tracker:
+        sources, targets = sides(terms, self.pad, self.tags[OPENING], self.divider)
+        return Tracker(*((sources.packed(), targets.packed()) if packed else (sources, targets)), self.divider)
 
     @torch.no_grad()
     def inherit(self, baseline: "Transformer") -> None:
@@ -115,11 +123,19 @@ class TransformerDecoder:
         self.pointed_at: tuple[Tensor, ...] = (
             (source, memory, network.pointer.key(memory)) if network.pointer else ()
         )
+        self.tracker = network.tracker(source) if network.pointer and network.tracks else None
+        self.marks: Tensor | None = None
         self.position = 0
         self.origin = torch.full((len(source),), _NOT_YET, device=source.device)
         """Where each row's forced prefix ended."""
 
+    def layer_marks(self) -> Tensor | None:
+        """The marks that the decoder's layers see."""
+        return None
+
     def advance(self, tokens: Tensor) -> Tensor:
+        self.marks = self.tracker.follow(tokens) if self.tracker else None
+        marks = self.layer_marks()
         places = torch.arange(self.position, self.position + tokens.shape[1], device=tokens.device)
         if self.network.divided_target:
             self.origin = self.origin.minimum(
@@ -129,15 +145,22 @@ class TransformerDecoder:
         states = self.network.embed(tokens, places)
         self.position += tokens.shape[1]
         for layer, cache in zip(self.network.decoder, self.caches, strict=True):
+            cache.marks = marks
             states = layer(states, cache)
         return self.network.decoder_norm(states)
+
+    def _unmet(self) -> Tensor | None:
+        """[rows, steps, source]: the subwords of the translations that are still to be written."""
+        if self.tracker is None or self.marks is None:
+            return None
+        return (1 - self.marks[..., 1]) * self.tracker.targets.real[:, None]
 
     def mix_gold(self, plain: Likelihoods, states: Tensor, written: Tensor, target: Tensor) -> Likelihoods:
         """A whole target's likelihoods, with what the network adds to the vocabulary's distribution."""
         if not self.network.pointer:
             return plain
         real = target != self.network.pad
-        attention, gate = self.network.pointer(states, written, *self.pointed_at, self.mask)
+        attention, gate = self.network.pointer(states, written, self.pointed_at, self.mask, self._unmet())
         copied = (attention * (target[:, :, None] == self.pointed_at[0][:, None, :])).sum(dim=2)
         return plain._replace(gold=mix(plain.generated, copied[real], gate[real]))
 
@@ -145,7 +168,7 @@ class TransformerDecoder:
         """The same for one step's log-probabilities [rows, vocabulary]."""
         if not self.network.pointer:
             return generated
-        attention, gate = self.network.pointer(states, tokens[:, None], *self.pointed_at, self.mask)
+        attention, gate = self.network.pointer(states, tokens[:, None], self.pointed_at, self.mask, self._unmet())
         copied = torch.zeros_like(generated).scatter_add_(1, self.pointed_at[0], attention[:, 0])
         return mix(generated, copied, gate)
 
@@ -158,6 +181,8 @@ class TransformerDecoder:
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
         self.origin = self.origin[rows]
+        if self.tracker:
+            self.tracker.select(rows, same_sources)
         for cache in self.caches:
             if cache.target:
                 cache.target = cache.target[0][rows], cache.target[1][rows]

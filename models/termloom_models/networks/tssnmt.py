@@ -1,11 +1,10 @@
 """TSSNMT (VARCO-MT section 4.1): one encoder reads the source and the terms, and a gate weighs the two."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 
-from termloom_models.networks.layers import Attention, DecoderLayer, Memory
+from termloom_models.networks.layers import Attention, DecoderLayer, LayerCache
+from termloom_models.networks.tracking import Leaning
 from termloom_models.networks.transformer import Transformer, TransformerDecoder
 from termloom_models.settings import Shape
 
@@ -13,22 +12,35 @@ from termloom_models.settings import Shape
 class GatedLayer(DecoderLayer):
     """g = sigmoid(W_s·c_s + W_m·c_m) and c = g·c_s + (1 − g)·c_m (Bapna and Firat). With no terms, c = c_s."""
 
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape, dropout: float, tracks: bool = False) -> None:
         super().__init__(shape, dropout)
         self.term_attention = Attention(shape)
         self.gate = nn.Linear(2 * shape.width, shape.width, bias=False)
+        self.leaning = Leaning(shape.heads) if tracks else None
 
-    def cross(self, normed: Tensor, encoded: Sequence[Memory]) -> Tensor:
-        of_source = super().cross(normed, encoded)
-        if len(encoded) == 1:
+    def cross(self, normed: Tensor, cache: LayerCache) -> Tensor:
+        of_source = super().cross(normed, cache)
+        if len(cache.encoded) == 1:
             return of_source
-        of_terms = self.term_attention.read_if_any(normed, encoded[1])
+        terms = cache.encoded[1]
+        of_terms = self.term_attention.read(
+            normed, self.leaning(terms, cache.marks) if self.leaning else terms.opened()
+        )
         gate = self.gate(torch.cat([of_source, of_terms], dim=2)).sigmoid()
-        return torch.where(encoded[1].mask.any(dim=3), of_terms.lerp(of_source, gate), of_source)
+        return torch.where(terms.mask.any(dim=3), of_terms.lerp(of_source, gate), of_source)
+
+
+class TssnmtDecoder(TransformerDecoder):
+    def layer_marks(self) -> Tensor | None:
+        """A term that is met is marked on both of its sides."""
+        if self.tracker is None or self.marks is None:
+            return None
+        return self.marks + self.tracker.of_sources(self.marks) * self.marks.new_tensor([0, 1])
 
 
 class Tssnmt(Transformer):
-    decoder_layer = GatedLayer
+    def decoder_layer(self, shape: Shape, dropout: float) -> DecoderLayer:
+        return GatedLayer(shape, dropout, self.tracks)
 
     def inherit(self, baseline: Transformer) -> None:
         """The attention to the terms starts as the one to the source, which can read the encoder already."""
@@ -37,8 +49,9 @@ class Tssnmt(Transformer):
             layer.term_attention.load_state_dict(layer.cross_attention.state_dict())  # type: ignore[union-attr]
 
     def start(self, source: Tensor, terms: Tensor | None = None) -> TransformerDecoder:
-        decoder = super().start(source)
+        decoder = TssnmtDecoder(self, source, *self.encode(source))
         if terms is not None:
+            decoder.tracker = self.tracker(terms) if self.tracks else None
             some = (terms != self.pad).any(dim=1)
             found, _ = self.encode(terms[some])
             states = found.new_zeros(*terms.shape, self.width).index_put((some,), found)

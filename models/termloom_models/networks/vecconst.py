@@ -3,12 +3,15 @@
 import torch
 from torch import Tensor, nn
 
-from termloom_models.networks.layers import Attention, Memory
+from termloom_models.networks.layers import Attention, DecoderLayer, LayerCache, Memory
 from termloom_models.networks.network import Likelihoods
-from termloom_models.networks.plug import Phrases, Progress, cosines, integrity, plug_in
+from termloom_models.networks.plug import cosines, integrity, plug_in
+from termloom_models.networks.tracking import Leaning, Tracker
 from termloom_models.networks.transformer import Transformer, TransformerDecoder
 from termloom_models.settings import Shape
-from termloom_models.vocabulary import OPENING, Vocabulary
+from termloom_models.vocabulary import Vocabulary
+
+_MOST_BOOST = 8.0
 
 
 class Adapter(nn.Module):
@@ -27,41 +30,46 @@ class Adapter(nn.Module):
         return Memory(keys.transpose(1, 2), values.transpose(1, 2), real[:, None, None, :])
 
 
+class LeaningLayer(DecoderLayer):
+    def __init__(self, shape: Shape, dropout: float) -> None:
+        super().__init__(shape, dropout)
+        self.leaning = Leaning(shape.heads)
+
+    def cross(self, normed: Tensor, cache: LayerCache) -> Tensor:
+        memory = cache.encoded[0]
+        return self.cross_attention.read(
+            normed, memory if cache.marks is None else self.leaning(memory, cache.marks)
+        )
+
+
 class VecConst(Transformer):
+    """If it tracks terms, it learns what gated decoding gives a term's next subword. The paper gives 1."""
+
     gated_decoding = True
 
-    def __init__(self, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0) -> None:
-        super().__init__(shape, vocabulary, False, dropout)
+    def __init__(self, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0, tracks: bool = False) -> None:
+        super().__init__(shape, vocabulary, False, dropout, tracks=tracks)
         self.aligner = Attention(shape)
         self.encoder_adapters = nn.ModuleList(Adapter(shape) for _ in self.encoder)
         self.decoder_adapters = nn.ModuleList(Adapter(shape) for _ in self.decoder)
         self.gate_attention = Attention(shape)
-        self.gate = nn.Sequential(nn.Linear(2 * shape.width, shape.width), nn.Tanh(), nn.Linear(shape.width, 1))
+        self.gate_leaning = Leaning(shape.heads) if tracks else None
+        width = shape.width
+        self.gate = nn.Sequential(nn.Linear(2 * width, width), nn.Tanh(), nn.Linear(width, 1 + tracks))
 
-    def _sides(self, terms: Tensor) -> tuple[Phrases, Phrases]:
-        """The source phrases and the target phrases, from rows of `source <C> target </C>` and so on."""
-        opens, closes = terms == self.tags[OPENING], terms == self.divider
-        number = closes.cumsum(dim=1)
-        indices = torch.arange(terms.shape[1], device=terms.device)
-        place = indices - ((opens | closes) * (indices + 1)).cummax(dim=1).values
-        text, in_target = ~(opens | closes) & (terms != self.pad), opens.cumsum(dim=1) > number
-
-        def side(own: Tensor) -> Phrases:
-            first = (~own).byte().argsort(dim=1, stable=True)[:, : max(int(own.sum(dim=1).max()), 1)]
-            filled = terms.where(own, self.pad), number.where(own, -1), place.where(own, 0)
-            return Phrases(*(tensor.gather(1, first) for tensor in filled))
-
-        return side(text & ~in_target), side(text & in_target)
+    def decoder_layer(self, shape: Shape, dropout: float) -> DecoderLayer:
+        return (LeaningLayer if self.tracks else DecoderLayer)(shape, dropout)
 
     def start(self, source: Tensor, terms: Tensor | None = None) -> TransformerDecoder:
         if terms is None:
             return super().start(source)
-        sources, targets = self._sides(terms)
+        tracker = self.tracker(terms, packed=True)
+        sources, targets = tracker.sources, tracker.targets
         keys, embedded = (self.embed(side.tokens, side.place) for side in (sources, targets))
         own = (sources.number[:, :, None] == targets.number[:, None, :])[:, None]
-        values = self.aligner.read_if_any(keys, self.aligner.remember(embedded, own))
+        values = self.aligner.read(keys, self.aligner.remember(embedded, own).opened())
         further = [adapter(keys, values, sources.real) for adapter in self.encoder_adapters]
-        decoder = VecConstDecoder(self, source, self.encode(source, further), targets, embedded)
+        decoder = VecConstDecoder(self, source, self.encode(source, further), tracker, embedded)
         for adapter, cache in zip(self.decoder_adapters, decoder.caches, strict=True):
             cache.encoded = [adapter(keys, values, sources.real).before(cache.encoded[0])]
         return decoder
@@ -69,42 +77,46 @@ class VecConst(Transformer):
 
 class VecConstDecoder(TransformerDecoder):
     network: VecConst
+    tracker: Tracker
+    marks: Tensor
 
     def __init__(
-        self, network: VecConst, source: Tensor, encoded: tuple[Tensor, Tensor], targets: Phrases, embedded: Tensor
+        self, network: VecConst, source: Tensor, encoded: tuple[Tensor, Tensor], tracker: Tracker, embedded: Tensor
     ) -> None:
         super().__init__(network, source, *encoded)
-        self.targets = targets
-        self.gate_memory = network.gate_attention.remember(embedded, targets.real[:, None, None, :])
-        self.progress = Progress(*torch.zeros(2, *targets.tokens.shape, dtype=torch.bool, device=source.device))
+        self.tracker = tracker
+        self.gate_memory = network.gate_attention.remember(embedded, tracker.targets.real[:, None, None, :])
 
-    def _plug(self, states: Tensor) -> tuple[Tensor, Tensor]:
+    def layer_marks(self) -> Tensor | None:
+        return self.tracker.of_sources(self.marks) if self.network.tracks else None
+
+    def _plug(self, states: Tensor, gated: bool) -> tuple[Tensor, Tensor]:
         """P_plug [rows, states, the constraints' subwords], a token's once; and the gate's logit."""
-        network = self.network
-        plugged = cosines(states, network.embedding(self.targets.tokens)).relu() * self.targets.distinct()[:, None]
-        seen = network.gate_attention.read_if_any(states, self.gate_memory)
-        return plugged, network.gate(torch.cat([states, seen], dim=2))[:, :, 0].float()
+        network, targets, memory = self.network, self.tracker.targets, self.gate_memory
+        memory = network.gate_leaning(memory, self.marks) if network.gate_leaning else memory.opened()
+        gate = network.gate(torch.cat([states, network.gate_attention.read(states, memory)], dim=2)).float()
+        plugged = cosines(states, network.embedding(targets.tokens)).relu()
+        same = targets.tokens[:, :, None] == targets.tokens[:, None, :]
+        if gated:
+            boost = gate[:, :, 1:].clamp(max=_MOST_BOOST).exp() if network.tracks else 1.0
+            plugged = torch.where(self.marks[..., 0] @ same.float() > 0, boost, plugged)
+        return plugged * (targets.real & ~same.tril(-1).any(dim=2))[:, None], gate[:, :, 0]
 
     def mix_gold(self, plain: Likelihoods, states: Tensor, written: Tensor, target: Tensor) -> Likelihoods:
         real = target != self.network.pad
-        plugged, gate = self._plug(states)
-        of_gold = (plugged * (target[:, :, None] == self.targets.tokens[:, None, :])).sum(dim=2)
+        plugged, gate = self._plug(states, self.network.tracks and self.network.gated_decoding)
+        of_gold = (plugged * (target[:, :, None] == self.tracker.targets.tokens[:, None, :])).sum(dim=2)
         return plain._replace(
             gold=plug_in(plain.generated, of_gold[real], plugged.sum(dim=2)[real], gate[real]),
             integrity=integrity(states, self.network.embedding(target), real)[real],
         )
 
     def mix_step(self, generated: Tensor, states: Tensor, tokens: Tensor) -> Tensor:
-        plugged, gate = self._plug(states)
-        own = plugged[:, 0]
-        if self.network.gated_decoding:
-            self.progress = self.progress.after(tokens, self.targets)
-            own = own.masked_fill(self.progress.due, 1)
-        spread = torch.zeros_like(generated).scatter_reduce_(1, self.targets.tokens, own, "amax")
+        plugged, gate = self._plug(states, self.network.gated_decoding)
+        spread = torch.zeros_like(generated).scatter_add_(1, self.tracker.targets.tokens, plugged[:, 0])
         return plug_in(generated, spread, spread.sum(dim=1, keepdim=True), gate)
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
         super().select(rows, same_sources)
-        self.progress = Progress(*(tensor[rows] for tensor in self.progress))
         if not same_sources:
-            self.targets, self.gate_memory = self.targets.select(rows), self.gate_memory.select(rows)
+            self.gate_memory = self.gate_memory.select(rows)

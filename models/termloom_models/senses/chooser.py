@@ -20,6 +20,7 @@ from termloom_data.settings import Settings
 from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.term import Term
 from termloom_models.methods.placing import in_source
+from termloom_models.senses.draft import Drafter
 from termloom_models.senses.network import Question, SenseNetwork
 from termloom_models.senses.paper import PaperNetwork
 from termloom_models.senses.pretrained import OnBaseline, OnHubModel
@@ -49,7 +50,11 @@ def build_network(card: ChooserCard, subwords: Subwords | None, dropout: float =
     if settings.encoder in (PAPER, BASELINE):
         if not card.shape or not subwords:
             raise ValueError("Stage 1 has no subwords")
-        return (PaperNetwork if settings.encoder == PAPER else OnBaseline)(card.shape, subwords, *common)
+        if settings.encoder == PAPER:
+            return PaperNetwork(card.shape, subwords, *common)
+        network = OnBaseline(card.shape, subwords, *common)
+        network.drafter = Drafter(card.shape, subwords) if settings.draft else None
+        return network
     model = find_model(settings.encoder, "senses.encoder")
     if model.revision != card.encoder_revision:
         raise InputError(f"senses.encoder: {model.name} has changed since Stage 1 was trained. Train it again.")

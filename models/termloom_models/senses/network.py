@@ -8,6 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from termloom_data.encoders.batches import pad
+from termloom_models.senses.draft import Drafter
+
 _UNSEEN = 0.5
 """What is added to each count, so that a sense that training never showed has a chance."""
 
@@ -29,7 +32,13 @@ class SenseNetwork(nn.Module, ABC):
     def __init__(self, temperature: float, prior: bool) -> None:
         super().__init__()
         self.temperature = temperature
-        self.prior = nn.Parameter(torch.tensor([float(prior)]), requires_grad=prior)
+        self.drafter: Drafter | None = None
+        self.weights = nn.Parameter(torch.tensor([1.0, float(prior), 0.0, 0.0]), requires_grad=False)
+        """Of each kind of evidence. The draft's count for nothing until they are fitted on held-out text."""
+
+    @property
+    def device(self) -> torch.device:
+        return self.weights.device
 
     @abstractmethod
     def read_terms(self, questions: Sequence[Question]) -> Tensor:
@@ -39,18 +48,24 @@ class SenseNetwork(nn.Module, ABC):
     def read_senses(self, senses: Sequence[str]) -> Tensor:
         """The constraint encoder: [senses, width]."""
 
-    def evidence(self, questions: Sequence[Question]) -> tuple[Tensor, Tensor]:
-        """[questions, senses]: the scaled cosines, with -inf past a question's last sense; and the log counts."""
+    def evidence(self, questions: Sequence[Question], drafting: bool) -> tuple[Tensor, Tensor]:
+        """[questions, senses, 4]: the scaled cosine, the log count and the draft's two; and the real senses."""
         places = {sense: at for at, sense in enumerate(dict.fromkeys(s for own in questions for s in own.senses))}
-        terms, senses = self.read_terms(questions), self.read_senses(list(places))
-        width = max(len(own.senses) for own in questions)
-        rows = [[*zip(map(places.get, q.senses), q.counts, strict=True)] for q in questions]
-        table = torch.tensor([row + [(-1, 0)] * (width - len(row)) for row in rows], device=terms.device)
-        cosines = functional.normalize(terms.float()) @ functional.normalize(senses.float()).T
-        scaled = cosines.gather(1, table[:, :, 0].clamp(min=0)) / self.temperature
-        return scaled.masked_fill(table[:, :, 0] < 0, -torch.inf), (table[:, :, 1] + _UNSEEN).log()
+        terms, senses = self.read_terms(questions).float(), self.read_senses(list(places)).float()
+        indices = pad([[places[sense] for sense in own.senses] for own in questions], -1, self.device)
+        candidates = functional.embedding(indices.clamp(min=0), functional.normalize(senses))
+        cosines = (candidates * functional.normalize(terms)[:, None]).sum(dim=2) / self.temperature
+        counts = (pad([own.counts for own in questions], 0, self.device) + _UNSEEN).log()
+        drafted = cosines.new_zeros(*indices.shape, 2)
+        if self.drafter and drafting:
+            found = self.drafter([own.sentence for own in questions], [own.senses for own in questions])
+            drafted[indices >= 0] = drafted.new_tensor([pair for own in found for pair in own])
+        return torch.cat([cosines[:, :, None], counts[:, :, None], drafted], dim=2), indices >= 0
 
     def forward(self, questions: Sequence[Question]) -> Tensor:
         """Log-probabilities [questions, senses]. With the right sense first, column 0 is equation 2's."""
-        cosines, counts = self.evidence(questions)
-        return (cosines + self.prior * counts).log_softmax(dim=1)
+        return weigh(*self.evidence(questions, bool(self.weights[2:].any())), self.weights)
+
+
+def weigh(evidence: Tensor, real: Tensor, weights: Tensor) -> Tensor:
+    return (evidence @ weights).masked_fill(~real, -torch.inf).log_softmax(dim=1)

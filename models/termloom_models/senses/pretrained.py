@@ -61,12 +61,12 @@ class OnBaseline(_Pooled):
 
     def _sentences(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Spans]]:
         rows = [self.subwords.encode(text, "source") for text in texts]
-        tokens = pad(list(map(self.subwords.frame, rows)), self.subwords.pad, self.prior.device)
+        tokens = pad(list(map(self.subwords.frame, rows)), self.subwords.pad, self.device)
         return self.translator.encode(tokens)[0], list(map(self.subwords.offsets, texts, rows))
 
     def read_senses(self, senses: Sequence[str]) -> Tensor:
         rows = [self.subwords.encode(sense, "target") or [self.subwords.end] for sense in senses]
-        embedded = self.translator.embedding(pad(rows, self.subwords.pad, self.prior.device))
+        embedded = self.translator.embedding(pad(rows, self.subwords.pad, self.device))
         pooled = _pool(embedded, range(len(rows)), [(0, len(row)) for row in rows])
         return self.constraint(self.dropout(nn.functional.layer_norm(pooled, pooled.shape[1:])))
 
@@ -87,12 +87,12 @@ class OnHubModel(_Pooled):
         )
         found = dict(encoder.states(split["input_ids"], [encoder.layers]))
         states = nn.utils.rnn.pad_sequence([found[at][0].clone() for at in range(len(texts))], batch_first=True)
-        return states.to(self.prior.device), split["offset_mapping"]
+        return states.to(self.device), split["offset_mapping"]
 
     def read_senses(self, senses: Sequence[str]) -> Tensor:
         if new := [sense for sense in senses if sense not in self._known]:
             states, offsets = self._sentences(new)
             spans = [_covering(own, 0, len(sense)) for own, sense in zip(offsets, new, strict=True)]
             self._known.update(zip(new, _pool(states, range(len(new)), spans).half().cpu(), strict=True))
-        pooled = torch.stack([self._known[sense] for sense in senses]).to(self.prior.device, torch.float32)
+        pooled = torch.stack([self._known[sense] for sense in senses]).to(self.device, torch.float32)
         return self.constraint(self.dropout(pooled))

@@ -24,6 +24,8 @@ class SenseSettings(Settings):
     Face name or folder; or `none`, which is the paper's network."""
     prior: bool = True
     """Also weigh how often the training set has each sense. The paper doesn't."""
+    draft: bool = True
+    """With the baseline's encoder, also weigh what the baseline's own translation has. The paper doesn't."""
     temperature: float = Field(0.1, gt=0)
     """What the cosines are divided by. The paper has 1."""
     negatives: int = Field(5, ge=1)

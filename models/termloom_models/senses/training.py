@@ -19,7 +19,7 @@ from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.matcher import tokens_of
 from termloom_models.model import Model
 from termloom_models.senses.chooser import Chooser, ChooserCard, build_network
-from termloom_models.senses.network import Question, SenseNetwork
+from termloom_models.senses.network import Question, SenseNetwork, weigh
 from termloom_models.senses.pretrained import OnBaseline
 from termloom_models.senses.settings import PAPER, SenseSettings
 from termloom_models.settings import TrainSettings
@@ -29,7 +29,10 @@ from termloom_models.training.loop import Lesson, fit
 
 _TUNING_RATE = 0.4
 """Of `train.learning_rate`, for an encoder that is trained already."""
-_PRIOR_WEIGHTS = torch.arange(0, 2.01, 0.1)
+_CAUTION = 5.0
+"""Keeps the weights near their start when the development set is small."""
+_BATCH_SHARE = 3
+"""A sentence with all its phrases is so many examples that a batch needs only a part of the usual text."""
 
 
 def contrast(
@@ -68,10 +71,10 @@ class _Phrases:
     def batches(self, epoch: int) -> list[list[tuple[str, list[Phrase], float]]]:
         """Each sentence has its phrases, and a seed for their wrong senses."""
         draw = random.Random(f"{self.settings.seed} {epoch}")
-        examples, lengths = self.examples, self.lengths
+        examples, lengths = self.examples, [_BATCH_SHARE * length for length in self.lengths]
         if self.chooser.card.settings.encoder == PAPER:
             examples = [(s, draw_constraints(own, draw.randint(1, MOST_CONSTRAINTS), draw)) for s, own in examples]
-            lengths = [length * len(own) for length, (_, own) in zip(lengths, examples, strict=True)]
+            lengths = [length * len(own) for length, (_, own) in zip(self.lengths, examples, strict=True)]
         order = draw.sample(range(len(examples)), len(examples))
         batches = token_batches(lengths, self.settings.batch_tokens, order)
         draw.shuffle(batches)
@@ -96,18 +99,31 @@ def _development(sets: Path, chooser: Chooser, count: int) -> tuple[list[Questio
     return questions, answers
 
 
-@torch.no_grad()
-def _weigh_prior(
+def _fit_weights(
     chooser: Chooser, network: SenseNetwork, questions: Sequence[Question], right: Sequence[int]
 ) -> None:
-    """The network knows its training sentences better than new ones, so the prior is weighed on held-out text."""
-    losses = torch.zeros(len(_PRIOR_WEIGHTS))
+    """The networks know their training sentences better than new ones, so evidence is weighed on held-out text."""
     network.eval()
-    for batch in chooser.batches(questions):
-        cosines, counts = (own.cpu() for own in network.evidence([questions[at] for at in batch]))
-        weighed = (cosines + _PRIOR_WEIGHTS[:, None, None] * counts).log_softmax(dim=2)
-        losses -= weighed[:, range(len(batch)), [right[at] for at in batch]].sum(dim=1)
-    network.prior.fill_(_PRIOR_WEIGHTS[losses.argmin()])
+    with torch.no_grad():
+        batches = [
+            (network.evidence([questions[at] for at in batch], drafting=True), [right[at] for at in batch])
+            for batch in chooser.batches(questions)
+        ]
+    start = network.weights.detach().clone()
+    free = start.new_tensor([1, chooser.card.settings.prior, 1, 1])
+    change = torch.zeros_like(start, requires_grad=True)
+    optimiser = torch.optim.LBFGS([change], max_iter=50, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        total = _CAUTION * change.square().sum()
+        for evidence, answers in batches:
+            total = total - weigh(*evidence, start + free * change)[range(len(answers)), answers].sum()
+        total.backward()
+        return total
+
+    optimiser.step(loss)
+    network.weights.copy_(start + free * change.detach())
 
 
 def untrained(
@@ -131,11 +147,13 @@ def untrained(
     network = build_network(card, subwords, settings.dropout)
     if isinstance(network, OnBaseline) and isinstance(start, Model):
         network.translator.load_state_dict(start.network.state_dict(), strict=False)
+        if network.drafter:
+            network.drafter.translator.load_state_dict(start.network.state_dict())
     return Chooser(card, read_inventory(sets), network.to(best_device()), subwords)
 
 
 def train_stage1(chooser: Chooser, sets: Path, settings: TrainSettings, checkpoint: Path) -> Position:
-    """Train the chooser's network in place. It ends with the weights that were most accurate."""
+    """Train the chooser's network in place. The last validation is of the chooser as it ends."""
     network, senses = chooser.network, chooser.card.settings
     assert network
     rate = settings.learning_rate * (_TUNING_RATE if isinstance(network, OnBaseline) else 1)
@@ -149,6 +167,7 @@ def train_stage1(chooser: Chooser, sets: Path, settings: TrainSettings, checkpoi
     groups = [{"params": [own for own in network.parameters() if own.requires_grad], "scale": 1.0}]
     lesson = Lesson("train stage1", len(data.examples), data.batches, data.loss, "accuracy", accuracy)
     position = fit(network, groups, lesson, settings, checkpoint)
-    if senses.prior and questions:
-        _weigh_prior(chooser, network, questions, right)
+    if senses.prior or network.drafter:
+        _fit_weights(chooser, network, questions, right)
+    position.validations.append(position.validations[-1] | {"accuracy": accuracy()})
     return position

@@ -30,7 +30,7 @@ class TrainingSet:
             and (terms := self.supply.draw(index, draw))
         ):
             target = example.target
-            if self.settings.swap_share and not method.takes_senses:
+            if self.settings.swap_share:
                 target, terms = swap(example, terms, self.supply, self.settings.swap_share, draw)
             return method.example(vocabulary, example.source, target, terms)
         if index not in self._plain:
@@ -54,8 +54,10 @@ class TrainingSet:
                 limit,
             )
         draw.shuffle(order)
-        # Among pairs with an equally long longer side, those with a like shorter side go together.
-        order.sort(key=lambda index: (len(encoded[index].source) - len(encoded[index].target)) // 3)
+        # Among pairs with an equally long longer side, those with like terms and a like shorter side go together.
+        order.sort(
+            key=lambda at: (len(encoded[at].terms) // 8, (len(encoded[at].source) - len(encoded[at].target)) // 3)
+        )
         batches = token_batches(lengths, self.settings.batch_tokens, order)
         draw.shuffle(batches)
         return [[encoded[index] for index in batch] for batch in batches]

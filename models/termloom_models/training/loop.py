@@ -120,6 +120,8 @@ def _development_score(model: Model, examples: Sequence[Example]) -> float:
 
 def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -> Position:
     """`fit` a translation model."""
+    if not model.method.learns_to_obey:
+        settings = settings.model_copy(update={"swap_share": 0.0, "term_weight": 1.0})
     data = TrainingSet(sets, model, settings)
     development = data.supply.development(settings.dev_sentences)
     lesson = Lesson(

@@ -36,7 +36,7 @@ class Muon(torch.optim.Adam):
     def __init__(self, network: nn.Module, groups: list[dict[str, Any]]) -> None:
         super().__init__(groups, **_ADAM)
         layers = (module for module in network.modules() if isinstance(module, nn.Linear))
-        self._matrices = {id(layer.weight) for layer in layers if layer.out_features > 1}
+        self._matrices = {id(layer.weight) for layer in layers if layer.out_features > 2}
 
     def _direction(self, weight: Tensor) -> Tensor:
         state, gradient = self.state[weight], weight.grad

@@ -21,13 +21,15 @@ from termloom_models.subwords import Subwords
 
 def from_nothing(method: str, subwords: Subwords, settings: TrainSettings) -> Model:
     torch.manual_seed(settings.seed)
-    network = build_network(METHODS[method], settings.shape, subwords, settings.dropout)
+    tracks = settings.track_terms and METHODS[method].network != "plain"
+    network = build_network(METHODS[method], settings.shape, subwords, settings.dropout, tracks)
     card = Card(
         method=method,
         languages=subwords.languages,
         shape=settings.shape,
         segment_chinese=subwords.segment,
         slots=settings.most_constraints,
+        tracks_terms=tracks,
     )
     return Model(card, network.to(best_device()), subwords)
 

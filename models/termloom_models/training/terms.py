@@ -15,6 +15,8 @@ from termloom_models.settings import TrainSettings
 
 _PROPER_SHARE = 0.85
 """How often a sentence that has proper terms gets those, and not mode 3's."""
+_OWN_SENSE_SHARE = 0.5
+"""How often a swapped constraint gets another sense of its own. Any other phrase teaches it to copy rare words."""
 
 
 class Supply(Protocol):
@@ -80,7 +82,7 @@ class Simulated:
 
     def substitute(self, term: Term, draw: random.Random) -> str:
         others = [sense for sense in self.inventory.offer(term).senses if sense.lower() != term.target.lower()]
-        return draw.choice(others or self.translations)
+        return draw.choice(others if others and draw.random() < _OWN_SENSE_SHARE else self.translations)
 
     def development(self, count: int) -> list[Example]:
         pairs = zip(read_set(self.sets, "dev", 1)[:count], read_constraints(self.sets, "dev"), strict=False)
