@@ -21,7 +21,7 @@ from termloom_data.presets import align_quality
 from termloom_models.comparison.systems import OF_THE_PAPERS
 
 Values = dict[str, Any]
-_NOISY_PAIRS = 12_000
+_NOISY_PAIRS = 8000
 
 
 def _source(data: Path, stem: str, src: str, tgt: str, **more: object) -> Values:
@@ -35,6 +35,7 @@ def multi30k(data: Path, folder: Path) -> Values:
         "sources": [_source(data, f"multi30k/{name}", "de", "en", role=role) for name, role in roles.items()],
         "subwords": {"size": 4000},
         "train": {"terms": "constraints", "tuning_epochs": 1.5},
+        "senses": {"epochs": 1},
         "compare": {"systems": [name for name in OF_THE_PAPERS if "raw" not in name]},
     }
 
@@ -52,7 +53,8 @@ def english_chinese(data: Path, folder: Path) -> Values:
         "terms": {"glossary": "human.tsv"},
         "split": {"test_share": 0.05},
         "subwords": {"size": 6000},
-        "train": {"epochs": 4, "tuning_epochs": 1, "validations": 2},
+        "train": {"epochs": 3, "tuning_epochs": 1, "validations": 2},
+        "senses": {"epochs": 1},
         "compare": {"systems": systems, "constraints": "glossary", "modes": False},
     }
 

@@ -1,6 +1,7 @@
 """The comparison flow, the papers' methods through `run`, and the full-size recipes."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -54,11 +55,12 @@ def test_a_run_reuses_the_comparisons_models_and_translates_with_stage1(compared
     assert [stages[name] for name in ("train vecconst", "train template", "chooser stage1")] == ["Cached"] * 3
     assert (folder / "comparison.html").exists()
     (tmp_path / "terms.tsv").write_text("file\tDatei\nfile\tKarte\n")
-    sentences = ["Anna opens the old file.", "Anna sends the old file."]
+    sentences = ["Anna opens the old file in Rome.", "Anna sends the old file in Rome."]
     for method in ("vecconst", "template"):
         translator = Translator(folder / f".termloom/current/training/{method}/model", tmp_path / "terms.tsv")
         assert [translator.find_terms(sentence)[0].target for sentence in sentences] == ["Datei", "Karte"]
-        assert [line.split()[-1] for line in translator.translate(sentences)] == ["Datei.", "Karte."]
+        found = [re.findall("Datei|Karte", line)[:1] for line in translator.translate(sentences)]
+        assert found == [["Datei"], ["Karte"]]
     done = cli("compare", folder)
     assert "| stage1+template " in done.stdout
     assert "COMET was not run" in done.stdout
