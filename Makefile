@@ -16,9 +16,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/termloom demo --out '$(OUT)'
 
-# The tests fetch the spaCy pipelines that they use.
+# The tests fetch the spaCy pipelines that they use. Their networks are too small to share out over threads.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

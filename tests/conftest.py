@@ -82,7 +82,7 @@ def forcegen(subwords, sets, tmp_path_factory):
     from termloom_models.training.start import from_nothing
 
     folder = tmp_path_factory.mktemp("forcegen")
-    recipe = TrainSettings(network=toy.SHAPE, epochs=20, terms_from=0, batch_tokens=400, learning_rate=0.006)
+    recipe = TrainSettings(network=toy.SHAPE, epochs=12, terms_from=0, batch_tokens=400, learning_rate=0.006)
     model = from_nothing("forcegen", subwords, recipe)
     train(model, sets, recipe, folder / "checkpoint")
     model.save(folder / "model")
@@ -120,7 +120,7 @@ def make_project(encoder, tmp_path_factory):
         }
         small |= {
             "train.network": toy.SHAPE,
-            "train.epochs": 14,
+            "train.epochs": 8,
             "train.batch_tokens": 400,
             "train.validations": 2,
         }

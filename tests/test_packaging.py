@@ -14,7 +14,7 @@ def test_the_wheel_holds_every_file_of_the_five_packages(tmp_path):
         path.relative_to(ROOT / folder).as_posix()
         for folder in ("src", "flows", "tasks", "models", "data")
         for path in (ROOT / folder).rglob("*")
-        if path.suffix in (".py", ".html", ".typed")
+        if path.suffix in (".py", ".html", ".js", ".yaml", ".typed")
     }
     assert "termloom_flows/report/page.html" in expected
     assert expected <= set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())

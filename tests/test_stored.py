@@ -8,11 +8,13 @@ import pytest
 from termloom import Translator, convert_glossary, run_project
 from termloom_data.files import read_json
 
+STORED = Path(__file__).with_name("stored")
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda path: path.name)
-def stored(request, tmp_path):
+
+@pytest.fixture
+def stored(tmp_path):
     """A copy of the project, with its symbolic links, which not every checkout or archive would keep."""
-    folder = shutil.copytree(request.param, tmp_path / "project")
+    folder = shutil.copytree(STORED / "1", tmp_path / "project")
     for name, target in read_json(folder / "links.json").items():
         (folder / name).symlink_to(target)
     return folder
@@ -57,3 +59,27 @@ def test_a_review_and_a_tuned_aligner_open(stored):
     (stored / "config.json").write_text('{"hidden_size": 1}')
     lens = read_lens(stored / "aligner.safetensors", ModelFolder("toy", stored, "1", "align.model", False), 1)
     assert lens.matrix.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("method", "first", "second"),
+    [
+        ("forcegen", "Datei", "Datei"),
+        ("tssnmt", "Karte", "Karte"),
+        ("vecconst", "Datei", "Karte"),
+        ("template", "Datei", "Karte"),
+    ],
+)
+def test_a_model_of_format_2_translates_with_its_chooser(method, first, second):
+    """Their choosers are `first`, `most_frequent`, Stage 1 on the baseline, and Stage 1 as in the paper."""
+    sentences = ["Anna opens the old file in Vienna.", "Anna sends the old file in Vienna."]
+    found = Translator(STORED / "2" / method).translate(sentences, [{"file": ["Datei", "Karte"]}] * 2)
+    assert found == [f"Anna öffnet die alte {first} in Wien.", f"Anna sendet die alte {second} in Wien."]
+
+
+def test_stored_constraints_and_a_comparison_open():
+    from termloom_data.formats.constraints import read_constraints
+    from termloom_models.comparison.tables import tables
+
+    assert all(own.drawn == own.phrases != [] for own in read_constraints(STORED / "2", "test"))
+    assert len(tables(read_json(STORED / "2" / "comparison.json"))) == 3

@@ -50,9 +50,11 @@ def test_wmt23_and_wmt25_give_the_same_set(tmp_path):
     line = (
         '{"en": "the key", "de": "die Taste", "proper": {"key": "Taste"}, "random": {"the": "die"}, "noterm": {}}'
     )
-    test = read_test_set(written(tmp_path, a_jsonl=line), LANGUAGES)
+    test = read_test_set(written(tmp_path, a_jsonl=f"{line}\n\n"), LANGUAGES)
     assert test == read_test_set(old, LANGUAGES)
     assert test.terms == {1: [[]], 2: [[Term("key", "Taste")]], 3: [[Term("the", "die")]]}
+    with pytest.raises(InputError, match='line 2: it has no "proper"'):
+        read_test_set(written(tmp_path, a_jsonl=f'{line}\n{{"en": "a", "de": "b"}}'), LANGUAGES)
 
 
 @given(st.lists(st.text(st.sampled_from('ab <>&;"/#1é中')), min_size=1, max_size=4))

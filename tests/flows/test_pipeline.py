@@ -105,6 +105,18 @@ def test_new_thresholds_encode_nothing(copy):
     assert [encoded(copy, stage) for stage in ("similarity", "align")] == before
 
 
+def test_selecting_a_domain_encodes_nothing_and_accounts_for_every_pair(copy):
+    (copy / "sample.txt").write_text("Thomas deletes the green column in Cologne.\n")
+    edit(copy, "domain", keep=0.25, like=["sample.txt"])
+    before = encoded(copy, "align")
+    run_project(copy, "glossary")
+    counts = read_json(copy / "manifest.json")["data"]["counts"]
+    assert (counts["kept"], counts["rejected"]) == (101, {"empty": 1, "out_of_domain": 300})
+    assert encoded(copy, "align") == before
+    kept = read_set(copy / ".termloom/current/data/sets", "train", 1)
+    assert all({"Thomas", "deletes", "green", "column", "Cologne"} & {*e.source[:-1].split()} for e in kept)
+
+
 def test_one_model_for_both_encodes_each_pair_once(copy, encoder):
     glossary = [line.split("\t")[:3] for line in (copy / "glossary.tsv").read_text().splitlines()]
     before = {stage: encoded(copy, stage) for stage in ("similarity", "align")}

@@ -95,10 +95,11 @@ def test_terms_are_held_back_for_the_first_epochs(subwords, sets):
     assert share_with_terms(0, epochs=1) > 0
 
 
-def test_bf16_trains_and_translates(subwords, sets, tmp_path, monkeypatch):
+@pytest.mark.parametrize("method", ["forcegen", "tssnmt", "vecconst"])
+def test_bf16_trains_and_translates(method, subwords, sets, tmp_path, monkeypatch):
     monkeypatch.setenv("TERMLOOM_PRECISION", "bf16")
     settings = small(epochs=1, validations=1, dev_sentences=4)
-    losses = loop.train(from_nothing("forcegen", subwords, settings), sets, settings, tmp_path / "c").losses
+    losses = loop.train(from_nothing(method, subwords, settings), sets, settings, tmp_path / "c").losses
     assert losses[-1]["loss"] < losses[0]["loss"] - 1
 
 

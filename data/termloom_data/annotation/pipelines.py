@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from filelock import FileLock
+
 from termloom_data.errors import InputError
 from termloom_data.files import aside, checksums, fingerprint, read_json, user_cache
 
@@ -86,6 +88,9 @@ def find_pipeline(name: str, setting: str) -> PipelineFolder:
         )
     folder = _installed(name) or user_cache() / f"spacy-{_spacy_series()}" / name
     if not (folder / "config.cfg").is_file():
-        _fetch(name, folder, setting)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):  # Another run would replace the folder under this one.
+            if not (folder / "config.cfg").is_file():
+                _fetch(name, folder, setting)
     meta = read_json(folder / "meta.json")
     return PipelineFolder(folder, meta["lang"], f"{name}-{meta['version']}")

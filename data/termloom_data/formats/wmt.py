@@ -2,9 +2,9 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from termloom_data.errors import InputError
 from termloom_data.formats.lines import parse_json, read_lines, require_equal_lines
@@ -95,34 +95,46 @@ def _in_order(path: Path, leader: Path) -> list[_Segment]:
     return [own[key] for key in order]
 
 
+def _records(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each with its line's number. A blank line is no record."""
+    return ((n, parse_json(line, path, n)) for n, line in enumerate(read_lines(path), 1) if line.strip())
+
+
+def _field(path: Path, name: str, kind: type, example: str) -> list[Any]:
+    values = []
+    for number, record in _records(path):
+        if not isinstance(record, dict) or not isinstance(record.get(name), kind):
+            raise InputError(f'{path}, line {number}: it has no "{name}". Write {{"{name}": {example}}}.')
+        values.append(record[name])
+    return values
+
+
 def read_side(path: Path, language: str, leader: Path) -> list[str]:
     """One language's sentences, from plain lines, WMT21's SGML or WMT25's JSON Lines. `leader` is the source."""
     if _is_sgml(path):
         return [segment.text for segment in _in_order(path, leader)]
     if not _is_json(path):
         return list(read_lines(path))
-    texts = []
-    for number, line in enumerate(read_lines(path), 1):
-        value = parse_json(line, path, number)
-        if not isinstance(value, dict) or not isinstance(value.get(language), str):
-            raise InputError(f'{path}, line {number}: it has no text in {language}. Write {{"{language}": "…"}}.')
-        texts.append(one_line(value[language]))
-    return texts
+    return [one_line(text) for text in _field(path, language, str, '"…"')]
 
 
-def read_terms(path: Path, languages: Languages, leader: Path) -> list[list[Term]]:
+def read_terms(path: Path, languages: Languages, leader: Path, kind: str = "proper") -> list[list[Term]]:
     """From a `--terms` file, or from a reference that has them."""
     if _is_sgml(path):
         return [segment.terms for segment in _in_order(path, leader)]
-    return read_line_terms(path, languages)
+    terms = read_line_terms(path, languages, kind)
+    if not has_terms(path, kind):
+        return terms
+    _field(path, kind, dict, "{…}")
+    return [terms[number - 1] for number, _ in _records(path)]
 
 
-def has_terms(path: Path, name: str = "proper") -> bool:
+def has_terms(path: Path, kind: str = "proper") -> bool:
     """Whether a file of references lists its own terms."""
     if not _is_json(path):
-        return _is_sgml(path) and name == "proper"
-    first = next((parse_json(line, path, 1) for line in read_lines(path)), None)
-    return isinstance(first, dict) and isinstance(first.get(name), dict)
+        return _is_sgml(path) and kind == "proper"
+    _, first = next(_records(path), (0, None))
+    return isinstance(first, dict) and isinstance(first.get(kind), dict)
 
 
 def read_test_set(files: Sequence[Path], languages: Languages) -> TestSet:
@@ -134,7 +146,7 @@ def read_test_set(files: Sequence[Path], languages: Languages) -> TestSet:
     named = dict(zip((2, 3), lists or [reference] * has_terms(reference), strict=False))
     terms = {mode: read_terms(path, languages, source) for mode, path in named.items()}
     if not lists and has_terms(reference, "random"):
-        named[3], terms[3] = reference, read_line_terms(reference, languages, "random")
+        named[3], terms[3] = reference, read_terms(reference, languages, source, "random")
     counts = {str(source): len(sides[0]), str(reference): len(sides[1])}
     require_equal_lines(counts | {str(named[mode]): len(own) for mode, own in terms.items()})
     if not sides[0]:

@@ -15,7 +15,8 @@ from termloom_models.senses.network import Question, SenseNetwork, adaptation
 from termloom_models.settings import Shape
 from termloom_models.subwords import Subwords
 
-_WIDTH = 384
+
+_WIDEST = 384
 Spans = Sequence[tuple[int, int]]
 
 
@@ -37,7 +38,7 @@ class _Pooled(SenseNetwork):
     def __init__(self, width: int, dropout: float, temperature: float, prior: bool) -> None:
         super().__init__(temperature, prior)
         self.dropout = Dropout(dropout)
-        self.context, self.constraint = (adaptation(3 * width, _WIDTH) for _ in range(2))
+        self.context, self.constraint = (adaptation(3 * width, min(2 * width, _WIDEST)) for _ in range(2))
 
     @abstractmethod
     def _sentences(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Spans]]:

@@ -169,5 +169,5 @@ def train_stage1(chooser: Chooser, sets: Path, settings: TrainSettings, checkpoi
     position = fit(network, groups, lesson, settings, checkpoint)
     if senses.prior or network.drafter:
         _fit_weights(chooser, network, questions, right)
-    position.validations.append(position.validations[-1] | {"accuracy": accuracy()})
+    position.validations.append(position.validations[-1] | {"accuracy": accuracy() if right else None})
     return position
