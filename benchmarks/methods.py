@@ -21,7 +21,7 @@ from termloom_data.presets import align_quality
 from termloom_models.comparison.systems import OF_THE_PAPERS
 
 Values = dict[str, Any]
-_NOISY_PAIRS = 8000
+_NOISY_PAIRS = 6000
 
 
 def _source(data: Path, stem: str, src: str, tgt: str, **more: object) -> Values:

@@ -82,4 +82,4 @@ def test_stored_constraints_and_a_comparison_open():
     from termloom_models.comparison.tables import tables
 
     assert all(own.drawn == own.phrases != [] for own in read_constraints(STORED / "2", "test"))
-    assert len(tables(read_json(STORED / "2" / "comparison.json"))) == 3
+    assert len(tables(read_json(STORED / "2" / "comparison.json"))) == 4

@@ -10,9 +10,9 @@ class InputError(TermloomError):
 
 
 def check_format(found: object, known: int, where: object) -> None:
-    """Refuse a stored file whose format this release can't read."""
-    if found != known:
+    """Refuse a stored file whose format this release can't read. It reads every earlier one."""
+    if found not in range(1, known + 1):
         raise InputError(
-            f"{where}: its format is {found!r}, and this Termloom reads format {known}. "
+            f"{where}: its format is {found!r}, and this Termloom reads formats up to {known}. "
             "If a newer Termloom wrote it, upgrade."
         )

@@ -68,7 +68,7 @@ class Model:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        write_json(folder / CARD, self.card.model_dump())
+        write_json(folder / CARD, self.card.model_dump() | {"format": MODEL_FORMAT})
         self.vocabulary.save(folder)
         self.network.save(folder)
         if self.chooser:

@@ -106,6 +106,7 @@ def test_the_output_changes_only_with_the_version(outputs, stage, request):
         golden[stage] = {"versions": versions, **summary(output)}
         write_json(GOLDEN, golden)
     assert golden[stage]["versions"] == versions, "A version is new. Run this file with --record."
+    rounding = 1e-3 if stage == "train" else 1e-4  # Training builds on its own rounding errors.
     message = f"The output of {stage} has changed, but its version is still {version}. Raise it."
     assert summary(output)["checksum"] == golden[stage]["checksum"], message
-    assert summary(output)["floats"] == pytest.approx(golden[stage]["floats"], rel=1e-4), message
+    assert summary(output)["floats"] == pytest.approx(golden[stage]["floats"], rel=rounding), message

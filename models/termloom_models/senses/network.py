@@ -1,5 +1,6 @@
 """What Stage 1's networks share: a term in its sentence and a sense become vectors of one space."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,8 +12,8 @@ from torch.nn import functional
 from termloom_data.encoders.batches import pad
 from termloom_models.senses.draft import Drafter
 
-_UNSEEN = 0.5
-"""What is added to each count, so that a sense that training never showed has a chance."""
+_SMOOTHING = 0.5
+"""What is added to each count at first, so that a sense that training never showed has a chance."""
 
 
 class Question(NamedTuple):
@@ -33,8 +34,8 @@ class SenseNetwork(nn.Module, ABC):
         super().__init__()
         self.temperature = temperature
         self.drafter: Drafter | None = None
-        self.weights = nn.Parameter(torch.tensor([1.0, float(prior), 0.0, 0.0]), requires_grad=False)
-        """Of each kind of evidence. The draft's count for nothing until they are fitted on held-out text."""
+        self.weights = nn.Parameter(torch.tensor([1.0, prior, 0, 0, math.log(_SMOOTHING)]), requires_grad=False)
+        """Of each kind of evidence, and the smoothing's log. The draft's are 0 until fitted on held-out text."""
 
     @property
     def device(self) -> torch.device:
@@ -49,13 +50,13 @@ class SenseNetwork(nn.Module, ABC):
         """The constraint encoder: [senses, width]."""
 
     def evidence(self, questions: Sequence[Question], drafting: bool) -> tuple[Tensor, Tensor]:
-        """[questions, senses, 4]: the scaled cosine, the log count and the draft's two; and the real senses."""
+        """[questions, senses, 4]: the scaled cosine, the count and the draft's two; and the real senses."""
         places = {sense: at for at, sense in enumerate(dict.fromkeys(s for own in questions for s in own.senses))}
         terms, senses = self.read_terms(questions).float(), self.read_senses(list(places)).float()
         indices = pad([[places[sense] for sense in own.senses] for own in questions], -1, self.device)
         candidates = functional.embedding(indices.clamp(min=0), functional.normalize(senses))
         cosines = (candidates * functional.normalize(terms)[:, None]).sum(dim=2) / self.temperature
-        counts = (pad([own.counts for own in questions], 0, self.device) + _UNSEEN).log()
+        counts = pad([own.counts for own in questions], 0, self.device).float()
         drafted = cosines.new_zeros(*indices.shape, 2)
         if self.drafter and drafting:
             found = self.drafter([own.sentence for own in questions], [own.senses for own in questions])
@@ -64,8 +65,12 @@ class SenseNetwork(nn.Module, ABC):
 
     def forward(self, questions: Sequence[Question]) -> Tensor:
         """Log-probabilities [questions, senses]. With the right sense first, column 0 is equation 2's."""
-        return weigh(*self.evidence(questions, bool(self.weights[2:].any())), self.weights)
+        return weigh(*self.evidence(questions, bool(self.weights[2:4].any())), self.weights)
 
 
 def weigh(evidence: Tensor, real: Tensor, weights: Tensor) -> Tensor:
-    return (evidence @ weights).masked_fill(~real, -torch.inf).log_softmax(dim=1)
+    """A higher count never lowers a sense's score, so a sense gains nothing by being new."""
+    cosines, counts, shown, chances = evidence.unbind(dim=2)
+    prior = weights[1].clamp(min=0) * (counts + weights[4].exp()).log()
+    scores = weights[0] * cosines + prior + weights[2] * shown + weights[3] * chances
+    return scores.masked_fill(~real, -torch.inf).log_softmax(dim=1)

@@ -15,7 +15,6 @@ from termloom_models.senses.network import Question, SenseNetwork, adaptation
 from termloom_models.settings import Shape
 from termloom_models.subwords import Subwords
 
-
 _WIDEST = 384
 Spans = Sequence[tuple[int, int]]
 

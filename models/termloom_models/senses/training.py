@@ -110,7 +110,7 @@ def _fit_weights(
             for batch in chooser.batches(questions)
         ]
     start = network.weights.detach().clone()
-    free = start.new_tensor([1, chooser.card.settings.prior, 1, 1])
+    free = start.new_tensor([1, chooser.card.settings.prior, 1, 1, 1])
     change = torch.zeros_like(start, requires_grad=True)
     optimiser = torch.optim.LBFGS([change], max_iter=50, line_search_fn="strong_wolfe")
 
