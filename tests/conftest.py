@@ -120,7 +120,7 @@ def make_project(encoder, tmp_path_factory):
         }
         small |= {
             "train.network": toy.SHAPE,
-            "train.epochs": 8,
+            "train.epochs": 14,
             "train.batch_tokens": 400,
             "train.validations": 2,
         }
@@ -151,12 +151,12 @@ def built(server, make_project, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def compared(server, make_project, tmp_path_factory):
-    """The result of a comparison, on a corpus where two nouns are `Karte` after two of the verbs."""
+    """The result of a comparison, on a corpus where every noun is `Karte` after two of the verbs."""
     from termloom import compare_methods
 
     def turned(source, target):
         noun = source.rstrip(".").split()[4]
-        special = noun in ("file", "key") and source.split()[1] in ("sends", "checks")
+        special = source.split()[1] in ("sends", "checks")
         return source, target.replace(toy.NOUNS[noun], "Karte") if special else target
 
     folder = tmp_path_factory.mktemp("compared")
@@ -168,7 +168,7 @@ def compared(server, make_project, tmp_path_factory):
     systems += ["stage1+vecconst+vdba", "most_frequent+template", "stage1+template"]
     settings = {"compare.systems": systems, "compare.tests": [{"name": "<b>own</b>", "files": ["own.jsonl"]}]}
     settings |= {"train.methods": ["vecconst", "template"], "train.epochs": 4, "train.tuning_epochs": 4}
-    settings |= {"senses.chooser": "stage1", "senses.epochs": 6, "train.validations": 1, "train.dev_sentences": 5}
+    settings |= {"senses.chooser": "stage1", "senses.epochs": 16, "train.validations": 1, "train.dev_sentences": 5}
     settings |= {"split.test_share": 0.25, "compare.resamples": 20, "evaluate.beam": 2, "similarity.min": 0.7}
     return compare_methods(make_project(folder, rows, settings))
 
