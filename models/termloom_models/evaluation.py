@@ -24,7 +24,10 @@ def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path, al
     terms = {mode: [example.terms for example in tests[mode]] for mode in MODES}
     with progress(f"evaluate {model.card.method}", len(sources) * len(MODES), "sentences") as advance:
         together = [own for mode in MODES for own in terms[mode]]
-        translated = model.translate(sources * len(MODES), together, settings.beam, advance, **settings.switches)
+        fast = settings.engine == "auto" and not model.card.shape
+        translated = model.translate(
+            sources * len(MODES), together, settings.beam, advance, fast=fast, **settings.switches
+        )
     outputs = {mode: translated[at * len(sources) : (at + 1) * len(sources)] for at, mode in enumerate(MODES)}
 
     scores, language = {}, model.card.languages.target

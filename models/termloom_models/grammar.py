@@ -12,6 +12,8 @@ class Options(NamedTuple):
     text: bool = False
     after_term: bool = False
     """Whether the text would follow a term, and so must not lengthen its last word."""
+    banned: Sequence[int] = ()
+    """Text that must not come."""
 
 
 class Grammar(Protocol):

@@ -6,31 +6,29 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import torch
 from pydantic import Field
 from safetensors import SafetensorError
 
-from termloom_data.encoders.batches import pad, token_batches
 from termloom_data.encoders.hardware import best_device
+from termloom_data.encoders.hub import loading
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import read_json, write_json
 from termloom_data.languages import Languages
 from termloom_data.settings import Settings
 from termloom_data.terms.constraints import MOST_CONSTRAINTS
 from termloom_data.terms.term import Term
-from termloom_data.text import one_line
+from termloom_models.decoding import Decoding
+from termloom_models.foundation import Foundation
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method, Prompt
 from termloom_models.networks.building import build_network
 from termloom_models.networks.network import Network
 from termloom_models.networks.pretrained import Pretrained
-from termloom_models.networks.vecconst import VecConst
 from termloom_models.pretrained_vocabulary import PretrainedVocabulary
-from termloom_models.search import Goal, beam_search
 from termloom_models.senses.chooser import Chooser
 from termloom_models.settings import Shape
+from termloom_models.shield import Shield
 from termloom_models.subwords import Subwords
-from termloom_models.vdba import Required
 from termloom_models.vocabulary import MOST_SLOTS, Vocabulary
 
 MODEL_FORMAT = 2
@@ -66,6 +64,11 @@ class Model:
     def method(self) -> Method:
         return replace(METHODS[self.card.method], slots=self.card.slots)
 
+    @property
+    def needs_stand_ins(self) -> bool:
+        """Our own subwords spell any text, and our networks learn a corpus's placeholders as they are."""
+        return isinstance(self.network, Pretrained)
+
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         write_json(folder / CARD, self.card.model_dump() | {"format": MODEL_FORMAT})
@@ -97,30 +100,20 @@ class Model:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"{folder}: the model is damaged ({cause}). Copy or train it again.") from None
 
-    def _goal(self, prompt: Prompt) -> Goal:
-        vocabulary, limit = self.vocabulary, self.network.max_length or 1 << 30
-        phrases = [vocabulary.encode(phrase, "target") for phrase in prompt.required]
-        needed = sum(map(len, phrases))
-        room = limit - len(prompt.prefix) - needed - len(prompt.slots) - 1
-        return Goal(
-            prompt.prefix,
-            min(2 * len(prompt.source) + 10 + max(needed, len(prompt.terms)), room),
-            grammar=self.method.grammar(vocabulary, prompt),
-            required=Required(phrases, vocabulary.continuations) if phrases else None,
-        )
+    @classmethod
+    def untuned(cls, base: Foundation, languages: Languages) -> Self:
+        """A pretrained model as it comes, which has never seen a term."""
+        with loading(base.folder):
+            vocabulary = PretrainedVocabulary(base.folder.path, base.prompt, "", tuned=False)
+            network = Pretrained(base.folder.path, vocabulary)
+        card = Card(method="baseline", languages=languages, prompt=base.prompt)
+        return cls(card, network.to(best_device()), vocabulary)
 
-    def _search(self, prompts: Sequence[Prompt], beam: int) -> list[str]:
-        vocabulary, device, method = self.vocabulary, self.network.device, self.method
-        sources, terms = [prompt.source for prompt in prompts], [prompt.terms for prompt in prompts]
-        decoder = self.network.start(
-            pad(sources, vocabulary.pad, device), pad(terms, vocabulary.pad, device) if any(terms) else None
-        )
-        goals = list(map(self._goal, prompts))
-        lengthening = vocabulary.continuations if any(goal.grammar for goal in goals) else ()
-        found = beam_search(decoder, goals, beam, vocabulary.end, vocabulary.unspeakable, device, lengthening)
-        return [one_line(method.read(vocabulary, *own)).strip() for own in zip(prompts, found, strict=True)]
+    def decoding(self, beam: int, *, fast: bool = False, gated_decoding: bool = True) -> Decoding:
+        """With `fast`, CTranslate2 searches wherever the network and the method allow."""
+        return Decoding(self.network, self.vocabulary, self.method, beam, fast, gated_decoding)
 
-    def _prompt(self, sentence: str, terms: Sequence[Term], vdba: bool) -> Prompt:
+    def prompt(self, sentence: str, terms: Sequence[Term], vdba: bool = False) -> Prompt:
         prompt = self.method.write(self.vocabulary, sentence, terms)
         if vdba and not self.method.grammar(self.vocabulary, prompt):  # A template has its terms already.
             return prompt._replace(required=tuple(term.target for term in terms))
@@ -139,31 +132,27 @@ class Model:
         *,
         vdba: bool = False,
         gated_decoding: bool = True,
+        fast: bool = False,
     ) -> list[str]:
-        """Each sentence with its own terms. An empty one stays empty, and a repeat is translated once.
+        """Each sentence with its own terms, in one pass, as the papers do. An empty one stays empty.
 
         With `vdba` the search sees to it that every term is in the output. `gated_decoding` is VecConstNMT's.
         """
-        if isinstance(self.network, VecConst):
-            self.network.gated_decoding = gated_decoding
-        prompts = [
-            self._prompt(sentence, own, vdba) if sentence else None
-            for sentence, own in zip(sentences, self.choose(sentences, terms), strict=True)
-        ]
-        distinct = list(dict.fromkeys(filter(None, prompts)))
-        advance(len(prompts) - len(distinct))
-        for prompt in distinct:
+        shields = {
+            at: Shield.of(sentence, self.vocabulary.lacks, own)
+            if self.needs_stand_ins
+            else Shield(sentence, own, ())
+            for at, (sentence, own) in enumerate(zip(sentences, self.choose(sentences, terms), strict=True))
+            if sentence
+        }
+        prompts = {at: self.prompt(shield.text, shield.terms, vdba) for at, shield in shields.items()}
+        for at, prompt in prompts.items():
             if self.network.max_length and len(prompt.source) > self.network.max_length:
                 raise InputError(
-                    f"The text that starts {sentences[prompts.index(prompt)][:40]!r} has {len(prompt.source)} "
+                    f"The text that starts {sentences[at][:40]!r} has {len(prompt.source)} "
                     f"subwords, and this model takes {self.network.max_length}. Split it into sentences."
                 )
-        translations: dict[Prompt | None, str] = {None: ""}
-        budget = (65536 if self.network.device.type == "cuda" else 4096) // beam
-        self.network.eval()
-        with torch.no_grad(), self.network.mixed_precision():
-            for indices in token_batches([len(prompt.source) for prompt in distinct], budget):
-                batch = [distinct[index] for index in indices]
-                translations.update(zip(batch, self._search(batch, beam), strict=True))
-                advance(len(batch))
-        return [translations[prompt] for prompt in prompts]
+        advance(len(sentences) - len(prompts))
+        found = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(list(prompts.values()), advance)
+        best = {at: shields[at].restore(own[0].text) for at, own in zip(prompts, found, strict=True)}
+        return [best.get(at, "") for at in range(len(sentences))]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from termloom_models.goal import Goal, restrict
+from termloom_models.goal import Goal, punish_overrunning, restrict
 from termloom_models.grammar import Options
 from termloom_models.networks.network import Decoder
-from termloom_models.vdba import Progress, allocate, bank
+from termloom_models.vdba import Progress, allocate
 
 __all__ = ["Goal", "beam_search"]
 
@@ -25,6 +25,11 @@ class _Hypothesis(NamedTuple):
         if position < len(self.goal.prefix):
             return Options([self.goal.prefix[position]])
         return self.goal.options(self.written, self.progress, end) if self.score > -torch.inf else Options([])
+
+    def must_go_on(self, position: int, end: int) -> bool:
+        """Whether it lacks a phrase that belongs inside the sentence."""
+        after = self.progress_after(end) if self.goal.in_place and position >= len(self.goal.prefix) else None
+        return bool(after and after.unmet)
 
     def advancing(self) -> set[int]:
         return self.goal.required.advancing(self.progress) if self.goal.required and self.progress else set()
@@ -56,7 +61,9 @@ def _candidates(totals: Tensor, rows: Sequence[_Hypothesis], beam: int) -> list[
     for sentence, own in enumerate(found):
         own = list(dict.fromkeys(candidate for candidate in own if candidate.score > -torch.inf))
         after = [progress for row, token, _ in own if (progress := rows[row].progress_after(token))]
-        order = allocate([score for *_, score in own], list(map(bank, after))) if after else range(len(own))
+        required = rows[sentence * beam].goal.required
+        banks = list(map(required.bank, after)) if required else []
+        order = allocate([score for *_, score in own], banks) if banks else range(len(own))
         found[sentence] = [own[index] for index in order]
     return found
 
@@ -106,6 +113,7 @@ def beam_search(
     tokens, position = None, 0
     while True:
         log_probs = decoder.step(tokens)
+        punish_overrunning(log_probs, [row.must_go_on(position, end) for row in rows], end)
         restrict(log_probs, [row.options(position, end) for row in rows], [*banned, end], lengthening)
         totals = log_probs.add_(torch.tensor([row.score for row in rows], device=device)[:, None])
         chosen = [

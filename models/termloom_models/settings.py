@@ -12,6 +12,8 @@ from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method
 from termloom_models.vocabulary import MOST_SLOTS
 
+TermSource = Literal["modes", "constraints", "termbase"]
+
 
 class SubwordSettings(Settings):
     """The joint BPE vocabulary of a network trained from nothing."""
@@ -89,6 +91,10 @@ class TrainSettings(Settings):
     """A Hugging Face encoder-decoder (a name or a folder) to fine-tune in the place of `network`."""
     prompt: str | None = None
     """Text that the pretrained model needs before each sentence. By default, for T5, its usual one."""
+    lora_rank: int = Field(0, ge=0)
+    """Tune the pretrained model through LoRA's updates of this rank. 0 tunes all of its weights."""
+    short_share: float = Field(1.0, gt=0, le=1)
+    """The share of the strings under six words that an epoch shows. Tuned on many, a model forgets prose."""
     epochs: float = Field(20, gt=0)
     """Passes over the training set."""
     tuning_epochs: float | None = Field(None, gt=0)
@@ -109,9 +115,9 @@ class TrainSettings(Settings):
     """The share of activations dropped."""
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     """The share of probability spread over the vocabulary."""
-    terms: Literal["modes", "constraints"] | None = None
-    """The terms to train on: VARCO-MT's `modes` or D-LCNMT's simulated `constraints`. By default a method gets
-    its own paper's."""
+    terms: TermSource | None = None
+    """The terms to train on: VARCO-MT's `modes`, D-LCNMT's simulated `constraints`, or base forms as a `termbase`
+    lists them. By default a method gets its own paper's."""
     most_constraints: int = Field(MOST_CONSTRAINTS, ge=1, le=MOST_SLOTS)
     """The most simulated constraints that a training sentence gets, and the number of a template's slots."""
     term_weight: float = Field(1.0, gt=0)
@@ -149,15 +155,20 @@ class TrainSettings(Settings):
             if self.methods.count(name) > 1:
                 raise ValueError(f"the method {name} is listed twice")
             self.check_method(name)
+        if self.lora_rank and not self.pretrained:
+            raise ValueError("lora_rank is for a pretrained model. Name one in `pretrained`, or remove it")
         if self.pretrained and self.tuning_epochs:
             raise ValueError("every method starts from the pretrained model. Set epochs, and not tuning_epochs")
         return self
 
     def check_method(self, name: str) -> None:
-        if self.pretrained and METHODS[name].network != "plain":
-            raise ValueError(f"{name} adds to the network, so a pretrained model can't use it. Use inline")
+        """A pretrained model takes ForceGen's input and prefix, without the copy mechanism."""
+        if self.pretrained and METHODS[name].network != "plain" and name != "forcegen":
+            raise ValueError(
+                f"{name} adds to the network, so a pretrained model can't use it. Use inline, forcegen or template"
+            )
 
-    def terms_for(self, method: Method) -> Literal["modes", "constraints"]:
+    def terms_for(self, method: Method) -> TermSource:
         """Only the simulated constraints have several senses to a term."""
         return "constraints" if method.takes_senses else self.terms or method.learns_from
 
@@ -185,6 +196,8 @@ class EvaluateSettings(Settings):
     """Search so that every given term is in the output, with any model."""
     gated_decoding: bool = True
     """VecConstNMT's gated decoding, which helps it to finish a long term."""
+    engine: Literal["auto", "torch"] = "auto"
+    """`auto` scores a pretrained model as `translate` runs it, on CTranslate2. A comparison uses `torch`."""
     comet: tuple[str, ...] = ()
     """COMET's command and its arguments, such as [/opt/comet/bin/comet-score, --gpus, "0"]. Empty for no COMET."""
 

@@ -1,7 +1,7 @@
 """Dynamic beam allocation (Post and Vilar; Hu et al.): the beam is shared among levels of progress."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 Tokens = tuple[int, ...]
@@ -16,22 +16,35 @@ class Progress(NamedTuple):
 
 
 class Required:
-    """The phrases that one translation must have, each in a place of its own and as whole words."""
+    """The phrases that one translation must have, each in a place of its own and as whole words.
 
-    def __init__(self, phrases: Sequence[Sequence[int]], continuations: Collection[int]) -> None:
+    `forms` has, for a phrase, the other tokens that meet it.
+    """
+
+    def __init__(
+        self,
+        phrases: Sequence[Sequence[int]],
+        continuations: Collection[int],
+        forms: Mapping[Tokens, Sequence[Sequence[int]]] | None = None,
+    ) -> None:
         self.start = Progress(tuple(sorted(tuple(phrase) for phrase in phrases if phrase)))
         self._continuations = continuations
+        self._forms = {own: {own, *map(tuple, (forms or {}).get(own, ()))} - {()} for own in self.start.unmet}
         self._firsts = {phrase[0] for phrase in self.start.unmet}
         self._after: dict[tuple[Progress, int], Progress] = {}
+
+    def _open(self, unmet: Iterable[Tokens]) -> list[tuple[Tokens, Tokens]]:
+        return [(form, phrase) for phrase in unmet for form in self._forms[phrase]]
 
     def after(self, progress: Progress, token: int) -> Progress:
         if (progress, token) not in self._after:
             unmet, text = list(progress.unmet), (*progress.begun, token)
-            while text and not any(phrase[: len(text)] == text for phrase in unmet):
-                met = max((phrase for phrase in unmet if self._ends_in(text, phrase)), key=len, default=None)
+            while text and not any(form[: len(text)] == text for form, _ in self._open(unmet)):
+                ended = (own for own in self._open(unmet) if self._ends_in(text, own[0]))
+                form, met = max(ended, key=lambda own: len(own[0]), default=((), ()))
                 if met:
                     unmet.remove(met)
-                text = text[len(met) if met else 1 :]
+                text = text[len(form) or 1 :]
             self._after[progress, token] = Progress(tuple(unmet), text)
         return self._after[progress, token]
 
@@ -44,13 +57,22 @@ class Required:
     def advancing(self, progress: Progress) -> set[int]:
         """The tokens that go on with a phrase under way, or else start one."""
         unmet, begun = progress
-        going_on = {own[len(begun)] for own in unmet if own[: len(begun)] == begun and own != begun}
-        return going_on or {phrase[0] for phrase in Counter(unmet) - Counter([begun])}
+        forms = self._open(unmet)
+        going_on = {own[len(begun)] for own, _ in forms if own[: len(begun)] == begun and own != begun}
+        if begun and going_on:
+            return going_on
+        whole = [phrase for form, phrase in forms if form == begun][:1]
+        return {form[0] for form, _ in self._open(Counter(unmet) - Counter(whole))}
 
-
-def bank(progress: Progress) -> int:
-    """Higher for a hypothesis that has written more of the phrases' tokens."""
-    return len(progress.begun) - sum(map(len, progress.unmet))
+    def bank(self, progress: Progress) -> int:
+        """Higher for a hypothesis that has written more of the phrases' tokens. A form counts as its phrase."""
+        unmet, begun = progress
+        written = (
+            len(phrase) if form == begun else min(len(begun), len(phrase) - 1)
+            for form, phrase in self._open(unmet)
+            if form[: len(begun)] == begun
+        )
+        return max(written, default=0) - sum(map(len, unmet))
 
 
 def allocate(scores: Sequence[float], banks: Sequence[int]) -> list[int]:

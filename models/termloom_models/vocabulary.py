@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 Side = Literal["source", "target"]
+UNKNOWN = "\ufffc"
+"""In decoded text, a character that the vocabulary lacks."""
 TAG_COUNT = 64
 """Ids kept for the methods' tags. No text encodes to one, so text that looks like a tag stays text."""
 OPENING = 0

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from termloom.aligning import Alignment, align_corpus
+    from termloom.checking import check_corpus
     from termloom.converting import convert_corpus, convert_glossary
     from termloom.demo import Demo, run_demo
     from termloom.filtering import filter_corpus
@@ -15,12 +16,15 @@ if TYPE_CHECKING:
     from termloom.projects import compare_methods, init_project, run_project
     from termloom.scoring import score_files
     from termloom.translator import Translator
+    from termloom_data.checks import Audit, Finding
     from termloom_data.errors import InputError, TermloomError
     from termloom_data.formats.glossary import Sense
     from termloom_data.terms.term import Term
+    from termloom_models.translation.result import TermUse, Translation, Unmet
 
 _HOMES = {
     "termloom.aligning": ("Alignment", "align_corpus"),
+    "termloom.checking": ("check_corpus",),
     "termloom.converting": ("convert_corpus", "convert_glossary"),
     "termloom.demo": ("Demo", "run_demo"),
     "termloom.filtering": ("filter_corpus",),
@@ -28,19 +32,27 @@ _HOMES = {
     "termloom.projects": ("compare_methods", "init_project", "run_project"),
     "termloom.scoring": ("score_files",),
     "termloom.translator": ("Translator",),
+    "termloom_data.checks": ("Audit", "Finding"),
     "termloom_data.errors": ("InputError", "TermloomError"),
     "termloom_data.formats.glossary": ("Sense",),
     "termloom_data.terms.term": ("Term",),
+    "termloom_models.translation.result": ("TermUse", "Translation", "Unmet"),
 }
 __all__ = [
     "Alignment",
+    "Audit",
     "Demo",
+    "Finding",
     "InputError",
     "Sense",
     "Term",
+    "TermUse",
     "TermloomError",
+    "Translation",
     "Translator",
+    "Unmet",
     "align_corpus",
+    "check_corpus",
     "compare_methods",
     "convert_corpus",
     "convert_glossary",

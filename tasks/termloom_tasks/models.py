@@ -20,9 +20,9 @@ from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSet
 from termloom_tasks.cache import CHECKSUMS, Cache
 from termloom_tasks.outcome import Outcome, stage_task, step
 
-TRAIN_VERSION = 2
+TRAIN_VERSION = 3
 CHOOSER_VERSION = 1
-EVALUATE_VERSION = 2
+EVALUATE_VERSION = 3
 
 
 @stage_task("subwords")
@@ -36,7 +36,7 @@ def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: Sub
 
 def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
     """The files and the settings that the method's training depends on."""
-    unused = {"methods", "pretrained", "tuning_epochs", "terms"}
+    unused = {"methods", "pretrained", "tuning_epochs"}
     if method.network != "vecconst":
         unused.add("integrity_weight")
     if method.network == "plain":
@@ -46,11 +46,12 @@ def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object
     files = [sets / "train.mode1.parquet", sets / "dev.mode1.parquet"]
     if not method.uses_terms:
         unused |= {"no_terms_share", "terms_from", "most_constraints"}
-    elif settings.terms_for(method) == "modes":
+    elif settings.terms_for(method) != "constraints":
         files = [*sorted(sets.glob("train.*")), *sorted(sets.glob("dev.*"))]
     else:
         files += [constraints_file(sets, "train"), constraints_file(sets, "dev")]
-    return [files, settings.model_dump(exclude=unused)]
+    terms = settings.terms_for(method) if method.uses_terms else None
+    return [files, settings.model_dump(exclude=unused) | {"terms": terms}]
 
 
 @stage_task("train")

@@ -29,6 +29,13 @@ def best_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def engine_precision(device: torch.device) -> str:
+    """CTranslate2's compute type: int8 on any processor, unless another is asked for."""
+    if device.type == "cuda":
+        return "bfloat16" if best_dtype(device) == torch.bfloat16 else "float32"
+    return "int8" if _chosen() in ("auto", "int8") else "float32"
+
+
 def encoder_precision(device: torch.device) -> str:
     """`bf16`, `int8` or `fp32`. An encoder only runs forward, so an x86 processor without bf16 can use int8."""
     has_int8 = device.type == "cpu" and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()

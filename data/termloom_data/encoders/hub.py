@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from termloom_data.errors import InputError
@@ -13,6 +14,7 @@ from termloom_data.files import checksum, fingerprint, read_json
 log = logging.getLogger("termloom")
 _FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "vocab.txt", "merges.txt"]
 """All that a model needs. Pickled weights are never fetched or loaded."""
+_CONVERTER = "SFconvertbot"
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,35 @@ def _lacks(folder: Path) -> str | None:
     return None
 
 
+def _converted_revision(name: str) -> str | None:
+    """OPUS-MT and NLLB are published as pickles. The hub's bot offers them as safetensors, in a pull request."""
+    from huggingface_hub import get_repo_discussions
+
+    offers = get_repo_discussions(
+        name, author=_CONVERTER, discussion_type="pull_request", discussion_status="open"
+    )
+    return next((own.git_reference for own in offers if own.author == _CONVERTER), None)
+
+
 def _download(name: str, setting: str) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
 
     try:
         stored = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
-        if not _lacks(stored):
-            return stored
+        for snapshot in (stored, *sorted(stored.parent.iterdir())):
+            if not _lacks(snapshot):
+                return snapshot
     except (OSError, ValueError):
         pass  # Not downloaded yet, or not a valid name: the attempt below tells which.
     log.info("Downloading %s", name)
+    fetch = partial(snapshot_download, name, allow_patterns=_FILES, ignore_patterns=["onnx/*", "openvino/*"])
     try:
-        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["onnx/*", "openvino/*"]))
+        folder = Path(fetch())
+        if not any(folder.glob("*.safetensors")) and (revision := _converted_revision(name)):
+            log.info("%s has only pickled weights, so the hub's conversion to safetensors is taken.", name)
+            return Path(fetch(revision=revision))
+        return folder
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(

@@ -15,7 +15,13 @@ from termloom_data.text import tidy
 
 log = logging.getLogger("termloom")
 GLOSSARY_FORMAT = 1
-STATUSES = ("approved", "mined", "rejected")
+STATUSES = ("approved", "mined", "rejected", "forbidden")
+REFUSED = ("rejected", "forbidden")
+"""A rejected sense is never asked for. A forbidden one must not even be written."""
+VERBATIM = "do-not-translate"
+"""The kind of an entry that stays as it is. A user may write it as the status, or flag it in a column."""
+_VERBATIM_NAMES = (VERBATIM, "do_not_translate", "do not translate", "dnt")
+_YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0", "")
 _GUARDED = ("=", "+", "-", "@", '"', "'")
 """A spreadsheet reads a cell that starts with one of these as a formula or as quoting."""
 
@@ -104,21 +110,40 @@ def _json_entries(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             yield number, {name: str(cell) for name, cell in items if isinstance(cell, str | int | float)}
 
 
+def _flagged(entry: dict[str, str], columns: Iterable[str], where: str) -> bool:
+    for name in entry.keys() & columns:
+        if (value := entry[name].strip().lower()) in _YES:
+            return True
+        if value not in _NO:
+            raise InputError(f"{where}: the column `{name}` has {entry[name]!r}. Write yes or no, or empty it.")
+    return False
+
+
 def _sense(entry: dict[str, str], where: str) -> Sense:
-    cells = {name: tidy(entry.get(name, "")) for name in _COLUMNS}
-    if not cells["source"] or not cells["target"]:
+    cells = {name: tidy(cell) for name, cell in entry.items()}
+    source, target, status = cells.get("source"), cells.get("target"), cells.get("status", "").lower()
+    if len(cells) == 2 and source and target:  # The commonest kind, and most of a large termbase's cost.
+        return Sense(source, target)
+    kind = cells.get("kind") or "glossary"
+    if status in _VERBATIM_NAMES or _flagged(cells, _VERBATIM_NAMES, where):
+        if target and target != source:
+            raise InputError(f"{where}: {source!r} is not to be translated, but has a translation. Remove one.")
+        target, kind, status = source, VERBATIM, "" if status in _VERBATIM_NAMES else status
+    status = "forbidden" if _flagged(cells, ["forbidden"], where) else status or "approved"
+    if not source or not target:
         raise InputError(
             f"{where}: a source term and its translation are both needed. "
             "Separate them with a tab (in JSON Lines, name them `source` and `target`)."
         )
-    status = cells.pop("status").lower() or "approved"
     if status not in STATUSES:
-        raise InputError(f"{where}: the status {status!r} is unknown. Use one of {', '.join(STATUSES)}.")
+        known = ", ".join((*STATUSES, VERBATIM))
+        raise InputError(f"{where}: the status {status!r} is unknown. Use one of {known}.")
     try:
-        count, score = int(float(cells.pop("count") or 0)), float(cells.pop("score").replace(",", ".") or 0)
+        count, score = int(float(cells.get("count") or 0)), float(cells.get("score", "").replace(",", ".") or 0)
     except (ValueError, OverflowError):
         raise InputError(f"{where}: `count` and `score` must be numbers. Correct or empty them.") from None
-    return Sense(status=status, count=count, score=score, **cells | {"kind": cells["kind"] or "glossary"})
+    examples = cells.get("example_source", ""), cells.get("example_target", "")
+    return Sense(source, target, status, kind, count, score, *examples)
 
 
 def read_entries(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
-from termloom_data.formats.glossary import Sense, read_entries
+from termloom_data.formats.glossary import REFUSED, Sense, read_entries
 from termloom_data.languages import Languages
 from termloom_data.text import tidy
 
 _COLUMNS = ("source", "target", "status", "correction")
-_STATUSES = ("approved", "rejected", "corrected", "mined")
+_STATUSES = ("approved", "rejected", "corrected", "forbidden", "mined")
 
 
 def start_review(path: Path) -> None:
@@ -23,19 +23,24 @@ def _verdicts(entry: dict[str, str], where: str) -> list[Sense]:
     if not source:
         raise InputError(f"{where}: the source term is missing. Add it, or remove the line.")
     if status not in _STATUSES:
-        raise InputError(f"{where}: the status {status!r} is unknown. Use approved, rejected or corrected.")
+        raise InputError(
+            f"{where}: the status {status!r} is unknown. Use approved, rejected, corrected or forbidden."
+        )
     if correction:
-        return [*([Sense(source, target, "rejected")] if target else []), Sense(source, correction)]
+        return [
+            *([Sense(source, target, status if status in REFUSED else "rejected")] if target else []),
+            Sense(source, correction),
+        ]
     if status == "corrected":
         raise InputError(f"{where}: the correction is missing. Write it in the `correction` column.")
     if not target and status != "rejected":
         raise InputError(f"{where}: a translation is needed, after a tab. Only a rejected term can do without.")
     if status == "mined":
         return []  # Pasted from the glossary, and not judged yet.
-    return [Sense(source, target, "rejected" if status == "rejected" else "approved")]
+    return [Sense(source, target, status)]
 
 
 def read_review(path: Path, languages: Languages) -> list[Sense]:
-    """Approved and rejected senses, in order. A rejection with no target is of the whole term."""
+    """Approved, rejected and forbidden senses, in order. A rejection with no target is of the whole term."""
     entries = read_entries(path, languages, _COLUMNS)
     return [sense for number, entry in entries for sense in _verdicts(entry, f"{path}, line {number}")]

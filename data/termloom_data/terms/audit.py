@@ -73,7 +73,7 @@ def told(kinds: Iterable[str]) -> str:
 def inconsistencies(senses: Iterable[Sense]) -> list[Inconsistency]:
     """Terms with rival senses, those with the most pairs astray first. Any mined sense rivals an approved one."""
     found = []
-    for own in by_term(senses, term_key).values():
+    for own in by_term((sense for sense in senses if sense.status != "forbidden"), term_key).values():
         total = sum(sense.count for sense in own)
         least = 1 if own[0].status == "approved" else max(_RIVAL_PAIRS, _RIVAL_SHARE * total)
         if rivals := [sense for sense in own[1:] if sense.status == "mined" and sense.count >= least]:

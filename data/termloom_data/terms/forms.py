@@ -21,6 +21,20 @@ def _dictionary(language: str) -> Callable[[str], str]:
     return (lambda word: lemmatize(word, code)) if code in SUPPORTED_LANGUAGES else str
 
 
+@cache
+def _lookup(language: str) -> Callable[[str], str | None]:
+    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code, strategy = _DICTIONARY_CODES.get(language, language), DictionaryLookupStrategy()
+    return lambda word: strategy.get_lemma(word, code) if code in SUPPORTED_LANGUAGES else None
+
+
+def dictionary_lemma(word: str, language: str) -> str | None:
+    """The lemma of a word that the dictionary has, in this case or another. Nothing is guessed."""
+    return _lookup(language)(word) if word else None
+
+
 @lru_cache(maxsize=200_000)
 def lemma(word: str, language: str) -> str:
     """From simplemma's dictionaries, which unlike a tagger give the same word the same lemma everywhere."""

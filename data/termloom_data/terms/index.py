@@ -1,53 +1,132 @@
-"""A glossary, ready for looking up the terms of a new sentence."""
+"""The terms of a new sentence: looked up in a glossary, or given for it."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from termloom_data.formats.glossary import Sense
+from termloom_data.formats.glossary import VERBATIM, Sense, by_term
+from termloom_data.languages import Languages
+from termloom_data.protected import protected_spans
+from termloom_data.terms.inflections import is_known
 from termloom_data.terms.matcher import Match, TermMatcher, term_key
-from termloom_data.terms.stems import stem
 from termloom_data.terms.term import Term
 
 _MOST_MINED = 10
 """Training shows a sentence at most this many mined terms."""
 
 
+class Demand(NamedTuple):
+    """One occurrence of a term, and what a translation owes to it."""
+
+    term: Term
+    """Its source is as the sentence has it. Its target is empty where translations are only forbidden."""
+    entry: str
+    """The term as it is listed."""
+    binding: bool = True
+    """False for a hint."""
+    verbatim: bool = False
+    """Whether it must not be translated, inflected or respelled."""
+    forbidden: tuple[str, ...] = ()
+    senses: tuple[str, ...] = ()
+    """Once one is chosen, all that there were."""
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        start = self.term.start
+        return None if start is None else (start, start + len(self.term.source))
+
+
 def _is_hint(sense: Sense) -> bool:
-    """An entity that one pair shows is often a tagger's slip, and a model would copy a verb uninflected."""
+    """An entity that one pair shows is often a tagger's slip, and a verb's translation depends on its clause."""
     verb_or_adjective = sense.kind == "tfidf" and " " not in sense.source
     return not verb_or_adjective and (sense.kind, sense.count) != ("entity", 1)
 
 
+def _cuts(match: Match, spans: Sequence[tuple[int, int]]) -> bool:
+    return any(first < match.start < last or first < match.end < last for first, last in spans)
+
+
+class _Entries:
+    """Senses by the spelling of their term."""
+
+    def __init__(self, senses: Iterable[Sense], languages: Languages) -> None:
+        self._senses, self._languages = by_term(senses), languages
+        self._matcher = TermMatcher(self._senses, languages.source)
+
+    def _fits(self, seen: str, sense: Sense) -> bool:
+        """`it` is not `IT`, nor `windows` the untranslatable `Windows`, nor `booked` a noun."""
+        listed, source = sense.source, self._languages.source
+        if sense.kind == VERBATIM and not listed.islower() and seen.islower():
+            return not is_known(seen, source)
+        if listed.isupper() and len(listed) <= 4 and not seen[: len(listed)].isupper():
+            return len(listed) > 1 and not is_known(seen, source)
+        as_verb = seen.lower().endswith(("ed", "ing")) and not listed.lower().endswith(("ed", "ing"))
+        if as_verb and source == "en":  # German's capitals tell a noun.
+            return sense.kind != VERBATIM and not (self._languages.target == "de" and sense.target.istitle())
+        return True
+
+    def find(self, sentence: str, beside: Sequence[Match] = ()) -> dict[Match, list[Sense]]:
+        found: dict[str, list[Sense]] = {}
+
+        def pick(seen: str, spellings: list[str]) -> str | None:
+            senses = [sense for own in spellings for sense in self._senses[own] if self._fits(seen, sense)]
+            # Where the glossary has `Apple` and `apple`, the one in the sentence's case leads.
+            senses.sort(key=lambda sense: sense.source[0] != seen[0])
+            if senses:
+                found.setdefault(seen, senses)
+            return seen if senses else None
+
+        protected = protected_spans(sentence)
+        matches = self._matcher.find(sentence, beside, pick)
+        return {match: found[match.term] for match in matches if not _cuts(match, protected)}
+
+
 class GlossaryIndex:
-    def __init__(self, senses: Iterable[Sense]) -> None:
-        self._approved: dict[str, list[Sense]] = {}
-        self._mined: dict[str, list[Sense]] = {}
-        for sense in senses:
-            if sense.status == "approved":
-                self._approved.setdefault(term_key(sense.source), []).append(sense)
-            elif sense.status == "mined" and _is_hint(sense):
-                self._mined.setdefault(term_key(sense.source), []).append(sense)
-        self._find_approved, self._find_mined = TermMatcher(self._approved).find, TermMatcher(self._mined).find
+    """With `force_mined`, mined entries bind as approved ones do."""
 
-    def look_up(self, sentence: str) -> tuple[list[Term], list[Term]]:
-        """The sentence's approved terms, and the best mined ones that overlap none of those."""
-        approved = self._find_approved(sentence)
-        mined = self._find_mined(sentence, beside=approved)
-        mined.sort(key=lambda match: -self._mined[match.term][0].score)
-        return _terms(sentence, approved, self._approved), _terms(sentence, mined[:_MOST_MINED], self._mined)
+    def __init__(self, senses: Sequence[Sense], languages: Languages, force_mined: bool = False) -> None:
+        self._own = _Entries((own for own in senses if own.status in ("approved", "forbidden")), languages)
+        mined = (own for own in senses if own.status == "mined" and (force_mined or _is_hint(own)))
+        self._mined, self._force_mined = _Entries(mined, languages), force_mined
+
+    def look_up(self, sentence: str) -> list[Demand]:
+        """From left to right: the user's terms, and the best mined ones that overlap no approved one."""
+        own = self._own.find(sentence)
+        approved = [match for match, senses in own.items() if any(s.status == "approved" for s in senses)]
+        mined = sorted(self._mined.find(sentence, approved).items(), key=lambda found: -found[1][0].score)
+        for match, senses in mined[: None if self._force_mined else _MOST_MINED]:
+            own[match] = senses + own.get(match, [])
+        return [self._demand(match, senses) for match, senses in sorted(own.items())]
+
+    def _demand(self, match: Match, senses: Sequence[Sense]) -> Demand:
+        forbidden = tuple(dict.fromkeys(own.target for own in senses if own.status == "forbidden"))
+        banned = set(map(term_key, forbidden))
+        allowed = [own for own in senses if term_key(own.target) not in banned] or [Sense(senses[0].source, "")]
+        first, verbatim = allowed[0], allowed[0].kind == VERBATIM
+        best, *others = dict.fromkeys(own.target for own in (allowed[:1] if verbatim else allowed))
+        term = Term(match.term, best, tuple(others), match.start)
+        return Demand(term, first.source, first.status == "approved" or self._force_mined, verbatim, forbidden)
 
 
-def _terms(sentence: str, matches: Sequence[Match], entries: dict[str, list[Sense]]) -> list[Term]:
-    terms = []
-    for start, end, key in sorted(matches):
-        best, *others = (sense.target for sense in entries[key])
-        terms.append(Term(sentence[start:end], best, tuple(others), start))
-    return terms
+def given(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
+    """A demand for each place of each term. One that the sentence doesn't show is still owed once.
 
-
-def shows(translation: str, term: Term, language: str) -> bool:
-    """Whether the translation has the words of any sense of the term, perhaps inflected or in a compound."""
-    stemmed = " ".join(stem(word, language) for word in translation.split())
-    return any(
-        all(word in translation.lower() or stem(word, language) in stemmed for word in words)
-        for words in (sense.lower().replace("-", " ").split() for sense in (term.target, *term.alternatives))
-    )
+    A term that is given with several translations, each as an entry of its own, takes them in turn.
+    """
+    demands = []
+    entries: dict[str, list[Term]] = {}
+    for term in dict.fromkeys(terms):
+        if term.start is not None and sentence.startswith(term.source, term.start):
+            demands.append(Demand(term, term.source))
+        else:
+            entries.setdefault(term_key(term.source), []).append(term)
+    taken = [Match(*own.span, own.entry) for own in demands if own.span] + [
+        Match(*span, "") for span in protected_spans(sentence) if term_key(sentence[slice(*span)]) not in entries
+    ]
+    matches = TermMatcher(entries, language).find(sentence, taken)
+    for key, listed in entries.items():
+        places = [match for match in matches if match.term == key]
+        for index, (start, end, _) in enumerate(places):
+            term = listed[min(index, len(listed) - 1)]
+            demands.append(Demand(term._replace(source=sentence[start:end], start=start), term.source))
+        demands += [Demand(term._replace(start=None), term.source) for term in listed[len(places) :]]
+    return sorted(demands, key=lambda own: own.span or (len(sentence), 0))

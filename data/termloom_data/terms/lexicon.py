@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from termloom_data.files import checksum
-from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.glossary import REFUSED, read_glossary
 from termloom_data.formats.lines import require_file
 from termloom_data.formats.lists import read_titles, read_words
 from termloom_data.languages import Languages
@@ -51,7 +51,7 @@ class Lexicon:
     def __init__(self, files: LexiconFiles, languages: Languages) -> None:
         senses = read_glossary(files.glossary, languages) if files.glossary else []
         self.pairs = {
-            "glossary": PairList((s.source, s.target) for s in senses if s.status != "rejected"),
+            "glossary": PairList((s.source, s.target) for s in senses if s.status not in REFUSED),
             "title": PairList(read_titles(files.titles, languages) if files.titles else []),
         }
         built_in = jieba_idioms() if "zh" in languages.sides.values() and not files.idioms else ()

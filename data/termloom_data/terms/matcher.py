@@ -1,11 +1,13 @@
-"""The one term matcher: longest first, at word borders, in any case, and in Chinese without spaces."""
+"""The one term matcher: longest first, at word borders, in any case or form, and in unspaced Chinese."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
 
-from termloom_data.text import cuts_placeholder
+from termloom_data.terms.inflections import listed_as
+from termloom_data.text import PLACEHOLDER
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD_CHARACTER = regex.compile(rf"[\w--[{_UNSPACED}]]", regex.V1)
@@ -50,37 +52,87 @@ def term_key(term: str) -> str:
     return "".join(f" {atom}" if spaced else atom for atom, spaced, _, _ in _atoms(term))
 
 
-class TermMatcher:
-    """Finds listed terms in text. The time taken doesn't grow with the list."""
+def _first_atom(term: str) -> str:
+    word = term.partition(" ")[0]
+    if word.isascii() and word.isalnum():  # Most terms, and five times as fast.
+        return word.lower()
+    return found[0].casefold() if (found := _ATOM.search(term)) else ""
 
-    def __init__(self, terms: Iterable[str]) -> None:
-        self._terms: dict[str, str] = {}
-        self._beginnings: set[str] = set()
+
+class _Node:
+    """The terms that go on from some first atoms. Only a node that a text reaches is ever sorted out."""
+
+    def __init__(self, terms: list[str], depth: int) -> None:
+        self.ending: list[str] = []
+        self._depth = depth
+        self._further: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        self._children: dict[tuple[str, bool], _Node] = {}
         for term in terms:
-            key = ""
-            for atom, spaced, _, _ in _atoms(term):
-                key += f" {atom}" if spaced else atom
-                self._beginnings.add(key)
-            self._terms.setdefault(key, term)
+            if not depth:
+                self._further[_first_atom(term), False].append(term)
+            elif len(atoms := _atoms(term)) > depth:
+                self._further[atoms[depth][:2]].append(term)
+            else:
+                self.ending.append(term)
+
+    def child(self, atom: str, spaced: bool) -> "_Node | None":
+        key = atom, spaced and self._depth > 0
+        if key in self._further:
+            self._children[key] = _Node(self._further.pop(key), self._depth + 1)
+        return self._children.get(key)
+
+
+class TermMatcher:
+    """Finds listed terms in text. The time taken doesn't grow with the list.
+
+    With the text's `language` it also finds inflected forms, and a hyphen in the place of a term's space.
+    """
+
+    def __init__(self, terms: Iterable[str], language: str | None = None) -> None:
+        listed = list(terms)
+        self._root, self._empty, self._language = _Node(listed, 0), not listed, language
+
+    def _reached(self, text: str) -> Iterator[tuple[int, int, list[str]]]:
+        """Each span, with the spellings of a term that it matches. The nearer to the text comes first."""
+        atoms = [] if self._empty else _atoms(text)
+        readings = [[atom] for atom, *_ in atoms]
+        if self._language:
+            for own, (atom, _, start, end) in zip(readings, atoms, strict=True):
+                own += sorted(listed_as(text[start:end], self._language) - {atom})
+
+        def walk(node: _Node, index: int, spaced: bool, start: int) -> Iterator[tuple[int, int, list[str]]]:
+            for child in filter(None, (node.child(reading, spaced) for reading in readings[index])):
+                if child.ending:
+                    yield start, atoms[index][3], child.ending
+                following = [own[:2] for own in atoms[index + 1 : index + 3]]
+                if following:
+                    yield from walk(child, index + 1, following[0][1], start)
+                if self._language and len(following) == 2 and following[0] == ("-", False) and not following[1][1]:
+                    yield from walk(child, index + 2, True, start)
+
+        for first, (_, _, start, _) in enumerate(atoms):
+            yield from walk(self._root, first, False, start)
 
     def every(self, text: str) -> Iterator[Match]:
         """Every occurrence, overlapping ones too, from left to right."""
-        atoms = _atoms(text) if self._terms else []
-        for first, (_, _, start, _) in enumerate(atoms):
-            key = ""
-            for index in range(first, len(atoms)):
-                atom, spaced, _, end = atoms[index]
-                key += f" {atom}" if spaced and key else atom
-                if key not in self._beginnings:
-                    break
-                if key in self._terms:
-                    yield Match(start, end, self._terms[key])
+        return (Match(start, end, listed[0]) for start, end, listed in self._reached(text))
 
-    def find(self, text: str, beside: Sequence[Match] = ()) -> list[Match]:
-        """Occurrences outside placeholders that overlap neither each other nor `beside`. The longer one wins."""
+    def find(
+        self,
+        text: str,
+        beside: Sequence[Match] = (),
+        pick: Callable[[str, list[str]], str | None] = lambda seen, listed: listed[0],
+    ) -> list[Match]:
+        """Occurrences outside placeholders that overlap neither each other nor `beside`. The longer one wins.
+
+        Of terms that differ only in case, `pick` takes the one that some text stands for, if any.
+        """
         chosen: list[Match] = []
-        for match in sorted(self.every(text), key=lambda match: match.start - match.end):
-            free = all(match.end <= other.start or other.end <= match.start for other in (*beside, *chosen))
-            if free and not cuts_placeholder(text, match.start, match.end):
-                chosen.append(match)
+        reached = sorted(self._reached(text), key=lambda own: own[0] - own[1])
+        placeholders = [found.span() for found in PLACEHOLDER.finditer(text)] if reached else []
+        for start, end, listed in reached:
+            free = all(end <= other.start or other.end <= start for other in (*beside, *chosen))
+            whole = not any(first < start < last or first < end < last for first, last in placeholders)
+            if free and whole and (term := pick(text[start:end], listed)):
+                chosen.append(Match(start, end, term))
         return sorted(chosen)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from termloom_data.formats.glossary import Sense, by_term, read_glossary
+from termloom_data.formats.glossary import REFUSED, Sense, by_term, read_glossary
 from termloom_data.formats.review import read_review
 from termloom_data.languages import Languages
 from termloom_data.terms.folding import base_key
@@ -29,18 +29,19 @@ class Verdicts:
         # A later line of the review outdates an earlier one, unless it is a correction of the form alone.
         latest = {(term_key(s.source), s.target): s for s in review}
         verdicts = [*termbase, *latest.values()]
-        self._rejected = {self._key(s.source, s.target) for s in verdicts if s.status == "rejected"}
+        self._rejected = {self._key(s.source, s.target) for s in verdicts if s.status in REFUSED}
+        self._forbidden = list(dict.fromkeys(sense for sense in verdicts if sense.status == "forbidden"))
         own = {self._key(s.source, s.target): s.status for s in termbase}
         for sense in review:
             status = own.get(self._key(sense.source, sense.target))
-            if status and (status == "rejected") != (sense.status == "rejected"):
+            if status and (status in REFUSED) != (sense.status in REFUSED):
                 log.warning(
                     "%s → %s: the termbase and the review differ, and the termbase wins.",
                     sense.source,
                     sense.target,
                 )
         reviewed = [s for s in latest.values() if self._key(s.source, s.target) not in own]
-        self._approved = [sense for sense in (*termbase, *reviewed) if sense.status != "rejected"]
+        self._approved = [sense for sense in (*termbase, *reviewed) if sense.status not in REFUSED]
         self._wanted = {self._key(sense.source, sense.target) for sense in self._approved}
 
     @classmethod
@@ -78,14 +79,16 @@ class Verdicts:
         return senses + [replace(sense, source=approved[0].source) if approved else sense for sense in kept]
 
     def apply(self, mined: Sequence[Sense]) -> list[Sense]:
-        """The user's terms first, each with the user's senses first, and then the other mined terms in order."""
+        """The user's terms first, each with the user's senses first, and then the other mined terms in order.
+
+        Forbidden translations come last.
+        """
         if not self._approved and not self._rejected:
             return list(mined)
         found, approved = by_term(mined, self._term), by_term(self._approved, self._term)
         first = [sense for term, own in approved.items() for sense in self._merged(own, found[term])]
-        return first + [
-            s for s in mined if self._term(s.source) not in approved and not self.rejects(s.source, s.target)
-        ]
+        rest = [s for s in mined if self._term(s.source) not in approved and not self.rejects(s.source, s.target)]
+        return first + rest + self._forbidden
 
     def apply_to_listed(self, terms: Sequence[str], mined: Sequence[Sense]) -> list[Sense]:
         """Only the listed terms, in order and as they are listed."""

@@ -17,7 +17,7 @@ from termloom_flows.report.terms import glossary_facts
 from termloom_models.comparison.tables import comet_note, tables
 
 
-def _write(path: Path, template: str, languages: Languages, **facts: object) -> None:
+def render(template: str, languages: Languages, **facts: object) -> str:
     environment = Environment(
         loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -28,7 +28,11 @@ def _write(path: Path, template: str, languages: Languages, **facts: object) -> 
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     direction = " to ".join(NAMES.get(code, code) for code in languages.sides.values())
     common = {"languages": languages, "direction": direction, "mark": mark, "histogram": histogram}
-    write_lines(path, [environment.get_template(template).render(common | facts)])
+    return environment.get_template(template).render(common | facts)
+
+
+def _write(path: Path, template: str, languages: Languages, **facts: object) -> None:
+    write_lines(path, [render(template, languages, **facts)])
 
 
 def _script() -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from termloom_data.files import read_json, write_json
 from termloom_data.formats.constraints import Constraints, read_constraints, read_inventory
-from termloom_data.formats.glossary import Sense, by_term
+from termloom_data.formats.glossary import REFUSED, Sense, by_term
 from termloom_data.formats.sets import MODES, read_set
 from termloom_data.formats.wmt import TestSet
 from termloom_data.terms.inventory import Inventory
@@ -53,7 +53,7 @@ class _Glossary:
     """A termbase's terms as constraints. A term's senses are the termbase's, and any other that training shows."""
 
     def __init__(self, senses: Sequence[Sense], inventory: Inventory) -> None:
-        self.entries = by_term((sense for sense in senses if sense.status != "rejected"), term_key)
+        self.entries = by_term((sense for sense in senses if sense.status not in REFUSED), term_key)
         self.matcher, self.inventory, self.unmet = TermMatcher(self.entries), inventory, 0
 
     def constraints(self, source: str, reference: str, own: Constraints) -> Iterator[tuple[Term, Term]]:

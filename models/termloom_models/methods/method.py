@@ -28,6 +28,10 @@ class Prompt(NamedTuple):
     """The translations that the output has slots for."""
     required: tuple[str, ...] = ()
     """The translations that the search must see to."""
+    forms: tuple[tuple[str, ...], ...] = ()
+    """Of such translations: each as it is required, and then the other forms that would do."""
+    banned: tuple[str, ...] = ()
+    """What the search must not write."""
 
 
 class Encoded(NamedTuple):

@@ -42,6 +42,22 @@ def in_source(sentence: str, terms: Sequence[Term]) -> tuple[list[Place], list[T
     return sorted(placed, key=lambda place: place.start), unplaced
 
 
+def substitute(sentence: str, hidden: Sequence[Place], terms: Sequence[Term]) -> tuple[str, list[Term]]:
+    """The sentence with these places' translations written into it, and all the terms as they then stand."""
+    hidden = sorted(hidden)
+    moved = []
+    for term in terms:
+        own = [place for place in hidden if place.term == term]
+        starts: list[int | None] = [place.start for place in own]
+        for start in starts or [term.start]:
+            shift = sum(len(p.term.target) - (p.end - p.start) for p in hidden if p.end <= (start or 0))
+            source = term.target if own else term.source
+            moved.append(term._replace(source=source, start=start and start + shift))
+    for start, end, term in reversed(hidden):
+        sentence = sentence[:start] + term.target + sentence[end:]
+    return sentence, moved
+
+
 def _occurrences(text: str, phrase: str) -> Iterator[tuple[int, int]]:
     def cuts_word(at: int) -> bool:
         return at > 0 and continues_word(text[at - 1]) and continues_word(text[at : at + 1])

@@ -30,14 +30,18 @@ class Position:
     validations: list[dict[str, Any]] = field(default_factory=list)
 
 
+def _trained(network: nn.Module) -> list[tuple[str, Tensor]]:
+    return [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+
+
 def weights_of(network: nn.Module) -> dict[str, Tensor]:
-    """A copy of the weights, with a tied tensor once."""
-    return {name: weight.detach().to("cpu", copy=True) for name, weight in network.named_parameters()}
+    """A copy of the weights that are trained, with a tied tensor once."""
+    return {name: weight.detach().to("cpu", copy=True) for name, weight in _trained(network)}
 
 
 @torch.no_grad()
 def set_weights(network: nn.Module, weights: dict[str, Tensor]) -> None:
-    for name, weight in network.named_parameters():
+    for name, weight in _trained(network):
         weight.copy_(weights[name])
 
 
@@ -49,7 +53,7 @@ def save_checkpoint(
     position: Position,
 ) -> None:
     """The best weights so far go into the same file, so that a crash can't part them from their score."""
-    tensors = {f"weights/{name}": weight.detach() for name, weight in network.named_parameters()}
+    tensors = {f"weights/{name}": weight.detach() for name, weight in _trained(network)}
     tensors |= {f"best/{name}": weight for name, weight in best.items()}
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}

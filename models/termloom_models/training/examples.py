@@ -1,40 +1,59 @@
 """An epoch's batches. Each sentence is shown with terms drawn afresh."""
 
 import logging
+import math
 import random
 from pathlib import Path
 
 from termloom_data.encoders.batches import token_batches
 from termloom_data.errors import InputError
 from termloom_data.formats.sets import read_set
+from termloom_data.protected import protected_spans
+from termloom_data.terms.matcher import words_of
+from termloom_data.terms.term import Term
 from termloom_models.methods.method import Encoded
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
-from termloom_models.training.terms import swap, term_supply
+from termloom_models.shield import Shield
+from termloom_models.training.terms import term_supply
 
 log = logging.getLogger("termloom")
+_SHORT_WORDS = 6
 
 
 class TrainingSet:
     def __init__(self, sets: Path, model: Model, settings: TrainSettings) -> None:
         self.model, self.settings = model, settings
         self.examples = read_set(sets, "train", 1)
-        self.supply = term_supply(sets, model.method, settings)
+        self.supply = term_supply(sets, model.method, settings, model.card.languages)
         self._plain: dict[int, Encoded] = {}
+        self._short = {at for at, own in enumerate(self.examples) if len(words_of(own.source)) < _SHORT_WORDS}
+        self._shorts_shown = math.ceil(settings.short_share * len(self._short))
+        self.size = len(self.examples) - len(self._short) + self._shorts_shown
+        """The sentences in an epoch."""
+
+    def _shown(self, draw: random.Random) -> list[int]:
+        left_out = set(draw.sample(sorted(self._short), len(self._short) - self._shorts_shown))
+        return [index for index in range(len(self.examples)) if index not in left_out]
+
+    def _example(self, source: str, target: str, terms: list[Term]) -> Encoded:
+        """A model that will see stand-ins is trained on them, where the two sides have the same."""
+        if self.model.needs_stand_ins:
+            shield = Shield.over(source, protected_spans(source), terms)
+            if shield.stand_ins and (covered := shield.cover(target)):
+                source, target, terms = shield.text, covered, list(shield.terms)
+        return self.model.method.example(self.model.vocabulary, source, target, terms)
 
     def _encode(self, index: int, with_terms: bool, draw: random.Random) -> Encoded:
-        method, vocabulary, example = self.model.method, self.model.vocabulary, self.examples[index]
+        example = self.examples[index]
         if (
             with_terms
             and draw.random() >= self.settings.no_terms_share
             and (terms := self.supply.draw(index, draw))
         ):
-            target = example.target
-            if self.settings.swap_share:
-                target, terms = swap(example, terms, self.supply, self.settings.swap_share, draw)
-            return method.example(vocabulary, example.source, target, terms)
+            return self._example(*self.supply.show(example, terms, self.settings.swap_share, draw))
         if index not in self._plain:
-            self._plain[index] = method.example(vocabulary, example.source, example.target, [])
+            self._plain[index] = self._example(example.source, example.target, [])
         return self._plain[index]
 
     def batches(self, epoch: int) -> list[list[Encoded]]:
@@ -42,7 +61,7 @@ class TrainingSet:
         draw = random.Random(f"{self.settings.seed} {epoch}")
         limit = self.model.network.max_length
         with_terms = self.model.method.uses_terms and epoch + 1 > self.settings.terms_from * self.settings.epochs
-        encoded = [self._encode(index, with_terms, draw) for index in range(len(self.examples))]
+        encoded = [self._encode(index, with_terms, draw) for index in self._shown(draw)]
         lengths = [max(len(example.source), len(example.target)) for example in encoded]
         order = [index for index, length in enumerate(lengths) if not limit or length <= limit]
         if not order:

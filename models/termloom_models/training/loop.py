@@ -15,6 +15,7 @@ from termloom_data.formats.sets import Example
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf
 from termloom_models.model import Model
+from termloom_models.networks.pretrained import Pretrained
 from termloom_models.settings import TrainSettings
 from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
 from termloom_models.training.examples import TrainingSet
@@ -126,10 +127,13 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
     development = data.supply.development(settings.dev_sentences)
     lesson = Lesson(
         f"train {model.card.method}",
-        len(data.examples),
+        data.size,
         data.batches,
         lambda batch: batch_loss(model.network, batch, settings),
         "chrf",
         lambda: _development_score(model, development),
     )
-    return fit(model.network, model.network.parameter_groups(), lesson, settings, checkpoint)
+    position = fit(model.network, model.network.parameter_groups(), lesson, settings, checkpoint)
+    if settings.lora_rank and isinstance(model.network, Pretrained):
+        model.network.merge_adapters()
+    return position

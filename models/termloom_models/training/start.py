@@ -53,6 +53,8 @@ def from_pretrained(
         vocabulary = PretrainedVocabulary.covering(base.folder.path, base.prompt, texts)
         network = Pretrained(base.folder.path, vocabulary, settings.dropout)
     network.grow(vocabulary)
+    if settings.lora_rank:
+        network.add_adapters(settings.lora_rank, vocabulary)
     card = Card(
         method=method,
         languages=languages,

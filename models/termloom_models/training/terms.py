@@ -1,17 +1,17 @@
 """The terms that training shows: VARCO-MT's modes, or D-LCNMT's simulated constraints."""
 
 import random
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 from termloom_data.formats.constraints import read_constraints, read_inventory
 from termloom_data.formats.sets import MODES, Example, read_set
+from termloom_data.languages import Languages
 from termloom_data.terms.constraints import draw_constraints
 from termloom_data.terms.term import Term
 from termloom_models.methods.method import Method
-from termloom_models.methods.placing import in_target
 from termloom_models.settings import TrainSettings
+from termloom_models.training.supply import Supply
+from termloom_models.training.termbase import Termbase
 
 _PROPER_SHARE = 0.85
 """How often a sentence that has proper terms gets those, and not mode 3's."""
@@ -19,34 +19,9 @@ _OWN_SENSE_SHARE = 0.5
 """How often a swapped constraint gets another sense of its own. Any other phrase teaches it to copy rare words."""
 
 
-class Supply(Protocol):
-    def draw(self, index: int, draw: random.Random) -> list[Term]:
-        """Terms for a sentence of the training set."""
-
-    def substitute(self, term: Term, draw: random.Random) -> str:
-        """Another translation than the reference's, as a user's termbase might ask for."""
-
-    def development(self, count: int) -> list[Example]:
-        """Sentences that, in one pass, score all that the model is for."""
-
-
-class NoTerms:
+class Modes(Supply):
     def __init__(self, sets: Path) -> None:
-        self.sets = sets
-
-    def draw(self, index: int, draw: random.Random) -> list[Term]:
-        return []
-
-    def substitute(self, term: Term, draw: random.Random) -> str:
-        return term.target
-
-    def development(self, count: int) -> list[Example]:
-        return read_set(self.sets, "dev", 1)[:count]
-
-
-class Modes:
-    def __init__(self, sets: Path) -> None:
-        self.sets = sets
+        super().__init__(sets)
         self.proper, self.phrases = ([e.terms for e in read_set(sets, "train", mode)] for mode in (2, 3))
         self.translations = sorted({term.target for terms in (*self.proper, *self.phrases) for term in terms})
 
@@ -66,9 +41,10 @@ class Modes:
         return [modes[index % len(modes)][index] for index in range(len(modes[0]))]
 
 
-class Simulated:
+class Simulated(Supply):
     def __init__(self, sets: Path, most: int, all_senses: bool) -> None:
-        self.sets, self.most, self.all_senses = sets, most, all_senses
+        super().__init__(sets)
+        self.most, self.all_senses = most, all_senses
         self.phrases = [own.phrases for own in read_constraints(sets, "train")]
         self.inventory = read_inventory(sets)
         self.translations = sorted({target for _, target, _ in self.inventory.rows()})
@@ -89,21 +65,11 @@ class Simulated:
         return [e._replace(terms=[self._shown(phrase.term()) for phrase in own.drawn]) for e, own in pairs]
 
 
-def term_supply(sets: Path, method: Method, settings: TrainSettings) -> Supply:
+def term_supply(sets: Path, method: Method, settings: TrainSettings, languages: Languages) -> Supply:
     if not method.uses_terms:
-        return NoTerms(sets)
+        return Supply(sets)
+    if settings.terms_for(method) == "termbase":
+        return Termbase(sets, languages)
     if settings.terms_for(method) == "modes":
         return Modes(sets)
     return Simulated(sets, settings.most_constraints, method.takes_senses)
-
-
-def swap(
-    example: Example, terms: Sequence[Term], supply: Supply, share: float, draw: random.Random
-) -> tuple[str, list[Term]]:
-    """The target and the terms, with some translations replaced in both. Only obeying gets those right."""
-    target, swapped = example.target, {}
-    for start, end, term in reversed(in_target(example.source, target, terms)):
-        if draw.random() < share:
-            swapped[term] = term._replace(target=supply.substitute(term, draw))
-            target = target[:start] + swapped[term].target + target[end:]
-    return target, [swapped.get(term, term) for term in terms]

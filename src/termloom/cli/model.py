@@ -1,19 +1,22 @@
-"""The commands for translations: translate, score."""
+"""The commands for translations: translate, check, score."""
 
 import json
 import shlex
-import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
-from termloom.cli.options import Src, Tgt
+from termloom.cli.options import Corpus, Src, Tgt
+from termloom.cli.streams import feed_standard_input
 from termloom.cli.tables import score_lines
 from termloom_data.errors import InputError
-from termloom_data.formats.lines import decode_lines, require_equal_lines
+from termloom_data.files import json_line
+from termloom_data.formats.lines import require_equal_lines
+from termloom_data.languages import Languages
 
 commands = Typer()
 Terms = Annotated[Path | None, Option(help="Each sentence's terms: a JSON line for each, as in WMT23 or WMT25.")]
@@ -21,24 +24,89 @@ Terms = Annotated[Path | None, Option(help="Each sentence's terms: a JSON line f
 
 @commands.command()
 def translate(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A model's folder.")],
-    glossary: Annotated[Path | None, Option(help="A glossary to look each sentence's terms up in.")] = None,
+    model: Annotated[
+        str,
+        Argument(
+            metavar="MODEL", help="A run's model, or with --src and --tgt a pretrained one's name or folder."
+        ),
+    ],
+    glossary: Annotated[Path | None, Option(help="A glossary to look each line's terms up in.")] = None,
     terms: Terms = None,
+    as_json: Annotated[bool, Option("--json", help="Print a JSON line for each, with its terms.")] = False,
+    force: Annotated[bool, Option(help="See to it that every approved or given term is in the output.")] = True,
+    force_mined: Annotated[bool, Option("--force-mined", help="Force unreviewed mined terms too.")] = False,
+    first_sense: Annotated[bool, Option("--first-sense", help="Always take a term's first translation.")] = False,
+    src: Annotated[str | None, Option(metavar="LANG", help="The source language, for an untuned model.")] = None,
+    tgt: Annotated[str | None, Option(metavar="LANG", help="The target language, for an untuned model.")] = None,
+    prompt: Annotated[str | None, Option(help="An untuned model's prompt, in the place of its usual one.")] = None,
     beam: Annotated[int, Option(help="The width of the beam.")] = 4,
-    vdba: Annotated[bool, Option("--vdba", help="Force every given term into the output.")] = False,
+    engine: Annotated[str, Option(help="auto (CTranslate2 where the network allows) or torch.")] = "auto",
+    vdba: Annotated[bool, Option("--vdba", help="Constrain the first search too, to terms as written.")] = False,
     gated_decoding: Annotated[bool, Option(help="VecConstNMT's gated decoding.")] = True,
 ) -> None:
     """Translate standard input to standard output, line for line."""
     if glossary and terms:
         raise InputError("--glossary and --terms are both given. Keep one.")
-    translator = termloom.Translator(model, glossary, beam=beam, vdba=vdba, gated_decoding=gated_decoding)
-    lines = decode_lines(sys.stdin.buffer, "standard input")
-    if terms:
-        wanted, sentences = translator.read_terms(terms), list(lines)
-        require_equal_lines({"standard input": len(sentences), str(terms): len(wanted)})
-        print_lines(translator.translate(sentences, wanted))
-    else:
-        print_lines(translator.stream(lines, 1) if sys.stdin.isatty() else translator.stream(lines))
+    translator = termloom.Translator(
+        model,
+        glossary,
+        beam=beam,
+        vdba=vdba,
+        gated_decoding=gated_decoding,
+        src=src,
+        tgt=tgt,
+        prompt=prompt,
+        force=force,
+        force_mined=force_mined,
+        first_sense=first_sense,
+        engine=engine,
+    )
+    wanted = translator.read_terms(terms) if terms else None
+
+    def lines_expected(count: int, all_read: bool) -> None:
+        if wanted is not None and (all_read or count > len(wanted)):
+            require_equal_lines(
+                {"standard input" if all_read else "the input so far": count, str(terms): len(wanted)}
+            )
+
+    def handle(lines: list[str], before: int) -> None:
+        found = translator.explain(lines, None if wanted is None else wanted[before : before + len(lines)])
+        translator.warn_of_unmet(found, before + 1)
+        for number, own in enumerate(found, before + 1):
+            print_lines([json_line({"line": number} | asdict(own)) if as_json else own.translation])
+
+    feed_standard_input(handle, lines_expected)
+
+
+@commands.command()
+def check(
+    corpus: Corpus,
+    glossary: Annotated[Path, Option(help="The glossary to check against.")],
+    src: Src,
+    tgt: Tgt,
+    form: Annotated[str | None, Option("--format", help="text (the default), json or html.")] = None,
+    as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the findings here: .txt, .json or .html.")
+    ] = None,
+    mined: Annotated[bool, Option("--mined", help="Check against unreviewed mined entries too.")] = False,
+    ignore: Annotated[
+        list[str] | None,
+        Option(metavar="KIND", help="Leave out a kind of finding, such as inconsistent. Repeatable."),
+    ] = None,
+) -> None:
+    """Audit translations against a glossary. Exits with 1 if there are findings."""
+    from termloom.checking import FORMS, summary
+
+    if as_json and form not in (None, "json"):
+        raise InputError(f"--json and --format {form} are both given. Keep one.")
+    form = "json" if as_json else form
+    found = termloom.check_corpus(
+        corpus, glossary, out, src=src, tgt=tgt, mined=mined, ignore=ignore or (), form=form
+    )
+    print_lines([summary(found) if out else FORMS[form or "text"](found, Languages.of(src, tgt))])
+    if found.findings:
+        raise Exit(1)
 
 
 @commands.command()

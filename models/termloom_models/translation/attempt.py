@@ -1,0 +1,129 @@
+"""One way of putting a sentence to the network, and how good each answer is."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import regex
+
+from termloom_data.protected import damage, is_unnumbered, protected_spans
+from termloom_data.terms.compliance import Compliance, comply, respell
+from termloom_data.terms.index import Demand
+from termloom_data.terms.inflections import phrase_forms
+from termloom_data.terms.renderings import overlaps
+from termloom_data.terms.term import Term
+from termloom_models.methods.method import Prompt
+from termloom_models.methods.placing import Place, substitute
+from termloom_models.model import Model
+from termloom_models.shield import Shield, unspellable
+from termloom_models.translation.mending import fill_unknown, restore_typography
+from termloom_models.vocabulary import UNKNOWN
+
+_LONGEST_RAW = 30
+"""Characters of a placeholder that our own networks are first left to copy themselves."""
+_NO_WORD = regex.compile(r"[A-Za-z0-9_+/=-]{64,}")
+"""A hash or a key."""
+_STUTTER = regex.compile(r"(?i)\b(\p{L}{4,})[ -]\1")
+
+
+class Sentence(NamedTuple):
+    text: str
+    demands: Sequence[Demand]
+
+    def terms(self, indices: Collection[int]) -> list[Term]:
+        return [own.term for at, own in enumerate(self.demands) if at in indices and own.term.target]
+
+
+class Candidate(NamedTuple):
+    text: str
+    compliance: Compliance
+    damaged: int
+    """Placeholders that are lost or added."""
+    reordered: bool
+    """Whether placeholders that must keep their order have lost it."""
+    blemishes: int
+    """Unknown characters, and long words written twice over."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    model: Model
+    sentence: Sentence
+    shield: Shield
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        sentence: Sentence,
+        given: Collection[int],
+        written: Collection[int] = (),
+        covered: Collection[int] = (),
+        all_stand_ins: bool = False,
+    ) -> Self:
+        """Of the demands, by index, the network is told of those `given`.
+
+        Those `written` have their translation in their place in the source, and those `covered` a stand-in for it.
+        """
+        text, demands, lacks = sentence.text, sentence.demands, model.vocabulary.lacks
+
+        def at_risk(text: str) -> list[tuple[int, int]]:
+            least = 0 if all_stand_ins or model.needs_stand_ins else _LONGEST_RAW
+            spans = [(start, end) for start, end in protected_spans(text) if end - start > least]
+            return [*spans, *unspellable(text, lacks), *(own.span() for own in _NO_WORD.finditer(text))]
+
+        risky = at_risk(text)
+        placed = {at: Place(*own.span, own.term) for at, own in enumerate(demands) if own.span and own.term.target}
+        covered = {at for at, own in placed.items() if at in covered or (at in given and overlaps(own[:2], risky))}
+        hidden = [own for at, own in placed.items() if at in covered or at in written]
+        shown = sorted({*given, *written, *covered})
+        text, terms = substitute(text, hidden, [demands[at].term for at in shown])
+        spans = {
+            at: (own.start or 0, (own.start or 0) + len(own.source)) for at, own in zip(shown, terms, strict=True)
+        }
+        # An untuned model may well copy a word with an unknown letter, and inflect it too.
+        open_ = [spans[at] for at in placed if at in written and at not in covered]
+        cover = [own for own in at_risk(text) if not overlaps(own, open_)] + [spans[at] for at in covered]
+        told = [own for at, own in zip(shown, terms, strict=True) if at not in covered and own.target]
+        return cls(model, sentence, Shield.over(text, cover, told))
+
+    def prompt(self, vdba: bool = False) -> Prompt:
+        shield, terms = self.shield, list(self.shield.terms)
+        if not self.model.needs_stand_ins:  # Our own networks have never seen one, but they can copy a term.
+            terms += [Term(own.name, own.name, start=shield.text.index(own.name)) for own in shield.stand_ins]
+        return self.model.prompt(shield.text, sorted(terms, key=lambda term: term.start or 0), vdba)
+
+    def constrained(self, required: Sequence[Term], banned: Sequence[str]) -> Prompt:
+        """The search must write these terms in some form, and every stand-in."""
+        prompt, language = self.prompt(), self.model.card.languages.target
+        forms = [phrase_forms(term.target, language) for term in required]
+        forms += [(own.name,) for own in self.shield.stand_ins]
+        for slot in prompt.slots:  # A template has written these already.
+            if found := [own for own in forms if own[0] == slot]:
+                forms.remove(found[0])
+        return prompt._replace(
+            required=tuple(own[0] for own in forms),
+            forms=tuple(forms),
+            banned=tuple(form for word in banned for form in phrase_forms(word, language)),
+        )
+
+    def _reordered(self, output: str) -> bool:
+        """Two `%s` that have changed places can only be told by their stand-ins."""
+        places = [self.shield.places(output, own) for own in self.shield.stand_ins if is_unnumbered(own.text)]
+        return places != sorted(places)
+
+    def read(self, output: str) -> Candidate:
+        (source, demands), language = self.sentence, self.model.card.languages.target
+        seen = " ".join([source, *(own.term.target for own in demands)])
+        output = fill_unknown(output, seen, self.model.vocabulary.lacks, language)
+        text = restore_typography(source, self.shield.restore(output.replace(UNKNOWN, "").strip()))
+        loose = comply(text, [own._replace(verbatim=False) for own in demands], language)
+        spelled = respell(text, [met for met, own in zip(loose.met, demands, strict=True) if own.binding])
+        compliance = comply(spelled, demands, language) if any(own.verbatim for own in demands) else loose
+        lost, added, misplaced = damage(self.shield.restore(self.shield.text), spelled)
+        astray = sum(len(self.shield.places(output, own)) != 1 for own in self.shield.stand_ins)
+        reordered = not astray and (bool(misplaced) or self._reordered(output))
+        blemishes = output.count(UNKNOWN) + max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(source)), 0)
+        return Candidate(
+            spelled, compliance, max(len(lost) + len(added), astray) + (not spelled), reordered, blemishes
+        )

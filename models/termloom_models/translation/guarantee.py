@@ -1,0 +1,84 @@
+"""Decode freely, and then again, with more force each time, only the sentences that still owe something."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from termloom_models.decoding import Decoding
+from termloom_models.methods.method import Prompt
+from termloom_models.model import Model
+from termloom_models.translation.agreement import make_agree
+from termloom_models.translation.attempt import Attempt
+from termloom_models.translation.job import Job
+
+
+Plan = tuple[Attempt, Prompt]
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    model: Model
+    decoding: Decoding
+    vdba: bool = False
+
+    def _pass(self, jobs: list[Job], plan: Callable[[Job], Plan | None]) -> None:
+        planned = [(job, *own) for job in jobs if (own := plan(job))]
+        for (job, attempt, _), outputs in zip(
+            planned, self.decoding.run([own[2] for own in planned]), strict=True
+        ):
+            job.passes += 1
+            job.candidates.append(first := attempt.read(outputs[0].text))
+            # The rest of the beam costs nothing, and often has what the best lacks.
+            apart = job.force and any(own and own.place.apart for own in first.compliance.met)
+            if job.faults(first) or first.reordered or apart or job.repeats(first):
+                job.candidates += [attempt.read(own.text) for own in outputs[1:]]
+
+    def _free(self, job: Job) -> Plan:
+        attempt = Attempt.of(self.model, job.sentence, job.given())
+        return attempt, attempt.prompt(self.vdba)
+
+    def _with_hints(self, job: Job) -> Plan | None:
+        """A mined term is given only where the network's own words show none of its senses."""
+        hints = job.missing(job.best) - job.binding
+        if not hints or not (self.model.method.uses_terms or self.vdba):
+            return None
+        attempt = Attempt.of(self.model, job.sentence, job.given() | hints)
+        return attempt, attempt.prompt(self.vdba)
+
+    def _firmer(self, job: Job, last: bool) -> Attempt:
+        """A pretrained model that can't see a term's source word has no other translation of it to write."""
+        demands, owed = job.sentence.demands, set[int]()
+        if job.force:
+            for candidate in (job.candidates[0], job.best):
+                owed |= job.missing(candidate) | {at for at, _ in candidate.compliance.forbidden}
+            owed &= job.binding
+        lacks = self.model.vocabulary.lacks
+        covered = {at for at in owed if demands[at].verbatim}
+        if last and job.force:
+            covered |= {at for at in job.binding if demands[at].verbatim or lacks(demands[at].term.target)}
+        written = owed if self.model.needs_stand_ins else ()
+        return Attempt.of(self.model, job.sentence, job.given(), written, covered, all_stand_ins=True)
+
+    def _rewritten(self, job: Job) -> Plan | None:
+        if not job.faults(job.best):
+            return None
+        attempt = self._firmer(job, last=False)
+        changed = attempt.shield.text != self._free(job)[0].shield.text
+        return (attempt, attempt.prompt(self.vdba)) if changed else None
+
+    def _constrained(self, job: Job) -> Plan | None:
+        if not job.faults(job.best):
+            return None
+        attempt, demands = self._firmer(job, last=True), job.sentence.demands
+        hints = {demands[at].term.target for at in job.hinted} - {demands[at].term.target for at in job.binding}
+        required = [term for term in attempt.shield.terms if term.target not in hints] if job.force else []
+        banned = [word for own in demands for word in own.forbidden] if job.force else []
+        return attempt, attempt.constrained(required, banned)
+
+    def run(self, jobs: list[Job]) -> None:
+        self._pass(jobs, self._free)
+        self._pass(jobs, self._with_hints)
+        for job in jobs:
+            job.hinted = job.missing(job.candidates[0]) - job.missing(job.best) - job.binding
+        self._pass(jobs, self._rewritten)
+        self._pass(jobs, self._constrained)
+        make_agree(self.model, self.decoding, jobs)

@@ -1,0 +1,42 @@
+"""A line's translation, with what became of its terms."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class TermUse:
+    """One occurrence of a term."""
+
+    source: str
+    """As the line has it."""
+    start: int | None
+    """Where. None for a given term that the line doesn't show."""
+    entry: str
+    """As the glossary lists it."""
+    target: str
+    """The chosen sense."""
+    senses: tuple[str, ...]
+    required: bool
+    """False for a hint."""
+    met: bool
+    forced: bool
+    """Whether the free translation lacked it, and this one has it."""
+
+
+@dataclass(frozen=True)
+class Unmet:
+    kind: Literal["missing", "forbidden", "placeholder"]
+    source: str
+    target: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Translation:
+    source: str
+    translation: str
+    terms: tuple[TermUse, ...] = ()
+    unmet: tuple[Unmet, ...] = ()
+    passes: int = 0
+    """How often the line's hardest sentence was decoded."""

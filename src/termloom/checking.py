@@ -1,0 +1,88 @@
+"""`termloom check`."""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import get_args
+
+from termloom.arguments import Corpus, File, paths
+from termloom_data.checks import Audit, Kind, audit
+from termloom_data.errors import InputError
+from termloom_data.files import by_suffix, protect_inputs, write_lines
+from termloom_data.formats.corpus import line_aligned, read_corpus
+from termloom_data.formats.glossary import read_glossary
+from termloom_data.languages import Languages
+from termloom_data.terms.index import GlossaryIndex
+from termloom_data.text import one_line
+
+CHECK_FORMAT = 1
+
+
+def summary(found: Audit) -> str:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in found.counts.items())
+    skipped = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in found.skipped.items())
+    told = f"Findings: {kinds or 'none'}. Pairs checked: {found.pairs:,}. Terms in them: {found.terms:,}."
+    return f"{told} Rows skipped: {skipped}." if skipped else told
+
+
+def _as_text(found: Audit, languages: Languages) -> str:
+    lines = (one_line(f"{own.file}:{own.line}: {own.kind}: {own.message}") for own in found.findings)
+    return "\n".join([*lines, summary(found)])
+
+
+def _as_json(found: Audit, languages: Languages) -> str:
+    return json.dumps(
+        {"format": CHECK_FORMAT, "counts": found.counts} | asdict(found), ensure_ascii=False, indent=2
+    )
+
+
+def _as_html(found: Audit, languages: Languages) -> str:
+    from termloom_flows.report import render
+
+    return render("check.html", languages, audit=found, summary=summary(found), script=None)
+
+
+FORMS: dict[str, Callable[[Audit, Languages], str]] = {"text": _as_text, "json": _as_json, "html": _as_html}
+SUFFIXES = {".txt": "text", ".json": "json", ".html": "html"}
+
+
+def check_corpus(
+    corpus: Corpus,
+    glossary: File,
+    out: File | None = None,
+    *,
+    src: str,
+    tgt: str,
+    mined: bool = False,
+    ignore: Collection[str] = (),
+    form: str | None = None,
+) -> Audit:
+    """Audit translations against a glossary, and write the findings to `out` if it is given.
+
+    Its ending, or `form`, says whether as text, JSON or HTML. With `mined`, unreviewed entries count too. `ignore`
+    names kinds of finding to leave out.
+    """
+    files, languages = paths(corpus), Languages.of(src, tgt)
+    for kind in set(ignore) - set(get_args(Kind)):
+        raise InputError(f"--ignore: there is no kind {kind!r}. Use {', '.join(get_args(Kind))}.")
+    if form is not None and form not in FORMS:
+        raise InputError(f"--format: it is {form!r}. Use {', '.join(FORMS)}.")
+    if out:
+        write = FORMS[form or by_suffix(Path(out), SUFFIXES)]
+        protect_inputs([Path(out)], [*files, Path(glossary)])
+    senses = read_glossary(Path(glossary), languages)
+    counted = [sense for sense in senses if mined or sense.status != "mined"]
+    if not any(sense.status != "rejected" for sense in counted):
+        fix = "Approve some, or add --mined to check against the mined ones" if senses else "Add some"
+        raise InputError(f"{glossary}: it has no approved or forbidden entry to check against. {fix}.")
+    rows = read_corpus(files, languages)
+    if line_aligned(files):  # It is the translation that needs mending.
+        rows = (row._replace(file=files[1]) for row in rows)
+    found = audit(rows, GlossaryIndex(counted, languages, force_mined=mined), languages)
+    if not found.pairs:
+        raise InputError(f"{files[0]}: it has no translated pair to check. Name a corpus that has.")
+    found = replace(found, findings=[own for own in found.findings if own.kind not in ignore])
+    if out:
+        write_lines(Path(out), [write(found, languages)])
+    return found

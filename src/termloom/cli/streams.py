@@ -1,0 +1,60 @@
+"""Standard input in batches: large ones from a file, and whatever has come when a pipe or a person pauses."""
+
+import io
+import select
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from termloom_data.errors import InputError
+from termloom_data.formats.lines import decode_lines
+
+_AT_ONCE = 512
+_PAUSE_SECONDS = 0.1
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, stream: Any, on_pause: Callable[[], None]) -> None:
+        self._stream, self._on_pause = stream, on_pause
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            ready = bool(select.select([self._stream], [], [], _PAUSE_SECONDS)[0])
+        except (OSError, ValueError):  # It is no file of the system, so it never keeps us waiting.
+            ready = True
+        if not ready:
+            self._on_pause()
+        return int(getattr(self._stream, "raw", self._stream).readinto(buffer))
+
+
+def feed_standard_input(
+    handle: Callable[[list[str], int], None], lines_expected: Callable[[int, bool], None]
+) -> None:
+    """Call `handle` with each batch and the number of lines before it.
+
+    `lines_expected` is first told how many lines there have been, and whether those are all.
+    """
+    pending: list[str] = []
+    done = 0
+
+    def flush(last: bool = False) -> None:
+        nonlocal done
+        batch, pending[:] = list(pending), []
+        lines_expected(done + len(batch), last)
+        if batch:
+            handle(batch, done)
+            done += len(batch)
+
+    try:
+        for line in decode_lines(io.BufferedReader(_Watched(sys.stdin.buffer, flush)), "standard input"):
+            pending.append(line)
+            if len(pending) >= _AT_ONCE:
+                flush()
+    except InputError:
+        if pending:  # The lines before a bad one are still translated.
+            flush()
+        raise
+    flush(last=True)
