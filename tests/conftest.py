@@ -62,6 +62,20 @@ def marian(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def m2m100(tmp_path_factory):
+    import tiny
+
+    return tiny.m2m100(tmp_path_factory.mktemp("m2m100"))
+
+
+@pytest.fixture(scope="session")
+def nllb(tmp_path_factory):
+    import tiny
+
+    return tiny.nllb(tmp_path_factory.mktemp("nllb"))
+
+
+@pytest.fixture(scope="session")
 def subwords():
     return Subwords.learn(toy.pairs(300), Languages.of("en", "de"), SubwordSettings(size=700))
 

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import sentencepiece
+import tokenizers
 import torch
 import transformers
 from safetensors.torch import save_file
@@ -98,3 +99,37 @@ def marian(folder):
     )  # fmt: skip
     transformers.MarianMTModel(config).save_pretrained(folder)
     return folder
+
+
+def _m2m_network(folder, size):
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128, "layerdrop": 0.0}
+    config = transformers.M2M100Config(
+        vocab_size=size, d_model=WIDTH, max_position_embeddings=128, init_std=0.1,
+        **{f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()},
+    )  # fmt: skip
+    transformers.M2M100ForConditionalGeneration(config).save_pretrained(folder)
+    return folder
+
+
+def m2m100(folder):
+    """One sentencepiece model, and after its vocabulary a token for each language and eight unused rows."""
+    proto, pieces = _pieces([text for pair in toy.pairs(300) for text in pair])
+    (folder / "pieces.spm").write_bytes(proto)
+    tokens = ["<s>", "<pad>", "</s>", "<unk>", *(piece for piece, _ in pieces[3:])]
+    _write(folder / "vocab.json", {token: number for number, token in enumerate(tokens)})
+    transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(folder / "pieces.spm")).save_pretrained(folder)
+    return _m2m_network(folder, len(tokens) + 108)
+
+
+def nllb(folder):
+    """M2M100's network, with a BPE tokenizer and FLORES's names for languages."""
+    learner = tokenizers.Tokenizer(tokenizers.models.BPE())
+    learner.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    trainer = tokenizers.trainers.BpeTrainer(special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+    texts = [text.replace(".", " .") for pair in toy.pairs(300) for text in pair]
+    learner.train_from_iterator(texts, trainer)
+    learned = json.loads(learner.to_str())["model"]
+    tokenizer = transformers.NllbTokenizer(learned["vocab"], list(map(tuple, learned["merges"])))
+    tokenizer.save_pretrained(folder)
+    return _m2m_network(folder, len(tokenizer) + 2)

@@ -10,15 +10,15 @@ _PROTECTED = regex.compile(
       (?P<tag>
           </?[A-Za-z][\w:.-]*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?> | </?\d+/?> | <!--.*?-->
       )
-    | (?:(?<![A-Za-z0-9])[a-z][a-z0-9+]{{1,15}}://|\bwww\.|\bmailto:)
+    | (?<![A-Za-z0-9])(?:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)
           (?:\([^\s()<>]*\)|[^\s()<>"“”„«»{_NO_HAN}])+(?<![.,;:!?'’\]])
-    | (?<![\w.+-])[A-Za-z0-9][A-Za-z0-9._+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+
+    | (?<![\p{{Latin}}0-9._+-])[A-Za-z0-9][A-Za-z0-9._+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+
     | [$%\#]?(?P<braces>\{{(?:[^{{}}]|(?&braces))*+\}})                   # {{count}}, {{ $x }}, {{{{ name }}}}
     | %[A-Z][A-Z0-9_]+%
     | %% | %(?:\([\w.]+\)|\d+\$)?[-+\#0']?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll|hh|[lzh])?[A-Za-z@]
           (?<!\d%[a-z](?=[a-z]{{2}})) | %\d+                              # printf, but not `50%ige`
     | \$(?:[A-Za-z_][A-Za-z0-9_]*\$?|\d(?![\d.,]*\d))
-    | &\#?[A-Za-z0-9]{{1,10}};
+    | &(?:\#\d|\#?[A-Za-z][A-Za-z0-9])[A-Za-z0-9]{{0,8}};
     | (?P<ticks>`++)[^`]{{1,200}}(?P=ticks)
     | (?:[A-Za-z]:|\\)(?:\\[\w.$-]+)+(?<!\.) | \\[nrt]
     """
@@ -37,6 +37,10 @@ def protected_parts(text: str) -> list[str]:
 
 def is_tag(part: str) -> bool:
     return part.startswith("<")
+
+
+def tag_name(part: str) -> str:
+    return found[1] if (found := _CLOSING.match(part) or _OPENING.match(part)) else part
 
 
 def _unnumbered(parts: list[str]) -> list[str]:

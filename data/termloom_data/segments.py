@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from termloom_data.protected import is_tag, protected_spans
+from termloom_data.protected import is_tag, protected_spans, tag_name
 
 Span = tuple[int, int]
 _CLOSERS = r"""(?:["'”’“»«)\]」』）]|</[^<>]*>)*"""
@@ -67,9 +67,10 @@ def _trimmed(line: str, start: int, end: int, terms: Sequence[Span]) -> Span:
             if before == (start, end):
                 return start, end
 
-    first, last = stripped(start, end, wrappers)
-    if wrappers:  # A tag that has a partner among the words must be free to move with it.
-        first, last = stripped(start, end, [])
+    stripped(start, end, inner := list(wrappers))
+    # A tag that has a partner among the words must be free to move with it.
+    partnered = {tag_name(line[slice(*own)]) for own in inner}
+    first, last = stripped(start, end, [own for own in wrappers if tag_name(line[slice(*own)]) not in partnered])
     inside = [at for span in terms if start <= span[0] < end for at in span]
     return min([first, *inside]), max([last, *inside])
 
@@ -92,8 +93,14 @@ def _fitted(line: str, span: Span, whole: Sequence[Span], fits: Callable[[Span],
 
 def segments(line: str, language: str, terms: Sequence[Span], fits: Callable[[Span], bool]) -> list[Span]:
     """The line's sentences, and the parts of one that is too long. No term and no placeholder is cut."""
-    whole = [*terms, *protected_spans(line)]
-    ends = (own.end() for own in _SENTENCE_END.finditer(line) if _ends_sentence(line, own, language))
+    protected = protected_spans(line)
+    whole = [*terms, *protected]
+    no_abbreviations = {end for _, end in protected}
+    ends = (
+        own.end()
+        for own in _SENTENCE_END.finditer(line)
+        if own.start() in no_abbreviations or _ends_sentence(line, own, language)
+    )
     cuts = sorted({0, len(line), *(at for at in ends if _free(at, whole))})
     parts = (part for span in pairwise(cuts) for part in _fitted(line, span, whole, fits))
     return [(start, end) for start, end in (_trimmed(line, *part, terms) for part in parts) if start < end]

@@ -1,23 +1,25 @@
 """From prompts to translations: on CTranslate2 where it can be, and with our own search for the rest."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 
 from termloom_data.encoders.batches import pad, token_batches
+from termloom_data.terms.matcher import continues_word
 from termloom_data.text import one_line
-from termloom_models.conversion import POSITIONS, is_convertible
+from termloom_models.conversion import POSITIONS
 from termloom_models.engine import Engine, Found
 from termloom_models.goal import Goal
 from termloom_models.methods.method import Method, Prompt
 from termloom_models.networks.network import Network
 from termloom_models.networks.vecconst import VecConst
 from termloom_models.search import beam_search
-from termloom_models.vdba import Required
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vdba import ATTACHED, FIRST, Required
+from termloom_models.vocabulary import UNKNOWN, Vocabulary
 
-_BATCH_TOKENS = {"cpu": 4096, "cuda": 65536}
+_BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
 """Of the sources, times the beam."""
 
 
@@ -31,37 +33,44 @@ def _is_free(prompt: Prompt) -> bool:
     return not prompt.required and not prompt.banned and 3 * len(prompt.source) < POSITIONS
 
 
+@dataclass(frozen=True)
 class Decoding:
-    def __init__(
-        self, network: Network, vocabulary: Vocabulary, method: Method, beam: int, fast: bool, gated: bool
-    ) -> None:
-        self.network, self.vocabulary, self.method, self.beam, self._gated = (
-            network,
-            vocabulary,
-            method,
-            beam,
-            gated,
-        )
-        plain = not method.grammar(vocabulary, Prompt(()))
-        self.engine = Engine(network, vocabulary) if fast and plain and is_convertible(network) else None
+    network: Network
+    vocabulary: Vocabulary
+    method: Method
+    beam: int
+    gated: bool
+    engine: Engine | None
 
     def _spellings(self, forms: Sequence[str]) -> list[list[int]]:
-        """Each form as a word of its own, and straight after a quote or a hyphen."""
-        return [self.vocabulary.encode(form, "target", joined) for joined in (False, True) for form in forms]
+        """Each form as a word of its own, and straight after a quote or a hyphen. A capital must open the text."""
+        spellings = []
+        for form in forms:
+            opens = form[0].isupper() and forms[0][0].islower()
+            spellings.append([FIRST] * opens + self.vocabulary.encode(form, "target"))
+            spellings.append([ATTACHED, *self.vocabulary.encode(form, "target", joined=True)])
+        return spellings
+
+    def _attaches(self, token: int) -> bool:
+        last = self.vocabulary.decode([token])[-1:]
+        return bool(last) and not continues_word(last) and last not in f".,;:!?{UNKNOWN}"
 
     def _goal(self, prompt: Prompt) -> Goal:
         vocabulary, limit = self.vocabulary, self.network.max_length or 1 << 30
-        phrases = [vocabulary.encode(phrase, "target") for phrase in prompt.required]
-        needed = sum(map(len, phrases))
-        room = limit - len(prompt.prefix) - needed - len(prompt.slots) - 1
+        phrases = [tuple(vocabulary.encode(phrase, "target")) for phrase in prompt.required]
         forms = {tuple(vocabulary.encode(own[0], "target")): self._spellings(own) for own in prompt.forms}
+        needed = sum(max(map(len, forms.get(phrase, [phrase]))) for phrase in phrases)
+        room = limit - len(prompt.prefix) - needed - len(prompt.slots) - 1
+        attaches = self._attaches if forms else lambda token: False
         return Goal(
             prompt.prefix,
             min(2 * len(prompt.source) + 10 + max(needed, len(prompt.terms)), room),
             grammar=self.method.grammar(vocabulary, prompt),
-            required=Required(phrases, vocabulary.continuations, forms) if phrases else None,
-            banned=[tuple(ids) for ids in self._spellings(prompt.banned)],
-            in_place=bool(prompt.forms),
+            required=Required(phrases, vocabulary.continuations, forms, attaches) if phrases else None,
+            banned=[
+                tuple(id_ for id_ in ids if id_ not in (ATTACHED, FIRST)) for ids in self._spellings(prompt.banned)
+            ],
+            in_place=bool(forms),
         )
 
     def _batch(self, prompts: Sequence[Prompt]) -> tuple[torch.Tensor, torch.Tensor | None]:
@@ -72,7 +81,7 @@ class Decoding:
     def _batches(self, prompts: Sequence[Prompt]) -> list[list[int]]:
         self.network.eval()
         if isinstance(self.network, VecConst):
-            self.network.gated_decoding = self._gated
+            self.network.gated_decoding = self.gated
         budget = _BATCH_TOKENS[self.network.device.type] // self.beam
         return token_batches([len(prompt.source) for prompt in prompts], budget)
 

@@ -2,16 +2,21 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
 
 from termloom_data.encoders.batches import token_batches
 from termloom_data.encoders.hardware import engine_precision
+from termloom_data.files import write_lines
+from termloom_data.languages import Languages
 from termloom_models.conversion import convert
 from termloom_models.goal import Goal
 from termloom_models.networks.network import Network
 from termloom_models.networks.pretrained import Pretrained
+from termloom_models.pretrained_vocabulary import PretrainedVocabulary
+from termloom_models.shortlist import shortlist
 from termloom_models.vocabulary import Vocabulary
 
 _BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
@@ -31,7 +36,7 @@ def _names(ids: Iterable[int]) -> list[str]:
 class Engine:
     """A copy of a network's weights as they are now: in int8 on a CPU, and in bf16 on a GPU that has it."""
 
-    def __init__(self, network: Network, vocabulary: Vocabulary) -> None:
+    def __init__(self, network: Network, vocabulary: Vocabulary, languages: Languages) -> None:
         import ctranslate2
 
         self._device = network.device.type
@@ -41,6 +46,12 @@ class Engine:
         self.precision = engine_precision(network.device)
         with tempfile.TemporaryDirectory(prefix="termloom-") as folder:
             convert(network, vocabulary.end, folder)
+            lines = []
+            if self.precision == "int8" and isinstance(vocabulary, PretrainedVocabulary):
+                lines = list(shortlist(vocabulary, languages))
+            if lines:
+                write_lines(Path(folder) / "vmap.txt", lines)
+            self._shortlisted = bool(lines)
             self._translator = ctranslate2.Translator(
                 folder, self._device, compute_type=self.precision, inter_threads=self._workers, intra_threads=1
             )
@@ -63,6 +74,7 @@ class Engine:
                 beam_size=beam,
                 num_hypotheses=beam,
                 return_scores=True,
+                use_vmap=self._shortlisted,
                 suppress_sequences=self._banned,
                 max_input_length=0,
                 max_decoding_length=len(self._lead) + longest,

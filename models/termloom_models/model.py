@@ -17,7 +17,9 @@ from termloom_data.languages import Languages
 from termloom_data.settings import Settings
 from termloom_data.terms.constraints import MOST_CONSTRAINTS
 from termloom_data.terms.term import Term
+from termloom_models.conversion import is_convertible
 from termloom_models.decoding import Decoding
+from termloom_models.engine import Engine
 from termloom_models.foundation import Foundation
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method, Prompt
@@ -111,7 +113,9 @@ class Model:
 
     def decoding(self, beam: int, *, fast: bool = False, gated_decoding: bool = True) -> Decoding:
         """With `fast`, CTranslate2 searches wherever the network and the method allow."""
-        return Decoding(self.network, self.vocabulary, self.method, beam, fast, gated_decoding)
+        fast = fast and is_convertible(self.network) and not self.method.grammar(self.vocabulary, Prompt(()))
+        engine = Engine(self.network, self.vocabulary, self.card.languages) if fast else None
+        return Decoding(self.network, self.vocabulary, self.method, beam, gated_decoding, engine)
 
     def prompt(self, sentence: str, terms: Sequence[Term], vdba: bool = False) -> Prompt:
         prompt = self.method.write(self.vocabulary, sentence, terms)

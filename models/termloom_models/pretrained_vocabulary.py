@@ -48,7 +48,9 @@ class PretrainedVocabulary:
         }
         # T5 learned to write `Ä` and `Ö` as unknown, and would otherwise have to avoid every word that has one.
         speakable = {self.end} if tuned else {self.end, self.unknown}
-        self.unspeakable: Sequence[int] = sorted((special | set(self.tags)) - speakable)
+        config = read_json(folder / "config.json")
+        unused = range(self.size, 0 if tuned else config["vocab_size"])
+        self.unspeakable: Sequence[int] = sorted({*special, *self.tags, *unused} - speakable)
         # Without the special tokens, `</s>` in a sentence is spelled out like any other text.
         self.ids: dict[str, int] = {piece: id_ for piece, id_ in own.items() if id_ not in special}
         self.ids |= {character: self.tags[-1] + 1 + index for index, character in enumerate(added)}
@@ -56,10 +58,11 @@ class PretrainedVocabulary:
         self._spelled: dict[str, bool] = {}
         self.spaced_target = True
         self.continuations = frozenset(id_ for id_, piece in self._pieces.items() if continues_word(piece))
+        self.continuations |= {self.unknown}
         self._pieces[self.unknown] = UNKNOWN
         self.lead: list[int] = []
         """What the decoder reads before a translation."""
-        if read_json(folder / "config.json").get("model_type") == NAMES_LANGUAGES:
+        if config.get("model_type") == NAMES_LANGUAGES:
             names = prompt.split()
             if len(names) != 2 or not all(own.get(name) in special for name in names):
                 raise InputError(

@@ -87,7 +87,11 @@ def _advance(
         return []
     row, token, best = max(going_on, key=lambda own: own[2].score)
     # A search ends with a beam's worth of translations, unless an open one is ahead of them all.
-    if len(best.goal.finished) >= beam and best.score / len(best.written) <= max(best.goal.finished)[0]:
+    # Where hypotheses that overrun are cast out, the beam may never fill.
+    if (
+        len(best.goal.finished) >= (1 if best.goal.in_place else beam)
+        and best.score / len(best.written) <= max(best.goal.finished)[0]
+    ):
         return []
     return going_on + [(row, token, best._replace(score=-torch.inf))] * (beam - len(going_on))
 

@@ -66,7 +66,13 @@ _RECIPES: dict[str, dict[str, Any]] = {
     "pretrained": {
         "methods": ("inline",),
         "epochs": 2,
-        "batch_tokens": 600,
+        "batch_tokens": 300,
+        "lora_rank": 16,
+        "anchor_share": 0.6,
+        "terms": "termbase",
+        "swap_share": 0.15,
+        "no_terms_share": 0.15,
+        "label_smoothing": 0.0,
         "learning_rate": 3e-3,
         "warmup_steps": 20,
         "schedule": "linear",
@@ -93,6 +99,9 @@ class TrainSettings(Settings):
     """Text that the pretrained model needs before each sentence. By default, for T5, its usual one."""
     lora_rank: int = Field(0, ge=0)
     """Tune the pretrained model through LoRA's updates of this rank. 0 tunes all of its weights."""
+    anchor_share: float = Field(0.0, ge=0, lt=1)
+    """For `inline` and `baseline`: the share of each target token that is learned from the untuned model, and not
+    from the reference, so that the model keeps what it knew."""
     short_share: float = Field(1.0, gt=0, le=1)
     """The share of the strings under six words that an epoch shows. Tuned on many, a model forgets prose."""
     epochs: float = Field(20, gt=0)
@@ -155,8 +164,9 @@ class TrainSettings(Settings):
             if self.methods.count(name) > 1:
                 raise ValueError(f"the method {name} is listed twice")
             self.check_method(name)
-        if self.lora_rank and not self.pretrained:
-            raise ValueError("lora_rank is for a pretrained model. Name one in `pretrained`, or remove it")
+        for name in ("lora_rank", "anchor_share"):
+            if getattr(self, name) and not self.pretrained:
+                raise ValueError(f"{name} is for a pretrained model. Name one in `pretrained`, or remove it")
         if self.pretrained and self.tuning_epochs:
             raise ValueError("every method starts from the pretrained model. Set epochs, and not tuning_epochs")
         return self

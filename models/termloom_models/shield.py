@@ -1,18 +1,21 @@
 """Stand-ins for what a network would damage. It sees `Hello N1`, and `{name}` is put back afterwards."""
 
-from collections.abc import Callable, Iterable, Sequence
+import string
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import cached_property
+from itertools import count, product
 from typing import NamedTuple, Self
 
 import regex
 
 from termloom_data.protected import protected_spans
 from termloom_data.terms.matcher import continues_word
+from termloom_data.terms.renderings import overlaps
 from termloom_data.terms.term import Term
 
-_LETTER = "N"
-_STAND_IN = regex.compile(rf"( *){_LETTER}(\d+)( *)")
+_NAMES = "N0123456789"
+_RARE_FIRST = "QXZYJVWKqxzjyvwk" + string.ascii_letters
 Span = tuple[int, int]
 
 
@@ -45,6 +48,13 @@ def unspellable(text: str, lacks: Callable[[str], set[str]]) -> list[Span]:
     return spans
 
 
+def _names(lacks: Callable[[str], set[str]]) -> Iterator[str]:
+    """A vocabulary without digits gets words of its rarest letters."""
+    letters = [own for own in dict.fromkeys(_RARE_FIRST) if not lacks(own)] if lacks(_NAMES) else []
+    yield from map("".join, product(letters, repeat=3))
+    yield from (f"{_NAMES[0]}{number}" for number in count(1))
+
+
 @dataclass(frozen=True)
 class Shield:
     text: str
@@ -53,10 +63,12 @@ class Shield:
     stand_ins: Sequence[StandIn]
 
     @classmethod
-    def over(cls, sentence: str, spans: Iterable[Span], terms: Sequence[Term] = ()) -> Self:
+    def over(
+        cls, sentence: str, spans: Iterable[Span], lacks: Callable[[str], set[str]], terms: Sequence[Term] = ()
+    ) -> Self:
         """Spans that touch share a stand-in. No stand-in has a name that the sentence or a term uses."""
         taken = " ".join([sentence, *(term.target for term in terms)])
-        names = (name for number in count(1) if (name := f"{_LETTER}{number}") not in taken)
+        names = (name for name in _names(lacks) if name not in taken)
         text, done, stand_ins, shifts = "", 0, [], [(0, 0)]
         for (start, end), name in zip(_merged(spans), names, strict=False):
             glued = continues_word(sentence[:start][-1:]), continues_word(sentence[end : end + 1])
@@ -73,37 +85,38 @@ class Shield:
     @classmethod
     def of(cls, sentence: str, lacks: Callable[[str], set[str]], terms: Sequence[Term] = ()) -> Self:
         """Over placeholders, tags, addresses and what the vocabulary lacks."""
-        return cls.over(sentence, [*protected_spans(sentence), *unspellable(sentence, lacks)], terms)
+        return cls.over(sentence, [*protected_spans(sentence), *unspellable(sentence, lacks)], lacks, terms)
 
-    def places(self, output: str, stand_in: StandIn) -> list[int]:
-        return [own.start() for own in _STAND_IN.finditer(output) if _LETTER + own[2] == stand_in.name]
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str]:
+        return regex.compile(rf"( *)({'|'.join(own.name for own in self.stand_ins) or '(?!)'})(?!\d)( ?)")
+
+    def names_in(self, output: str) -> list[str]:
+        return [own[2] for own in self._pattern.finditer(output)]
 
     def restore(self, output: str) -> str:
-        """The output with what each stand-in stands for. One that it repeats is put back once."""
+        """The output with what each stand-in stands for, once: a repeat goes, and a lost one is appended."""
         left = {own.name: own for own in self.stand_ins}
-        names = set(left)
 
         def original(found: regex.Match[str]) -> str:
-            if (name := _LETTER + found[2]) not in names:
-                return found[0]
-            if not (own := left.pop(name, None)):
+            if not (own := left.pop(found[2], None)):
                 return found[3] and found[1]
             return ("" if own.glued[0] else found[1]) + own.text + ("" if own.glued[1] else found[3])
 
-        return _STAND_IN.sub(original, output) if names else output
+        restored = self._pattern.sub(original, output)
+        return " ".join([restored, *(own.text for own in left.values())]).strip()
 
     def cover(self, translation: str) -> str | None:
-        """A known translation with the same stand-ins, for training. None if it has other parts."""
-        spans = _merged(protected_spans(translation))
-        left, other = list(self.stand_ins), self.over(translation, spans)
-        names = {}
-        for own in other.stand_ins:
-            if not (twin := next((each for each in left if each.text == own.text), None)):
+        """A known translation with the same stand-ins. None if it lacks one of their texts."""
+        places: dict[Span, str] = {}
+        for own in sorted(self.stand_ins, key=lambda own: -len(own.text)):
+            found = (each.span() for each in regex.finditer(regex.escape(own.text), translation))
+            if not (span := next((span for span in found if not overlaps(span, list(places))), None)):
                 return None
-            left.remove(twin)
-            names[own.name] = twin.name
-        if left:
-            return None
-        return _STAND_IN.sub(
-            lambda found: found[1] + names.get(_LETTER + found[2], _LETTER + found[2]) + found[3], other.text
-        )
+            places[span] = own.name
+        for (start, end), name in sorted(places.items(), reverse=True):
+            before, after = translation[:start], translation[end:]
+            translation = (
+                before + " " * continues_word(before[-1:]) + name + " " * continues_word(after[:1]) + after
+            )
+        return translation

@@ -1,10 +1,15 @@
 """Dynamic beam allocation (Post and Vilar; Hu et al.): the beam is shared among levels of progress."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 Tokens = tuple[int, ...]
+ATTACHED = -1
+"""Starts a form that has no space before it, and so needs a quote, a hyphen or a Chinese character there."""
+FIRST = -2
+"""Starts a form that only a sentence's first word has."""
+_MARKS = frozenset({ATTACHED, FIRST})
 
 
 class Progress(NamedTuple):
@@ -18,7 +23,7 @@ class Progress(NamedTuple):
 class Required:
     """The phrases that one translation must have, each in a place of its own and as whole words.
 
-    `forms` has, for a phrase, the other tokens that meet it.
+    `forms` has, for a phrase, the other tokens that meet it. `attaches` tells the tokens that `ATTACHED` follows.
     """
 
     def __init__(
@@ -26,9 +31,12 @@ class Required:
         phrases: Sequence[Sequence[int]],
         continuations: Collection[int],
         forms: Mapping[Tokens, Sequence[Sequence[int]]] | None = None,
+        attaches: Callable[[int], bool] = lambda token: False,
     ) -> None:
-        self.start = Progress(tuple(sorted(tuple(phrase) for phrase in phrases if phrase)))
-        self._continuations = continuations
+        self.start = Progress(
+            tuple(sorted(tuple(phrase) for phrase in phrases if phrase)), (FIRST,) if forms else ()
+        )
+        self._continuations, self._attaches = continuations, attaches
         self._forms = {own: {own, *map(tuple, (forms or {}).get(own, ()))} - {()} for own in self.start.unmet}
         self._firsts = {phrase[0] for phrase in self.start.unmet}
         self._after: dict[tuple[Progress, int], Progress] = {}
@@ -45,6 +53,8 @@ class Required:
                 if met:
                     unmet.remove(met)
                 text = text[len(form) or 1 :]
+            if unmet and not text and self._attaches(token):
+                text = (ATTACHED,)
             self._after[progress, token] = Progress(tuple(unmet), text)
         return self._after[progress, token]
 
@@ -59,16 +69,16 @@ class Required:
         unmet, begun = progress
         forms = self._open(unmet)
         going_on = {own[len(begun)] for own, _ in forms if own[: len(begun)] == begun and own != begun}
-        if begun and going_on:
+        if going_on and not _MARKS.issuperset(begun):
             return going_on
         whole = [phrase for form, phrase in forms if form == begun][:1]
-        return {form[0] for form, _ in self._open(Counter(unmet) - Counter(whole))}
+        return {*going_on, *(form[0] for form, _ in self._open(Counter(unmet) - Counter(whole)))} - _MARKS
 
     def bank(self, progress: Progress) -> int:
         """Higher for a hypothesis that has written more of the phrases' tokens. A form counts as its phrase."""
         unmet, begun = progress
         written = (
-            len(phrase) if form == begun else min(len(begun), len(phrase) - 1)
+            len(phrase) if form == begun else min(sum(own not in _MARKS for own in begun), len(phrase) - 1)
             for form, phrase in self._open(unmet)
             if form[: len(begun)] == begun
         )

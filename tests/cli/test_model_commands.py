@@ -54,10 +54,11 @@ def test_an_entity_seen_once_and_an_adjective_are_no_hints(forcegen, tmp_path):
     assert [term.target for term in Translator(forcegen, tmp_path / "terms.tsv").find_terms(SENTENCE)] == ["Wien"]
 
 
-def test_a_baseline_says_that_it_ignores_terms(built, caplog):
-    Translator(built.folder / ".termloom/current/training/baseline/model").translate(
-        [SENTENCE], [{"file": "Akte"}]
-    )
+def test_a_baseline_obeys_unless_forcing_is_off_and_then_says_so(built, caplog):
+    model = built.folder / ".termloom/current/training/baseline/model"
+    assert "Akte" in Translator(model).translate([SENTENCE], [{"file": "Akte"}])[0]
+    assert "ignores terms" not in caplog.text
+    assert "Datei" in Translator(model, force=False).translate([SENTENCE], [{"file": "Akte"}])[0]
     assert "ignores terms" in caplog.text
 
 
@@ -100,7 +101,7 @@ def test_score_reads_wmt25_pairs_two_systems_and_runs_comet(cli, tmp_path):
 def test_vdba_makes_a_baseline_obey(cli, built, tmp_path):
     (tmp_path / "terms.jsonl").write_text('{"file": "Akte"}\n')
     model = built.folder / ".termloom/current/training/baseline/model"
-    done = cli("translate", model, "--terms", tmp_path / "terms.jsonl", "--vdba", stdin=SENTENCE)
+    done = cli("translate", model, "--terms", tmp_path / "terms.jsonl", "--vdba", "--no-force", stdin=SENTENCE)
     assert "Akte" in done.stdout
     assert "ignores terms" not in done.stderr
 

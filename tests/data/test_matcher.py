@@ -33,3 +33,28 @@ def test_it_agrees_with_a_plain_search(terms, text):
     covered = [at for match in matcher.find(text) for at in range(match.start, match.end)]
     assert covered == sorted(set(covered))
     assert all(set(range(*span)) & set(covered) for span in plain)
+
+
+@pytest.mark.parametrize(
+    ("language", "terms", "text", "found"),
+    [
+        ("en", ["art", "new", "directory"], "Start the news in Directories of arts", ["Directories", "arts"]),
+        ("en", ["API", "webhook", "sign in"], "APIs and webhooks signed in", ["APIs", "webhooks", "signed in"]),
+        ("en", ["settings"], "one setting", []),
+        ("en", ["real time", "a/b (c)"], "real-time a/b (c), real - time", ["real-time", "a/b (c)"]),
+        (
+            "de",
+            ["künstliche Intelligenz", "Baum"],
+            "künstlicher Intelligenz, Bäume",
+            ["künstlicher Intelligenz", "Bäume"],
+        ),
+        ("ru", ["красная кнопка"], "нажмите красную кнопку", ["красную кнопку"]),
+        ("zh", ["文件"], "打开文件夹", ["文件"]),
+    ],
+)
+def test_with_a_language_it_finds_inflected_forms(language, terms, text, found):
+    assert [text[match.start : match.end] for match in TermMatcher(terms, language).find(text)] == found
+
+
+def test_the_form_in_the_text_beats_its_lemma():
+    assert [match.term for match in TermMatcher(["setting", "settings"], "en").find("Settings")] == ["settings"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 import toy
-from termloom import filter_corpus
+from termloom import check_corpus, filter_corpus
 from termloom_flows.report.charts import ticks
 from termloom_flows.report.samples import mark
 
@@ -93,3 +93,12 @@ def test_ticks_cover_the_values(low, span):
     found = ticks(low, low + span)
     assert 2 <= len(found) <= 8
     assert found[0] - 1e-6 <= low <= low + span <= found[-1] + 1e-6
+
+
+def test_the_audit_in_a_browser(browser, tmp_path):
+    (tmp_path / "terms.tsv").write_text("file\tDatei\n")
+    (tmp_path / "tm.tsv").write_text("Open the file <img src=x onerror=alert(1)>\tDie Akte <img src=x>\n")
+    check_corpus(tmp_path / "tm.tsv", tmp_path / "terms.tsv", tmp_path / "audit.html", src="en", tgt="de")
+    page = opened(browser, tmp_path / "audit.html", tmp_path)
+    assert page.locator("nav a").all_inner_texts() == ["Broken placeholders (2)", "Missing terms (1)"]
+    assert page.locator("mark").all_inner_texts() == ["<img src=x onerror=alert(1)>", "<img src=x>", "file"]

@@ -126,3 +126,42 @@ def test_a_phrase_is_not_met_by_the_start_of_a_longer_word():
 def test_the_beam_goes_to_the_most_progress_and_then_to_the_best_scores():
     scores, banks = [-1, -2, -9, -8, -3, -20], [0, 0, 3, 3, 1, 2]
     assert allocate(scores, banks) == [3, 0, 4, 5, 2, 1]
+
+
+class Wanting:
+    """It wants to write these tokens, whatever it has written, and then to end."""
+
+    def __init__(self, wanted, size=8):
+        self.wanted, self.size, self.rows, self.position = [*wanted, END], size, 1, -1
+
+    def step(self, tokens):
+        self.position += 1
+        logits = -0.1 * torch.arange(self.size).float()
+        logits[self.wanted[min(self.position, len(self.wanted) - 1)]] = 9
+        return logits.log_softmax(0).repeat(self.rows, 1)
+
+    def select(self, rows, same_sources):
+        self.rows = len(rows)
+
+
+def wanting(wanted, **rules):
+    return beam_search(Wanting(wanted), [Goal((), 9, **rules)], 4, END, [BANNED], torch.device("cpu"))[0]
+
+
+def test_another_form_meets_a_phrase():
+    assert wanting([2, 5, 3, 2], required=Required([[4]], (), {(4,): [[5, 3]]})) == [2, 5, 3, 2]
+    assert 4 in wanting([2, 5, 3, 2], required=Required([[4]], ()))
+
+
+def test_a_phrase_is_not_added_to_a_translation_that_is_over():
+    assert wanting([2, 3, 2], required=Required([[7]], ())) == [2, 3, 2, 7]
+    found = wanting([2, 3, 2], required=Required([[7]], ()), in_place=True)
+    assert (len(found), found.count(7)) == (3, 1)
+
+
+@given(SEEDS, st.lists(st.sampled_from([2, 3]), min_size=1, max_size=3))
+def test_a_banned_phrase_is_never_written(sources, phrase):
+    goals = [Goal((), 8, banned=[tuple(phrase)]) for _ in sources]
+    for found in beam_search(Scripted(sources), goals, 3, END, [BANNED], torch.device("cpu")):
+        assert found
+        assert all(found[at : at + len(phrase)] != phrase for at in range(len(found)))

@@ -7,13 +7,12 @@ from termloom_data.errors import InputError
 from termloom_data.files import read_json
 from termloom_data.formats.sets import read_set
 from termloom_models.evaluation import evaluate
-from termloom_models.foundation import Foundation
 from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.training import loop
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.examples import TrainingSet
-from termloom_models.training.start import from_nothing, from_pretrained
+from termloom_models.training.start import from_nothing
 from toy import SHAPE
 
 
@@ -34,18 +33,6 @@ def test_forcegen_obeys_terms_that_the_source_cannot_tell(forcegen, sets, tmp_pa
     assert scores["mode1"]["term_success"] < 30
     assert scores["mode2"]["term_success"] > 90
     assert scores["mode2"]["chrf"] > 90
-
-
-@pytest.mark.parametrize("family", ["t5", "marian"])
-def test_a_pretrained_model_learns_inline_terms(request, family, subwords, sets, tmp_path):
-    folder = str(request.getfixturevalue(family))
-    settings = TrainSettings(pretrained=folder, epochs=10, learning_rate=0.02, batch_tokens=400)
-    foundation = Foundation.of(settings, subwords.languages)
-    model = from_pretrained("inline", foundation, sets, subwords.languages, settings)
-    loop.train(model, sets, settings, tmp_path / "checkpoint")
-    scores = scores_after_reloading(model, sets, tmp_path)
-    assert scores["mode1"]["term_success"] < 30
-    assert scores["mode2"]["term_success"] > 80
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, monkeypatch):

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from itertools import islice, product
 
+import regex
+
 from termloom_data.terms.forms import ACRONYM_PLURAL, dictionary_lemma
 
 _ENDINGS = {
@@ -105,9 +107,26 @@ def forms_of(word: str, language: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([word, *(own for own in cased if word.casefold() in listed_as(own, language))]))
 
 
-def determiners_like(word: str, language: str) -> list[str]:
-    """In the word's case, the forms of the article or pronoun that it is. Empty for any other word."""
+def _german_adjective(article: str, adjective: str) -> list[str]:
+    """Its forms after this article."""
+    stem = regex.sub(r"e[mnrs]?$", "", adjective)
+    if stem == adjective:
+        return []
+    if article.endswith("ein") or article in ("ihr", "unser"):
+        return [f"{stem}er", f"{stem}es"]
+    return [f"{stem}en"] if article.endswith(("n", "m", "des")) else [f"{stem}e", f"{stem}en"]
+
+
+def determiners_like(word: str, adjective: str, language: str) -> list[str]:
+    """In the word's case, the forms of the article or pronoun that it is, each with any adjective that follows it.
+
+    Empty for any other word.
+    """
     group = next((own for own in map(str.split, _DETERMINERS.get(language, ())) if word.lower() in own), [])
+    if adjective:
+        group = [
+            f"{own} {form}" for own in group if language == "de" for form in _german_adjective(own, adjective)
+        ]
     return [own.capitalize() if word[0].isupper() else own for own in group]
 
 

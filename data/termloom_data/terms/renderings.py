@@ -59,7 +59,8 @@ def _in_compounds(text: str, phrase: str, language: str) -> Iterator[Rendering]:
     for first in range(len(words) - len(listed) + 1):
         spans = []
         for index, ((at, word), own) in enumerate(zip(words[first:], listed, strict=False)):
-            if own.casefold() in listed_as(word, language):
+            opens = own.islower() and not text[:at].rstrip()[-1:].isalnum()  # Its capital says nothing.
+            if own.casefold() in listed_as(word, language) | listed_as(word.lower() if opens else word, language):
                 spans.append((at, at + len(word)))
                 continue
             # A German verb with more before it is another verb: `mitteilen` is no `teilen`.

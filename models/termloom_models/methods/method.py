@@ -42,6 +42,8 @@ class Encoded(NamedTuple):
     terms: Sequence[int] = ()
     roles: Sequence[int] = ()
     """Of the target's tokens. Those past its end are `FREE`."""
+    plain: Sequence[int] = ()
+    """The source without its terms, where tuning is anchored."""
 
 
 @dataclass(frozen=True)

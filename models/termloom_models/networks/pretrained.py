@@ -98,7 +98,8 @@ class Pretrained(Network):
     def opening(self, rows: int) -> Tensor:
         return torch.tensor([self.first], device=self.device).expand(rows, -1)
 
-    def score(self, source: Tensor, target: Tensor, terms: Tensor | None = None) -> Likelihoods:
+    def logits(self, source: Tensor, target: Tensor) -> Tensor:
+        """[tokens, vocabulary], for each target token but padding."""
         written = torch.cat([self.opening(len(target)), target[:, :-1]], dim=1)
         real, skipped = target != self.pad, len(self.first) - 1
         # The output layer is a third of the work, so it is spared the padding.
@@ -107,7 +108,10 @@ class Pretrained(Network):
             output = self.model(
                 input_ids=source, attention_mask=source != self.pad, decoder_input_ids=written, use_cache=False
             )
-        gold, mean = gold_and_mean(output.logits, target[real])
+        return output.logits
+
+    def score(self, source: Tensor, target: Tensor, terms: Tensor | None = None) -> Likelihoods:
+        gold, mean = gold_and_mean(self.logits(source, target), target[target != self.pad])
         return Likelihoods(gold, gold, mean)
 
     def start(self, source: Tensor, terms: Tensor | None = None) -> "PretrainedDecoder":

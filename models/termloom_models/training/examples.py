@@ -15,6 +15,7 @@ from termloom_models.methods.method import Encoded
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
 from termloom_models.shield import Shield
+from termloom_models.training.anchor import anchored
 from termloom_models.training.terms import term_supply
 
 log = logging.getLogger("termloom")
@@ -39,10 +40,11 @@ class TrainingSet:
     def _example(self, source: str, target: str, terms: list[Term]) -> Encoded:
         """A model that will see stand-ins is trained on them, where the two sides have the same."""
         if self.model.needs_stand_ins:
-            shield = Shield.over(source, protected_spans(source), terms)
+            shield = Shield.over(source, protected_spans(source), self.model.vocabulary.lacks, terms)
             if shield.stand_ins and (covered := shield.cover(target)):
                 source, target, terms = shield.text, covered, list(shield.terms)
-        return self.model.method.example(self.model.vocabulary, source, target, terms)
+        example = self.model.method.example(self.model.vocabulary, source, target, terms)
+        return anchored(self.model, example, source, target, terms) if self.settings.anchor_share else example
 
     def _encode(self, index: int, with_terms: bool, draw: random.Random) -> Encoded:
         example = self.examples[index]

@@ -17,6 +17,7 @@ from termloom_models.metrics import chrf
 from termloom_models.model import Model
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.settings import TrainSettings
+from termloom_models.training.anchor import Anchor
 from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
 from termloom_models.training.examples import TrainingSet
 from termloom_models.training.loss import batch_loss
@@ -123,13 +124,17 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
     """`fit` a translation model."""
     if not model.method.learns_to_obey:
         settings = settings.model_copy(update={"swap_share": 0.0, "term_weight": 1.0})
+    if model.method.divided[1]:  # The untuned model can't read a target that starts with terms.
+        settings = settings.model_copy(update={"anchor_share": 0.0})
+    network = model.network
+    anchor = Anchor(network, settings) if settings.anchor_share and isinstance(network, Pretrained) else None
     data = TrainingSet(sets, model, settings)
     development = data.supply.development(settings.dev_sentences)
     lesson = Lesson(
         f"train {model.card.method}",
         data.size,
         data.batches,
-        lambda batch: batch_loss(model.network, batch, settings),
+        anchor.loss if anchor else lambda batch: batch_loss(network, batch, settings),
         "chrf",
         lambda: _development_score(model, development),
     )

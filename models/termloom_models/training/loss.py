@@ -13,7 +13,7 @@ from termloom_models.settings import TrainSettings
 
 def batch_loss(network: Network, batch: Sequence[Encoded], settings: TrainSettings) -> tuple[Tensor, Tensor]:
     """What training lowers; and the log-probability of each target token that it learns from."""
-    sources, targets, terms, _ = zip(*batch, strict=True)
+    sources, targets, terms, *_ = zip(*batch, strict=True)
     source, target = (pad(side, network.pad, network.device) for side in (sources, targets))
     with network.mixed_precision():
         found = network.score(source, target, pad(terms, network.pad, network.device) if any(terms) else None)

@@ -10,6 +10,7 @@ from termloom_data.protected import damage, is_unnumbered, protected_spans
 from termloom_data.terms.compliance import Compliance, comply, respell
 from termloom_data.terms.index import Demand
 from termloom_data.terms.inflections import phrase_forms
+from termloom_data.terms.matcher import words_of
 from termloom_data.terms.renderings import overlaps
 from termloom_data.terms.term import Term
 from termloom_models.methods.method import Prompt
@@ -23,6 +24,9 @@ _LONGEST_RAW = 30
 """Characters of a placeholder that our own networks are first left to copy themselves."""
 _NO_WORD = regex.compile(r"[A-Za-z0-9_+/=-]{64,}")
 """A hash or a key."""
+_A_SENTENCE, _COPIED_SHARE = 4, 0.7
+_AFTER_DIGITS = ("", ")", ").", "),", ".", ",", ":", "-")
+"""A vocabulary may have one subword for a digit and such a mark."""
 _STUTTER = regex.compile(r"(?i)\b(\p{L}{4,})[ -]\1")
 
 
@@ -43,6 +47,24 @@ class Candidate(NamedTuple):
     """Whether placeholders that must keep their order have lost it."""
     blemishes: int
     """Unknown characters, and long words written twice over."""
+    garbled: bool
+    """Whether it is mostly the source's own words, or has run into a loop."""
+
+
+def _is_copy(output: str, source: str) -> bool:
+    """Names and numbers have capitals or digits, and are rightly copied."""
+    words = [word for word in regex.findall(r"\w+", source) if word.islower() and word.isalpha()]
+    kept = set(words_of(output))
+    return len(words) >= _A_SENTENCE and sum(word in kept for word in words) > _COPIED_SHARE * len(words)
+
+
+def _capitalised(text: str, source: str, demands: Sequence[Demand]) -> str:
+    """A term in lower case may have come to open the sentence."""
+    first = text.partition(" ")[0]
+    fixed = tuple(own.term.target for own in demands if own.verbatim)
+    if source[0].isupper() and first.isalpha() and first.islower() and not text.startswith(fixed):
+        return text[0].upper() + text[1:]
+    return text
 
 
 @dataclass(frozen=True)
@@ -85,7 +107,7 @@ class Attempt:
         open_ = [spans[at] for at in placed if at in written and at not in covered]
         cover = [own for own in at_risk(text) if not overlaps(own, open_)] + [spans[at] for at in covered]
         told = [own for at, own in zip(shown, terms, strict=True) if at not in covered and own.target]
-        return cls(model, sentence, Shield.over(text, cover, told))
+        return cls(model, sentence, Shield.over(text, cover, lacks, told))
 
     def prompt(self, vdba: bool = False) -> Prompt:
         shield, terms = self.shield, list(self.shield.terms)
@@ -97,7 +119,7 @@ class Attempt:
         """The search must write these terms in some form, and every stand-in."""
         prompt, language = self.prompt(), self.model.card.languages.target
         forms = [phrase_forms(term.target, language) for term in required]
-        forms += [(own.name,) for own in self.shield.stand_ins]
+        forms += [tuple(own.name + mark for mark in _AFTER_DIGITS) for own in self.shield.stand_ins]
         for slot in prompt.slots:  # A template has written these already.
             if found := [own for own in forms if own[0] == slot]:
                 forms.remove(found[0])
@@ -107,9 +129,9 @@ class Attempt:
             banned=tuple(form for word in banned for form in phrase_forms(word, language)),
         )
 
-    def _reordered(self, output: str) -> bool:
+    def _reordered(self, names: Sequence[str]) -> bool:
         """Two `%s` that have changed places can only be told by their stand-ins."""
-        places = [self.shield.places(output, own) for own in self.shield.stand_ins if is_unnumbered(own.text)]
+        places = [names.index(own.name) for own in self.shield.stand_ins if is_unnumbered(own.text)]
         return places != sorted(places)
 
     def read(self, output: str) -> Candidate:
@@ -117,13 +139,15 @@ class Attempt:
         seen = " ".join([source, *(own.term.target for own in demands)])
         output = fill_unknown(output, seen, self.model.vocabulary.lacks, language)
         text = restore_typography(source, self.shield.restore(output.replace(UNKNOWN, "").strip()))
+        text = _capitalised(text, source, demands) if demands else text
         loose = comply(text, [own._replace(verbatim=False) for own in demands], language)
         spelled = respell(text, [met for met, own in zip(loose.met, demands, strict=True) if own.binding])
         compliance = comply(spelled, demands, language) if any(own.verbatim for own in demands) else loose
         lost, added, misplaced = damage(self.shield.restore(self.shield.text), spelled)
-        astray = sum(len(self.shield.places(output, own)) != 1 for own in self.shield.stand_ins)
-        reordered = not astray and (bool(misplaced) or self._reordered(output))
-        blemishes = output.count(UNKNOWN) + max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(source)), 0)
-        return Candidate(
-            spelled, compliance, max(len(lost) + len(added), astray) + (not spelled), reordered, blemishes
-        )
+        names = self.shield.names_in(output)
+        astray = sum(names.count(own.name) != 1 for own in self.shield.stand_ins)
+        reordered = not astray and (bool(misplaced) or self._reordered(names))
+        stutters = max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(source)), 0)
+        damaged = max(len(lost) + len(added), astray) + (not spelled)
+        garbled = stutters > 1 or _is_copy(output, self.shield.text)
+        return Candidate(spelled, compliance, damaged, reordered, output.count(UNKNOWN) + stutters, garbled)

@@ -1,7 +1,7 @@
 """Decode freely, and then again, with more force each time, only the sentences that still owe something."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from termloom_models.decoding import Decoding
 from termloom_models.methods.method import Prompt
@@ -9,7 +9,6 @@ from termloom_models.model import Model
 from termloom_models.translation.agreement import make_agree
 from termloom_models.translation.attempt import Attempt
 from termloom_models.translation.job import Job
-
 
 Plan = tuple[Attempt, Prompt]
 
@@ -29,7 +28,7 @@ class Guarantee:
             job.candidates.append(first := attempt.read(outputs[0].text))
             # The rest of the beam costs nothing, and often has what the best lacks.
             apart = job.force and any(own and own.place.apart for own in first.compliance.met)
-            if job.faults(first) or first.reordered or apart or job.repeats(first):
+            if job.faults(first) or first.garbled or first.reordered or apart or job.repeats(first):
                 job.candidates += [attempt.read(own.text) for own in outputs[1:]]
 
     def _free(self, job: Job) -> Plan:
@@ -55,7 +54,8 @@ class Guarantee:
         covered = {at for at in owed if demands[at].verbatim}
         if last and job.force:
             covered |= {at for at in job.binding if demands[at].verbatim or lacks(demands[at].term.target)}
-        written = owed if self.model.needs_stand_ins else ()
+        # If the rewritten source has confused the model, the search gets the source as it was.
+        written = owed if self.model.needs_stand_ins and not job.confused else ()
         return Attempt.of(self.model, job.sentence, job.given(), written, covered, all_stand_ins=True)
 
     def _rewritten(self, job: Job) -> Plan | None:
@@ -66,7 +66,7 @@ class Guarantee:
         return (attempt, attempt.prompt(self.vdba)) if changed else None
 
     def _constrained(self, job: Job) -> Plan | None:
-        if not job.faults(job.best):
+        if not job.faults(job.best) and not job.confused:
             return None
         attempt, demands = self._firmer(job, last=True), job.sentence.demands
         hints = {demands[at].term.target for at in job.hinted} - {demands[at].term.target for at in job.binding}

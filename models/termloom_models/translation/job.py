@@ -36,13 +36,8 @@ class Job:
 
     def _cost(self, candidate: Candidate) -> tuple[int, ...]:
         apart = sum(bool(own and own.place.apart) for own in candidate.compliance.met) * self.force
-        return (
-            self.faults(candidate),
-            candidate.reordered,
-            self.repeats(candidate),
-            len(self.missing(candidate)),
-            apart,
-        )
+        form = candidate.garbled, candidate.reordered, self.repeats(candidate)
+        return self.faults(candidate), *form, len(self.missing(candidate)), apart
 
     @property
     def best(self) -> Candidate:
@@ -53,6 +48,11 @@ class Job:
     def forced(self) -> set[int]:
         """The terms that the free translation lacked, and the best has."""
         return (self.missing(self.candidates[0]) - self.missing(self.best)) & self.binding if self.force else set()
+
+    @property
+    def confused(self) -> bool:
+        """Whether forcing has garbled a sentence that the free translation had not."""
+        return self.best.garbled and not self.candidates[0].garbled
 
     def prefer(self, candidate: Candidate) -> None:
         """Put it before all that are no better."""

@@ -8,9 +8,9 @@ from termloom_data.languages import UNSPACED
 from termloom_data.protected import protected_spans
 from termloom_data.segments import Span, segments
 from termloom_data.terms.index import Demand
-from termloom_data.text import LETTER
 from termloom_models.decoding import Decoding
 from termloom_models.model import Model
+from termloom_models.shield import unspellable
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.guarantee import Guarantee
 from termloom_models.translation.job import Job
@@ -32,12 +32,6 @@ def _moved(demand: Demand, by: int) -> Demand:
 def _within(line: Sentence, span: Span) -> Sentence:
     inside = [_moved(own, -span[0]) for own in line.demands if own.span and span[0] <= own.span[0] < span[1]]
     return Sentence(line.text[slice(*span)], inside)
-
-
-def _has_words(sentence: Sentence) -> bool:
-    text, spans = sentence.text, protected_spans(sentence.text)
-    between = zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)], strict=True)
-    return bool(sentence.demands) or any(LETTER.search(text, start, end) for start, end in between)
 
 
 def _unmet(job: Job) -> Iterator[Unmet]:
@@ -68,8 +62,17 @@ class Lines:
     vdba: bool = False
     first_sense: bool = False
 
+    def _has_words(self, sentence: Sentence) -> bool:
+        """Anything else is copied."""
+        text, lacks = sentence.text, self.model.vocabulary.lacks
+        kept = {at for span in (*protected_spans(text), *unspellable(text, lacks)) for at in range(*span)}
+        return bool(sentence.demands) or any(own.isalpha() and at not in kept for at, own in enumerate(text))
+
     def _length(self, sentence: Sentence) -> int:
-        return len(Attempt.of(self.model, sentence, range(len(sentence.demands))).prompt().source)
+        """Of the longest input that any pass would make."""
+        every = range(len(sentence.demands))
+        ways = [(), every] if every and self.model.network.max_length else [()]
+        return max(len(Attempt.of(self.model, sentence, every, written).prompt().source) for written in ways)
 
     def _sentences(self, line: Sentence) -> dict[Span, Sentence]:
         limit = self.model.network.max_length or 1 << 30
@@ -86,7 +89,8 @@ class Lines:
         found = {span: _within(line, span) for span in spans}
         for demand in (own for own in line.demands if not own.span and found):
             span = max(
-                found, key=lambda span: (demand.entry.lower() in found[span].text.lower(), _has_words(found[span]))
+                found,
+                key=lambda span: (demand.entry.lower() in found[span].text.lower(), self._has_words(found[span])),
             )
             found[span] = Sentence(found[span].text, [*found[span].demands, demand])
         for own in found.values():
@@ -95,7 +99,7 @@ class Lines:
                     f"The terms of the text that starts {own.text[:40]!r} are longer than the model's {limit} "
                     "subwords. Shorten them, or use another model."
                 )
-        return {span: own for span, own in found.items() if _has_words(own)}
+        return {span: own for span, own in found.items() if self._has_words(own)}
 
     def choose(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Each term with the sense to use as its target."""

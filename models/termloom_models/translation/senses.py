@@ -9,7 +9,7 @@ from termloom_models.methods.method import MOST_SENSES
 from termloom_models.model import Model
 from termloom_models.translation.attempt import Attempt, Sentence
 
-ORDER_COST = 1.0
+ORDER_COST = 3.0
 """In log-probability, for each sense that is listed before this one."""
 
 

@@ -18,8 +18,14 @@ if TYPE_CHECKING:
 
 _SHOWN = 5
 _TRIED = 32
-_SETTINGS = {"train.pretrained": "google-t5/t5-small", "train.epochs": 0.6}
-"""Part of one epoch teaches the model to use terms, and keeps the demo short on two cores."""
+_SETTINGS = {
+    "train.pretrained": "google-t5/t5-small",
+    "train.epochs": 0.8,
+    "train.short_share": 0.1,
+    "train.validations": 1,
+    "train.dev_sentences": 50,
+}
+"""Part of one epoch, mostly of whole sentences, teaches the model to use terms and is short on two cores."""
 
 
 class Comparison(NamedTuple):

@@ -1,0 +1,74 @@
+import json
+
+import pytest
+
+import toy
+
+GLOSSARY = """source|target|status
+file|Datei|
+file|Akte|forbidden
+tab|Tab|
+tab|Registerkarte|
+Sync||do-not-translate
+page|Blatt|mined
+""".replace("|", "\t")
+PAIRS = [
+    ("Open the files on the page", "Öffne die Textdateien auf der Seite"),
+    ("Open the file", "Öffne die Akte"),
+    ("A tab for {name}", "Ein Tab für {Name}"),
+    ("Two tabs", "Zwei Tabs"),
+    ("", ""),
+    ("The tab of Sync", "Die Registerkarte von sync"),
+    ("From file to file", "Von Datei zu Dokument"),
+]
+
+
+@pytest.fixture
+def check(cli, tmp_path):
+    def run(*options, pairs=PAIRS, glossary=GLOSSARY):
+        (tmp_path / "terms.tsv").write_text(glossary)
+        files = toy.write_corpus(tmp_path, pairs)
+        return cli("check", *files, "--glossary", tmp_path / "terms.tsv", "--src", "en", "--tgt", "de", *options)
+
+    return run
+
+
+def test_each_kind_is_found_with_its_line(check, tmp_path):
+    done = check("--json")
+    found = json.loads(done.stdout)
+    assert [(own["line"], own["kind"], own["term"], own["found"]) for own in found["findings"]] == [
+        (2, "missing", "file", ""),
+        (2, "forbidden", "file", "Akte"),
+        (3, "placeholder", "{name}", ""),
+        (3, "placeholder", "", "{Name}"),
+        (6, "missing", "Sync", ""),
+        (6, "inconsistent", "tab", "Registerkarte"),
+        (7, "missing", "file", ""),
+    ]
+    assert (done.returncode, found["pairs"], found["skipped"]) == (1, 6, {"empty": 1})
+    assert f'{tmp_path}/toy.de:7: missing: "file" needs "Datei" each time' in check().stdout.splitlines()
+
+
+def test_a_clean_memory_passes_and_mined_entries_count_on_request(check):
+    assert [check(*options, pairs=PAIRS[:1]).returncode for options in ([], ["--mined"])] == [0, 1]
+    assert [check(*options, pairs=PAIRS[2:4]).returncode for options in ([], ["--ignore", "placeholder"])] == [
+        1,
+        0,
+    ]
+
+
+def test_a_check_that_could_not_fail_is_refused(check, tmp_path):
+    for done, told in [
+        (check(glossary="source\ttarget\tstatus\nfile\tDatei\tmined\n"), "add --mined"),
+        (check(pairs=[("", "")]), "no translated pair"),
+        (check("--ignore", "typo"), "no kind 'typo'"),
+        (check("--out", tmp_path / "toy.de", "--json"), "would be overwritten"),
+    ]:
+        assert (done.returncode, told in done.stderr) == (2, True)
+
+
+def test_a_row_that_is_no_pair_is_a_finding(cli, tmp_path):
+    (tmp_path / "terms.tsv").write_text("file\tDatei\n")
+    (tmp_path / "tm.tsv").write_text("a file\teine Datei\nno tab here\nthe file\tdie Datei\n")
+    done = cli("check", tmp_path / "tm.tsv", "--glossary", tmp_path / "terms.tsv", "--src", "en", "--tgt", "de")
+    assert (done.returncode, done.stdout.split(": ")[:2]) == (1, [f"{tmp_path}/tm.tsv:2", "unreadable"])

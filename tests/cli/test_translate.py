@@ -1,0 +1,144 @@
+"""The guarantee. A network of random weights does nothing right by itself, so what holds for it is guaranteed."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from termloom import InputError, Translator
+from termloom_data.protected import protected_parts
+from termloom_models.translation.mending import fill_unknown, mend_placeholders, restore_typography
+from termloom_models.vocabulary import UNKNOWN
+
+SENTENCE = "Anna opens the old file in Vienna."
+KEPT = ["%s", "%(name)s", "{count}", "{ $x }", "<b>", "<C>", "</s>", "<extra_id_0>", "https://example.org/a?b=c"]
+LACKED = ["Ärmel", "🎉", "北京", "™", "~"]
+
+
+@pytest.fixture(scope="module")
+def untuned(t5):
+    return Translator(t5, src="en", tgt="de", beam=2)
+
+
+def glossary(folder, *rows):
+    (folder / "terms.tsv").write_text(
+        "\n".join(["source\ttarget\tstatus", *rows]).replace("|", "\t"), encoding="utf-8"
+    )
+    return folder / "terms.tsv"
+
+
+@pytest.mark.parametrize("family", ["t5", "marian", "m2m100", "nllb"])
+def test_an_untuned_model_writes_every_term_as_often_as_the_source(request, family, cli, tmp_path):
+    path = glossary(tmp_path, "file|Liste", "C++|Ärger™", "Anna||do-not-translate")
+    arguments = "translate", request.getfixturevalue(family), "--glossary", path, "--src", "en", "--tgt", "de"
+    done = cli(*arguments, "--json", stdin="Anna: file, files, C++ %s\n")
+    found = json.loads(done.stdout)
+    assert [found["translation"].count(own) >= 1 for own in ("Anna", "Ärger™", "%s")] == [True] * 3
+    assert found["translation"].count("Liste") >= 2
+    assert [(own["source"], own["start"], own["met"]) for own in found["terms"]] == [
+        ("Anna", 0, True), ("file", 6, True), ("files", 12, True), ("C++", 19, True),
+    ]  # fmt: skip
+    assert (found["unmet"], done.stderr) == ([], "")
+
+
+@settings(max_examples=12, phases=[Phase.generate])
+@given(st.lists(st.sampled_from(["Anna", "opens", "file.", *KEPT, *LACKED]), min_size=1, max_size=5))
+def test_nothing_is_damaged(untuned, words):
+    (output,) = untuned.translate([line := " ".join(words)])
+    assert sorted(protected_parts(output)) == sorted(protected_parts(line))
+    assert [output.count(own) for own in LACKED] == [line.count(own) for own in LACKED]
+
+
+def test_our_own_network_keeps_placeholders_that_it_has_never_seen(forcegen):
+    lines = [f"Anna opens the {part} file in Vienna." for part in KEPT]
+    assert list(map(protected_parts, Translator(forcegen).translate(lines))) == [[part] for part in KEPT]
+
+
+def test_a_paragraph_is_split_and_joined_and_keeps_its_layout(forcegen, tmp_path):
+    translator, one = Translator(forcegen, glossary(tmp_path, "file|Karte")), "Anna öffnet die alte Karte in Wien."
+    lines = [" ".join([SENTENCE] * 150), "", "  ", "%s", f"  <p>{SENTENCE}</p>\t{SENTENCE} 🎉"]
+    assert translator.translate(lines) == [" ".join([one] * 150), *lines[1:4], f"  <p>{one}</p>\t{one} 🎉"]
+
+
+def test_a_sentence_longer_than_the_models_positions_loses_no_term(marian):
+    translator = Translator(marian, src="en", tgt="de", beam=1)
+    assert translator.translate(["the old file " * 30], [{"file": "Karte"}])[0].count("Karte") >= 30
+
+
+def test_only_a_line_that_lacks_a_term_is_decoded_again(forcegen):
+    terms = [{"file": "Karte"}, {"file": "Zyx"}, {"nowhere": "Qwv"}]
+    easy, hard, unplaced = Translator(forcegen).explain([SENTENCE] * 3, terms)
+    assert [(own.passes, own.terms[0].forced) for own in (easy, hard)] == [(1, False), (2, True)]
+    assert (hard.translation.count("Zyx"), unplaced.translation.count("Qwv")) == (1, 1)
+    assert hard.translation.startswith("Anna öffnet die alte Zyx")
+    _, free, _ = Translator(forcegen, force=False).explain([SENTENCE] * 3, terms)
+    assert ("Zyx" in free.translation, free.passes, [own.kind for own in free.unmet]) == (False, 1, ["missing"])
+
+
+def test_a_mined_term_is_forced_only_on_request(forcegen, tmp_path):
+    path = glossary(tmp_path, "file|Zyx|mined")
+    outputs = [Translator(forcegen, path, force_mined=asked).translate([SENTENCE])[0] for asked in (False, True)]
+    assert ["Zyx" in output for output in outputs] == [False, True]
+
+
+def test_a_forbidden_translation_is_avoided_and_the_glossary_can_change(forcegen, tmp_path):
+    translator = Translator(forcegen)
+    assert "Wien" in translator.translate([SENTENCE])[0]
+    translator.use_glossary(glossary(tmp_path, "Vienna|Wien|forbidden"))
+    (found,) = translator.explain([SENTENCE])
+    assert ("Wien" in found.translation, found.unmet) == (False, ())
+
+
+def test_without_stage1_the_model_chooses_the_sense(forcegen, tmp_path):
+    path = glossary(tmp_path, "Vienna|Köln", "Vienna|Wien")
+    for first_sense, expected in [(False, "Wien"), (True, "Köln")]:
+        (found,) = Translator(forcegen, path, first_sense=first_sense).explain([SENTENCE])
+        assert (found.terms[0].target, found.terms[0].senses) == (expected, ("Köln", "Wien"))
+        assert expected in found.translation
+
+
+def test_what_cannot_be_met_is_reported(cli, forcegen, tmp_path):
+    (tmp_path / "terms.jsonl").write_text('{}\n{"file": "Akte"}\n')
+    done = cli("translate", forcegen, "--terms", tmp_path / "terms.jsonl", "--json", stdin=f"{SENTENCE}\n\n")
+    assert [len(json.loads(line)["unmet"]) for line in done.stdout.splitlines()] == [0, 1]
+    assert "line 2: 'Akte' is missing" in done.stderr
+
+
+def test_a_line_is_answered_while_the_input_is_still_open(forcegen, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMLOOM_PRECISION", "auto")
+    command = [
+        sys.executable,
+        "-m",
+        "termloom",
+        "translate",
+        forcegen,
+        "--glossary",
+        glossary(tmp_path, "file|Karte"),
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for _ in range(2):
+            process.stdin.write(f"{SENTENCE}\n".encode())
+            process.stdin.flush()
+            assert process.stdout.readline().decode() == "Anna öffnet die alte Karte in Wien.\n"
+        rest, _ = process.communicate(b"\n\xff\n")
+    assert (rest, process.returncode) == (b"\n", 2)
+
+
+def test_a_wrong_model_or_language_is_explained(forcegen, t5):
+    for model, options, told in [
+        (t5, {}, "add --src and --tgt"),
+        (forcegen, {"tgt": "fr"}, "translates en to de"),
+    ]:
+        with pytest.raises(InputError, match=told):
+            Translator(model, **options)
+
+
+def test_mending():
+    lacks = {"Ä", "Ö", "Ç"}.intersection
+    output = "?ffnen Sie das ?nderungsdatum von ?elik".replace("?", UNKNOWN)
+    assert fill_unknown(output, "by Çelik", lacks, "de") == "Öffnen Sie das Änderungsdatum von Çelik"
+    assert restore_typography("Wait… 10\xa0MB", "Warten... 10 MB") == "Warten… 10\xa0MB"
+    assert mend_placeholders("%s of %d {n}", "%d von %(x)s %s") == "%s von %d {n}"

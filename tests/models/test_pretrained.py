@@ -1,0 +1,140 @@
+"""Every family of pretrained models, as a tiny model with its architecture and its folder's layout."""
+
+import shutil
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+import torch
+import transformers
+
+import toy
+from termloom import InputError
+from termloom_data.encoders.hub import find_model
+from termloom_data.files import read_json
+from termloom_data.formats.sets import read_set
+from termloom_data.languages import Languages
+from termloom_models.evaluation import evaluate
+from termloom_models.foundation import Foundation
+from termloom_models.model import Model
+from termloom_models.settings import EvaluateSettings, TrainSettings
+from termloom_models.training import loop
+from termloom_models.training.checkpoints import weights_of
+from termloom_models.training.start import from_nothing, from_pretrained
+from termloom_models.training.termbase import Termbase
+
+EN_DE = Languages.of("en", "de")
+FAMILIES = ["t5", "marian", "m2m100", "nllb"]
+SOURCES = [source for source, _ in toy.pairs(6)]
+
+
+def started(folder, method, sets, **changes):
+    recipe = {"batch_tokens": 400, "short_share": 1, "validations": 1, "dev_sentences": 5} | changes
+    settings = TrainSettings(pretrained=str(folder), methods=[method], **recipe)
+    return from_pretrained(method, Foundation.of(settings, EN_DE), sets, EN_DE, settings), settings
+
+
+@pytest.mark.parametrize(
+    ("family", "method"), [("t5", "inline"), ("marian", "inline"), ("m2m100", "template"), ("nllb", "forcegen")]
+)
+def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
+    recipe = {"epochs": 8, "learning_rate": 0.02, "lora_rank": 0, "terms": "modes"}
+    model, settings = started(request.getfixturevalue(family), method, sets, **recipe)
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    model.save(tmp_path / "model")
+    evaluate(Model.load(tmp_path / "model"), sets, EvaluateSettings(beam=2), tmp_path)
+    scores = read_json(tmp_path / "scores.json")
+    assert scores["mode1"]["term_success"] < 30
+    assert scores["mode2"]["term_success"] > 80
+    assert scores["mode2"]["chrf"] > 60
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, sets, tmp_path):
+    model, settings = started(request.getfixturevalue(family), "inline", sets, epochs=1, lora_rank=2)
+    trained = sum(weight.numel() for weight in weights_of(model.network).values())
+    assert trained < sum(weight.numel() for weight in model.network.parameters()) / 8
+    example = read_set(sets, "test", 2)[0]
+    source, target, *_ = model.method.example(model.vocabulary, example.source, example.target, example.terms)
+
+    def likelihood(own):
+        return own.network.eval().score(torch.tensor([source]), torch.tensor([target])).gold.sum().item()
+
+    before, merge, adapted = likelihood(model), model.network.merge_adapters, []
+    model.network.merge_adapters = lambda: (adapted.append(likelihood(model)), merge())
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    model.save(tmp_path / "model")
+    assert adapted[0] > before + 1
+    assert likelihood(Model.load(tmp_path / "model")) == pytest.approx(adapted[0], abs=1e-2)
+
+
+@pytest.mark.parametrize("family", [*FAMILIES, "own"])
+def test_ctranslate2_computes_what_torch_does(request, family, subwords, sets):
+    if family == "own":
+        model = from_nothing("inline", subwords, TrainSettings(network=toy.SHAPE))
+    else:
+        model, _ = started(request.getfixturevalue(family), "forcegen", sets, lora_rank=0)
+    fast, own = model.decoding(1, fast=True), model.decoding(1)
+    assert fast.engine
+    assert not own.engine
+    targets = [target for _, target in toy.pairs(6)]
+    for one, other in zip(fast.likelihoods(SOURCES, targets), own.likelihoods(SOURCES, targets), strict=True):
+        assert one == pytest.approx(other, abs=1e-3)
+    prompts = [model.prompt(example.source, example.terms) for example in read_set(sets, "test", 2)[:6]]
+    assert [found[0].text for found in fast.run(prompts)] == [found[0].text for found in own.run(prompts)]
+
+
+@pytest.mark.parametrize(("family", "codes"), [("m2m100", ("en", "de")), ("nllb", ("eng_Latn", "deu_Latn"))])
+def test_languages_are_named_as_transformers_names_them(request, family, codes):
+    folder = request.getfixturevalue(family)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, src_lang=codes[0], tgt_lang=codes[1])
+    source, target = toy.pairs(1)[0]
+    theirs = tokenizer(source, text_target=target, return_tensors="pt")
+    model = Model.untuned(Foundation.find(str(folder), "MODEL", EN_DE), EN_DE)
+    assert list(model.prompt(source, []).source) == theirs["input_ids"][0].tolist()
+    expected = model.network.model.eval()(**theirs).logits[0].log_softmax(1).gather(1, theirs["labels"].T)[1:, 0]
+    assert model.decoding(1).likelihoods([source], [target])[0] == pytest.approx(expected.tolist(), abs=1e-4)
+    with pytest.raises(InputError, match="lacks one of the languages"):
+        Model.untuned(Foundation.find(str(folder), "MODEL", EN_DE, "xx yy"), EN_DE)
+
+
+def test_nllb_gets_its_own_names_for_languages(nllb):
+    prompts = [Foundation.find(str(nllb), "", Languages.of(*pair)).prompt for pair in (("zh", "ko"), ("ar", "no"))]
+    assert prompts == ["zho_Hans kor_Hang", "arb_Arab nob_Latn"]
+
+
+def test_a_model_published_as_a_pickle_is_taken_from_the_hubs_conversion(marian, tmp_path, monkeypatch):
+    main = shutil.copytree(marian, tmp_path / "main", ignore=shutil.ignore_patterns("*.safetensors"))
+    offers = [SimpleNamespace(author="anyone", git_reference="refs/pr/1")]
+
+    def download(name, allow_patterns, revision=None, **options):
+        assert not any(pattern.endswith(".bin") for pattern in allow_patterns)
+        return {None: main, "refs/pr/2": marian}[revision]
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "get_repo_discussions", lambda *_, **__: offers)
+    with pytest.raises(InputError, match="no safetensors weights"):
+        find_model("lab/opus", "MODEL")
+    offers.append(SimpleNamespace(author="SFconvertbot", git_reference="refs/pr/2"))
+    assert find_model("lab/opus", "MODEL").path == marian
+
+
+def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
+    import random
+
+    from termloom_data.formats.sets import MODES, Example, write_set
+    from termloom_data.terms.term import Term
+
+    rows = [("two messages", "zwei Nachrichten", "messages", "Nachrichten")] * 2
+    rows += [("a view", "eine Ansicht", "view", "Ansicht"), ("a message list", "eine Nachrichtenliste", "", "")]
+    examples = [Example("", "", s, t, [Term(a, b, start=s.index(a))] if a else []) for s, t, a, b in rows]
+    for mode in MODES:
+        write_set(tmp_path, "train", mode, examples)
+    supply, draw = Termbase(tmp_path, EN_DE), random.Random(0)
+    assert supply.draw(3, draw) == [Term("message", "Nachricht", start=2)]
+    shown = [supply.show(examples[0], [Term("messages", "Nachricht", start=4)], 1, draw) for _ in range(60)]
+    assert {(target, terms[0].target) for _, target, terms in shown} == {
+        ("zwei Nachrichten", "Nachricht"),
+        ("zwei Ansichten", "Ansicht"),
+    }
+    assert {source for source, *_ in shown} == {"two messages", "two Nachricht", "two Ansicht"}
