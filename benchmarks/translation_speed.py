@@ -3,7 +3,8 @@
     python benchmarks/translation_speed.py DATA MODEL
 
 MODEL is a tuned pretrained model's folder, such as the demo's. `generate` gets the same weights in fp32, the same
-inputs and threads, and length-sorted batches of the size that suits it best. Loading is timed apart.
+inputs and the same threads. It runs twice: as it is usually called, on the lines in their order, and at its best,
+on length-sorted batches with early stopping. Loading is timed apart.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,7 +31,7 @@ from termloom_models.networks.pretrained import Pretrained
 
 T = TypeVar("T")
 BEAM = 4
-BATCHES = (8, 16, 32, 64)
+PEERS = {"as usual": (16, False), "at its best": (64, True)}
 LARGE = 100_000
 
 
@@ -39,13 +41,13 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - started, result
 
 
-def generate(model: Model, sources: Sequence[Sequence[int]], size: int) -> list[str]:
+def generate(model: Model, sources: Sequence[Sequence[int]], size: int, tuned: bool) -> list[str]:
     assert isinstance(model.network, Pretrained)
-    order, outputs = sorted(range(len(sources)), key=lambda at: len(sources[at])), {}
+    order, outputs = sorted(range(len(sources)), key=lambda at: len(sources[at]) * tuned), {}
     for first in range(0, len(order), size):
         batch = order[first : first + size]
         ids = pad([sources[at] for at in batch], model.vocabulary.pad, model.network.device)
-        options = {"num_beams": BEAM, "max_new_tokens": 2 * ids.shape[1] + 10, "early_stopping": True}
+        options = {"num_beams": BEAM, "max_new_tokens": 2 * ids.shape[1] + 10, "early_stopping": tuned}
         found = model.network.model.generate(ids, attention_mask=ids != model.vocabulary.pad, **options)
         outputs.update(zip(batch, map(model.vocabulary.decode, found.tolist()), strict=True))
     return [outputs[at] for at in range(len(sources))]
@@ -66,10 +68,8 @@ def glossaries(
     with tempfile.TemporaryDirectory() as folder:
         for rows in [own, [*own, *filler(sources)]] * rounds:
             write_lines(path := Path(folder) / "glossary.tsv", rows)
-            times = (
-                timed(lambda: translator.use_glossary(path))[0],
-                timed(lambda: translator.translate(sources))[0],
-            )
+            reading, _ = timed(partial(translator.use_glossary, path))
+            times = reading, timed(partial(translator.translate, sources))[0]
             best[len(rows)] = min(best.get(len(rows), times), times, key=sum)
     for size, (reading, translating) in best.items():
         print(f"a glossary of {size:,} terms: {reading:.2f} s to read, {translating:.2f} s to translate")
@@ -81,24 +81,31 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds wmt25")
     parser.add_argument("model", type=Path)
-    parser.add_argument("--rounds", type=int, default=3, help="of each glossary. The fastest counts")
+    parser.add_argument("--rounds", type=int, default=2, help="of each glossary. The fastest counts")
     arguments = parser.parse_args()
     sources, references, modes = read_test_set([arguments.data / "wmt25/ende.jsonl"], Languages.of("en", "de"))
     terms, model = modes[2], Model.load(arguments.model)
     prompts = [model.prompt(*own).source for own in zip(sources, terms, strict=True)]
-    sample = sorted(prompts, key=len)[len(prompts) // 2 - 32 :][:64]
-    size = min(BATCHES, key=lambda size: timed(lambda: generate(model, sample, size))[0])
-    peer, outputs = timed(lambda: generate(model, prompts, size))
     print(f"{torch.get_num_threads()} threads")
-    print(f"generate, batches of {size}: {len(sources) / peer:.1f} a second, chrF {chrf(outputs, references):.2f}")
-    for engine, force in itertools.product(("torch", "auto"), (False, True)):
-        loading, translator = timed(lambda: Translator(arguments.model, beam=BEAM, force=force, engine=engine))  # noqa: B023
-        seconds, found = timed(lambda: translator.explain(sources, terms))  # noqa: B023
-        again, searched = (sum(own.passes > count for own in found) / len(found) for count in (1, 2))
+    peers = []
+    for name, options in PEERS.items():
+        seconds, outputs = timed(partial(generate, model, prompts, *options))
+        peers.append(seconds)
+        print(
+            f"generate {name}: {len(sources) / seconds:.1f} a second, chrF {chrf(outputs, references):.2f}",
+            flush=True,
+        )
+    for engine, force in [("torch", False), ("auto", False), ("auto", True)]:
+        loading, translator = timed(partial(Translator, arguments.model, beam=BEAM, force=force, engine=engine))
+        seconds, found = timed(partial(translator.explain, sources, terms))
+        again = sum(own.passes > 1 for own in found) / len(found)
+        ratios, score = (
+            [f"{peer / seconds:.1f}" for peer in peers],
+            chrf([own.translation for own in found], references),
+        )
         print(
             f"engine {engine}, {'guarantee' if force else 'no forcing'}: {len(sources) / seconds:.1f} a second, "
-            f"{peer / seconds:.1f} times, chrF {chrf([own.translation for own in found], references):.2f}, "
-            f"{again:.1%} decoded again, {searched:.1%} more than twice, {loading:.1f} s to load",
+            f"{' and '.join(ratios)} times, chrF {score:.2f}, {again:.1%} decoded again, {loading:.1f} s to load",
             flush=True,
         )
     glossaries(translator, sources, terms, arguments.rounds)

@@ -5,10 +5,13 @@ from collections import Counter
 import regex
 
 _NO_HAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\uff00-\uffef"
+_FLAGGED = "(?:a|audio|button|details|dialog|div|form|img|input|ol|option|script|select|td|textarea|video)"
+"""HTML's elements whose attributes may have no values."""
 _PROTECTED = regex.compile(
     rf"""(?x)
       (?P<tag>
-          </?[A-Za-z][\w:.-]*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?> | </?\d+/?> | <!--.*?-->
+          <(?!(?!{_FLAGGED}\s)[A-Za-z]+(?:\ [A-Za-z'-]+)+>)                # `<file name>` is text
+          /?[A-Za-z][\w:.-]*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?> | </?\d+/?> | <!--.*?-->
       )
     | (?<![A-Za-z0-9])(?:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)
           (?:\([^\s()<>]*\)|[^\s()<>"“”„«»{_NO_HAN}])+(?<![.,;:!?'’\]])

@@ -3,6 +3,8 @@
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +18,7 @@ from termloom_data.files import read_json, write_json
 from termloom_data.languages import Languages
 from termloom_data.settings import Settings
 from termloom_data.terms.constraints import MOST_CONSTRAINTS
+from termloom_data.terms.frequencies import everyday
 from termloom_data.terms.term import Term
 from termloom_models.conversion import is_convertible
 from termloom_models.decoding import Decoding
@@ -34,6 +37,7 @@ from termloom_models.subwords import Subwords
 from termloom_models.vocabulary import MOST_SLOTS, Vocabulary
 
 MODEL_FORMAT = 2
+_COMMON_WORDS = 10_000
 CARD = "termloom.json"
 SENSES = "senses"
 """The folder of a model's chooser, inside its own."""
@@ -70,6 +74,17 @@ class Model:
     def needs_stand_ins(self) -> bool:
         """Our own subwords spell any text, and our networks learn a corpus's placeholders as they are."""
         return isinstance(self.network, Pretrained)
+
+    @cached_property
+    def _unpractised(self) -> set[str]:
+        """Characters that tuning added and that the source language doesn't use. Few pairs taught them."""
+        added = set(self.card.added_characters)
+        own = set("".join(islice(everyday(self.card.languages.source), _COMMON_WORDS))) if added else set()
+        return {character for character in added if not character.isalpha() or character.lower() not in own}
+
+    def cannot_copy(self, text: str) -> set[str]:
+        """The characters of a source that the network can't be trusted with."""
+        return self.vocabulary.lacks(text) | self._unpractised.intersection(text)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -143,9 +158,7 @@ class Model:
         With `vdba` the search sees to it that every term is in the output. `gated_decoding` is VecConstNMT's.
         """
         shields = {
-            at: Shield.of(sentence, self.vocabulary.lacks, own)
-            if self.needs_stand_ins
-            else Shield(sentence, own, ())
+            at: Shield.of(sentence, self.cannot_copy, own) if self.needs_stand_ins else Shield(sentence, own, ())
             for at, (sentence, own) in enumerate(zip(sentences, self.choose(sentences, terms), strict=True))
             if sentence
         }

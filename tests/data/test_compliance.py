@@ -24,6 +24,7 @@ def looked_up(sentence, *senses, **options):
         ("de", "Konto", "Konten und Benutzerkonten", ["Konten", "konten"]),
         ("de", "Speicher", "Speicherressourcen, Arbeitsspeichers", ["Speicher", "speichers"]),
         ("de", "Art", "Start, Karte, Artikel, Zahlungsart", ["art"]),
+        ("de", "Page", "Homepage", ["page"]),
         ("de", "teilen", "mitteilen oder geteilt", ["geteilt"]),
         ("de", "anzeigen", "Er zeigt es an.", ["zeigt"]),
         ("de", "anzeigen", "Er zeigt an der Wand.", []),
@@ -81,6 +82,14 @@ def test_each_occurrence_needs_a_place_of_its_own():
     ]
     assert met("a name", "ein {Name}", [("name", "Name")]) == [False]
     assert met("nothing", "nichts", [("file", "Datei")]) == [False]
+
+
+def test_a_given_term_takes_the_place_of_a_word_that_holds_it_but_not_of_a_name():
+    terms = [Term("page", "Page"), Term("project", "Projekt"), Term("Page", "page")]
+    assert [(own.term.source, own.span) for own in given("project44 homepage", terms, "en")] == [
+        ("homepage", (10, 18)),
+        ("project", None),
+    ]
 
 
 def test_a_forbidden_word_is_excused_where_another_term_is_owed_it():

@@ -9,7 +9,7 @@ from termloom_data.segments import segments
 
 PARTS = [
     "%s", "%(name)s", "%1$S", "%.2f", "%@", "%%", "%USER%", "{count}", "{ $x }", "{{ name }}", "${HOME}",
-    "$PATH", "{}",
+    "$PATH", "{}", "<input disabled>",
     "{n, plural, one {# file} other {# files}}", "<b>", "</b>", "<br/>", '<a title="a > b. C">', "<0>", "&amp;",
     "https://example.org/Übersicht_(a)?b=1&c", "www.example.org", "a.b@example.org", "`ls -l`",
     r"C:\Users\me", r"\n",
@@ -22,7 +22,9 @@ def test_a_part_is_found_whole_and_alone(part):
     assert protected_parts(f"打开{part}。") == [part]
 
 
-@pytest.mark.parametrize("text", ["100% sure", "a < b > c", "50%ige", "costs $25 or $1.50", "R&D; more", "a { b"])
+@pytest.mark.parametrize(
+    "text", ["100% sure", "a < b > c", "50%ige", "costs $25 or $1.50", "R&D; more", "<file name>", "a { b"]
+)
 def test_plain_text_is_no_part(text):
     assert protected_parts(text) == []
 

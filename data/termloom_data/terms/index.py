@@ -8,7 +8,8 @@ from termloom_data.languages import Languages
 from termloom_data.protected import protected_spans
 from termloom_data.terms.frequencies import everyday
 from termloom_data.terms.inflections import is_known
-from termloom_data.terms.matcher import Match, TermMatcher, term_key
+from termloom_data.terms.matcher import Match, TermMatcher, term_key, tokens_of
+from termloom_data.terms.renderings import overlaps
 from termloom_data.terms.term import Term
 
 _MOST_MINED = 10
@@ -110,6 +111,16 @@ class GlossaryIndex:
         return Demand(term, first.source, first.status == "approved" or self._force_mined, verbatim, forbidden)
 
 
+def _holding_word(sentence: str, term: str, taken: Sequence[Match]) -> list[Match]:
+    """The first free word, and no name, that has the term inside it, as `homepage` has `page`."""
+    words = (
+        own
+        for own in tokens_of(sentence)
+        if term in own.term and own.term.isalpha() and sentence[own.start + 1 : own.end].islower()
+    )
+    return [own for own in words if not overlaps(own[:2], [each[:2] for each in taken])][:1]
+
+
 def given(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
     """A demand for each place of each term. One that the sentence doesn't show is still owed once.
 
@@ -122,14 +133,22 @@ def given(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
             demands.append(Demand(term, term.source))
         else:
             entries.setdefault(term_key(term.source), []).append(term)
-    taken = [Match(*own.span, own.entry) for own in demands if own.span] + [
-        Match(*span, "") for span in protected_spans(sentence) if term_key(sentence[slice(*span)]) not in entries
+    taken = [Match(*own.span, own.entry) for own in demands if own.span]
+    matches = [
+        own
+        for own in TermMatcher(entries, language).find(sentence, taken)
+        if not _cuts(own, protected_spans(sentence))
     ]
-    matches = TermMatcher(entries, language).find(sentence, taken)
+    taken += [*matches, *(Match(*span, "") for span in protected_spans(sentence))]
+    unplaced = []
     for key, listed in entries.items():
-        places = [match for match in matches if match.term == key]
+        places = [match for match in matches if match.term == key] or _holding_word(sentence, key, taken)
+        taken += places
         for index, (start, end, _) in enumerate(places):
             term = listed[min(index, len(listed) - 1)]
             demands.append(Demand(term._replace(source=sentence[start:end], start=start), term.source))
-        demands += [Demand(term._replace(start=None), term.source) for term in listed[len(places) :]]
+        unplaced += listed[len(places) :]
+    for term in unplaced:
+        if all(term.target.casefold() != own.term.target.casefold() for own in demands):
+            demands.append(Demand(term._replace(start=None), term.source))
     return sorted(demands, key=lambda own: own.span or (len(sentence), 0))

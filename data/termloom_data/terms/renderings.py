@@ -32,7 +32,8 @@ def _is_part(text: str, language: str) -> bool:
     """Whether the text can be what a compound has beside the term. `Artikel` doesn't hold `Art`."""
     bare = {text.removeprefix(link).removesuffix(other) for link in _LINKS for other in _LINKS}
     known = any(len(own) >= _SHORTEST_PART and is_known(own, language) for own in bare)
-    return known or len(text) >= _SURELY_A_PART
+    borrowed = len(text) > _SHORTEST_PART and not known and is_known(text, "en")
+    return known or borrowed or len(text) >= _SURELY_A_PART or text.isdecimal()
 
 
 def _inside(word: str, listed: str, language: str, may_start: bool, may_end: bool) -> tuple[int, int] | None:

@@ -12,6 +12,8 @@ from termloom_models.vocabulary import Vocabulary
 
 
 class Inline(Method):
+    marks_places = True
+
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
         opening, middle, closing = vocabulary.tags[:3]
 

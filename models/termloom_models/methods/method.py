@@ -54,6 +54,8 @@ class Method(ABC):
     network: ClassVar[Literal["plain", "pointer", "tssnmt", "vecconst"]] = "plain"
     divided: ClassVar[tuple[bool, bool]] = (False, False)
     """Whether terms stand before the sentence, up to a divider: in the source, and in the target."""
+    marks_places: ClassVar[bool] = False
+    """Whether it writes a term into the source, where the term stands."""
     takes_senses: ClassVar[bool] = False
     """Whether it reads all of a term's senses, and so needs no chooser."""
     learns_to_obey: ClassVar[bool] = True

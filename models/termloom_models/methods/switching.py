@@ -13,6 +13,7 @@ from termloom_models.vocabulary import DIVIDER, MASK, OPENING, SEPARATOR, TERM_S
 
 
 class CodeSwitch(Method):
+    marks_places = True
     takes_senses = True
     learns_to_obey = False
     learns_from = "constraints"

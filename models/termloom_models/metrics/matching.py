@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from termloom_data.terms.forms import lemma
-from termloom_data.terms.matcher import tokens_of
+from termloom_data.terms.matcher import tokens_of, words_of
 from termloom_data.terms.term import Term
 
 
@@ -36,7 +36,7 @@ def _is_word(token: str) -> bool:
 
 
 def word_count(text: str) -> int:
-    return max(sum(_is_word(token.term) for token in tokens_of(text)), 1)
+    return max(len(words_of(text)), 1)
 
 
 def hits(text: Tokens, term: Term, language: str) -> Iterator[Hit]:

@@ -40,7 +40,7 @@ class TrainingSet:
     def _example(self, source: str, target: str, terms: list[Term]) -> Encoded:
         """A model that will see stand-ins is trained on them, where the two sides have the same."""
         if self.model.needs_stand_ins:
-            shield = Shield.over(source, protected_spans(source), self.model.vocabulary.lacks, terms)
+            shield = Shield.over(source, protected_spans(source), self.model.cannot_copy, terms)
             if shield.stand_ins and (covered := shield.cover(target)):
                 source, target, terms = shield.text, covered, list(shield.terms)
         example = self.model.method.example(self.model.vocabulary, source, target, terms)

@@ -9,9 +9,10 @@ from itertools import takewhile
 
 import regex
 
+from termloom_data.languages import Languages
 from termloom_data.terms.compliance import Met
 from termloom_data.terms.frequencies import everyday
-from termloom_data.terms.inflections import determiners_like, phrase_forms
+from termloom_data.terms.inflections import determiners_like, listed_as, phrase_forms
 from termloom_models.decoding import Decoding
 from termloom_models.model import Model
 from termloom_models.translation.attempt import Attempt
@@ -23,6 +24,8 @@ _MOST_FORMS = 5
 _WORDS_AFTER = 3
 _BEFORE = regex.compile(r"(?r)\b(\p{L}+) ()$")
 _TWO_BEFORE = regex.compile(r"(?r)\b(\p{L}+) (\p{Ll}+) $")
+_NOUN_BEFORE = regex.compile(r"(?r)\b(?!Sie |Ihr\w* )\p{Lu}\w+ $")
+_NOUN_AFTER = regex.compile(r" (?!Sie\b|Ihr)\p{Lu}|-\p{Ll}")
 
 
 def _other_articles(text: str, met: Met, language: str) -> Iterator[str]:
@@ -46,6 +49,31 @@ def _other_forms(text: str, met: Met, language: str) -> Iterator[str]:
         yield from (text[:start] + form + text[end:] for form in forms[:_MOST_FORMS])
 
 
+def _as_compound(text: str, met: Met, language: str) -> Iterator[str]:
+    """German writes two nouns as one word, and the network writes a given one apart."""
+    start, end, _ = met.place
+    if language != "de" or not text[start].isupper():
+        return
+    if found := _NOUN_BEFORE.match(text, 0, start):
+        yield f"{text[: start - 1]}-{text[start:]}"
+        if found[0].istitle() and text[start:end].istitle():
+            yield text[: start - 1] + text[start].lower() + text[start + 1 :]
+    if _NOUN_AFTER.match(text, end):
+        yield f"{text[:end]}-{text[end + 1].upper()}{text[end + 2 :]}"
+
+
+def variants(source: str, text: str, met: Met, languages: Languages) -> Iterator[str]:
+    """Other ways to write the term and what stands around it. After an article it keeps its form, unless its
+    `source` is inflected.
+    """
+    language, last = languages.target, source.split()[-1].lower()
+    yield from (articles := list(_other_articles(text, met, language)))
+    if not articles or listed_as(last, languages.source) != {last}:
+        yield from _other_forms(text, met, language)
+    if not articles or _NOUN_AFTER.match(text, met.place.end):
+        yield from _as_compound(text, met, language)
+
+
 def _heads(texts: Sequence[str]) -> list[str]:
     """The texts as far as they differ, and three words more. The rest would cost time and tell little."""
     words = [text.split(" ") for text in texts]
@@ -55,12 +83,12 @@ def _heads(texts: Sequence[str]) -> list[str]:
 
 
 def _improve(model: Model, decoding: Decoding, work: Sequence[tuple[Job, int]]) -> None:
-    language, trials = model.card.languages.target, []
+    trials = []
     for job, index in work:
+        source = job.sentence.demands[index].term.source
         best, plain = job.best, Attempt.of(model, job.sentence, ())
         if met := best.compliance.met[index]:
-            others = list(_other_articles(best.text, met, language)) or _other_forms(best.text, met, language)
-            texts = list(dict.fromkeys([best.text, *others]))
+            texts = list(dict.fromkeys([best.text, *variants(source, best.text, met, model.card.languages)]))
             covered = [plain.shield.cover(text) for text in texts]
             if len(texts) > 1 and all(covered):
                 trials.append((job, plain, list(filter(None, covered))))

@@ -87,7 +87,7 @@ class Attempt:
 
         Those `written` have their translation in their place in the source, and those `covered` a stand-in for it.
         """
-        text, demands, lacks = sentence.text, sentence.demands, model.vocabulary.lacks
+        text, demands, lacks = sentence.text, sentence.demands, model.cannot_copy
 
         def at_risk(text: str) -> list[tuple[int, int]]:
             least = 0 if all_stand_ins or model.needs_stand_ins else _LONGEST_RAW
@@ -98,7 +98,7 @@ class Attempt:
         placed = {at: Place(*own.span, own.term) for at, own in enumerate(demands) if own.span and own.term.target}
         covered = {at for at, own in placed.items() if at in covered or (at in given and overlaps(own[:2], risky))}
         hidden = [own for at, own in placed.items() if at in covered or at in written]
-        shown = sorted({*given, *written, *covered})
+        shown = sorted({*given, *covered, *(placed.keys() & written)})
         text, terms = substitute(text, hidden, [demands[at].term for at in shown])
         spans = {
             at: (own.start or 0, (own.start or 0) + len(own.source)) for at, own in zip(shown, terms, strict=True)

@@ -31,8 +31,12 @@ class Guarantee:
             if job.faults(first) or first.garbled or first.reordered or apart or job.repeats(first):
                 job.candidates += [attempt.read(own.text) for own in outputs[1:]]
 
+    def _given(self, job: Job) -> set[int]:
+        """A term with no place would be written before the source, and so before the translation."""
+        return job.given(unplaced_too=not (job.force and self.model.method.marks_places) or self.vdba)
+
     def _free(self, job: Job) -> Plan:
-        attempt = Attempt.of(self.model, job.sentence, job.given())
+        attempt = Attempt.of(self.model, job.sentence, self._given(job))
         return attempt, attempt.prompt(self.vdba)
 
     def _with_hints(self, job: Job) -> Plan | None:
@@ -40,37 +44,43 @@ class Guarantee:
         hints = job.missing(job.best) - job.binding
         if not hints or not (self.model.method.uses_terms or self.vdba):
             return None
-        attempt = Attempt.of(self.model, job.sentence, job.given() | hints)
+        attempt = Attempt.of(self.model, job.sentence, self._given(job) | hints)
         return attempt, attempt.prompt(self.vdba)
 
-    def _firmer(self, job: Job, last: bool) -> Attempt:
+    def _firmer(self, job: Job, covered: set[int], rewrite: bool = True) -> Attempt:
         """A pretrained model that can't see a term's source word has no other translation of it to write."""
-        demands, owed = job.sentence.demands, set[int]()
-        if job.force:
-            for candidate in (job.candidates[0], job.best):
-                owed |= job.missing(candidate) | {at for at, _ in candidate.compliance.forbidden}
-            owed &= job.binding
-        lacks = self.model.vocabulary.lacks
-        covered = {at for at in owed if demands[at].verbatim}
-        if last and job.force:
-            covered |= {at for at in job.binding if demands[at].verbatim or lacks(demands[at].term.target)}
-        # If the rewritten source has confused the model, the search gets the source as it was.
-        written = owed if self.model.needs_stand_ins and not job.confused else ()
-        return Attempt.of(self.model, job.sentence, job.given(), written, covered, all_stand_ins=True)
+        owed = job.owed(job.candidates[0]) | job.owed(job.best)
+        covered = covered | {at for at in owed if job.sentence.demands[at].verbatim}
+        written = owed if rewrite and self.model.needs_stand_ins else ()
+        return Attempt.of(self.model, job.sentence, self._given(job), written, covered, all_stand_ins=True)
 
     def _rewritten(self, job: Job) -> Plan | None:
         if not job.faults(job.best):
             return None
-        attempt = self._firmer(job, last=False)
+        attempt = self._firmer(job, set())
         changed = attempt.shield.text != self._free(job)[0].shield.text
         return (attempt, attempt.prompt(self.vdba)) if changed else None
+
+    def _covered(self, job: Job) -> Plan | None:
+        """The model has translated the translation, or dropped it. A stand-in it will copy."""
+        demands = job.sentence.demands
+        owed = job.owed(job.candidates[0] if job.confused else job.best)
+        if not self.model.needs_stand_ins or not any(demands[at].span for at in owed):
+            return None
+        attempt = self._firmer(job, owed)
+        return attempt, attempt.prompt(self.vdba)
 
     def _constrained(self, job: Job) -> Plan | None:
         if not job.faults(job.best) and not job.confused:
             return None
-        attempt, demands = self._firmer(job, last=True), job.sentence.demands
-        hints = {demands[at].term.target for at in job.hinted} - {demands[at].term.target for at in job.binding}
-        required = [term for term in attempt.shield.terms if term.target not in hints] if job.force else []
+        demands, lacks = job.sentence.demands, self.model.vocabulary.lacks
+        binding = job.binding if job.force else set()
+        unwritable = {at for at in binding if demands[at].verbatim or lacks(demands[at].term.target)}
+        # If the rewritten source has confused the model, the search gets the source as it was.
+        attempt = self._firmer(job, unwritable, rewrite=not job.confused)
+        targets = {demands[at].term.target for at in binding}
+        required = [term for term in attempt.shield.terms if term.target in targets]
+        required += job.sentence.terms(job.given(unplaced_too=True) - self._given(job))
         banned = [word for own in demands for word in own.forbidden] if job.force else []
         return attempt, attempt.constrained(required, banned)
 
@@ -80,5 +90,6 @@ class Guarantee:
         for job in jobs:
             job.hinted = job.missing(job.candidates[0]) - job.missing(job.best) - job.binding
         self._pass(jobs, self._rewritten)
+        self._pass(jobs, self._covered)
         self._pass(jobs, self._constrained)
         make_agree(self.model, self.decoding, jobs)

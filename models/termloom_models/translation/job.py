@@ -25,6 +25,11 @@ class Job:
         pairs = zip(self.sentence.demands, candidate.compliance.met, strict=True)
         return {at for at, (demand, met) in enumerate(pairs) if demand.term.target and not met}
 
+    def owed(self, candidate: Candidate) -> set[int]:
+        """The terms to force: those that it lacks, and those for which it has a forbidden translation."""
+        astray = self.missing(candidate) | {at for at, _ in candidate.compliance.forbidden}
+        return astray & self.binding if self.force else set()
+
     def faults(self, candidate: Candidate) -> int:
         """What the guarantee rules out."""
         of_terms = len(self.missing(candidate) & self.binding) + len(candidate.compliance.forbidden)
@@ -58,11 +63,14 @@ class Job:
         """Put it before all that are no better."""
         self.candidates.insert(1, candidate)
 
-    def given(self) -> set[int]:
-        """A term inside a longer one's translation comes with that. Given too, it would be written twice."""
+    def given(self, unplaced_too: bool) -> set[int]:
+        """The terms that the network is told of.
+
+        One inside a longer term's translation comes with that. Given too, it would be written twice.
+        """
         demands = self.sentence.demands
         placed = [own.term.target.lower() for own in demands if own.span]
-        inside = {
-            at for at, own in enumerate(demands) if any(own.term.target.lower() in other for other in placed)
+        apart = {
+            at for at, own in enumerate(demands) if all(own.term.target.lower() not in other for other in placed)
         }
-        return {at for at in self.binding if demands[at].span or at not in inside} | self.hinted
+        return {at for at in self.binding if demands[at].span or (unplaced_too and at in apart)} | self.hinted

@@ -64,7 +64,7 @@ class Lines:
 
     def _has_words(self, sentence: Sentence) -> bool:
         """Anything else is copied."""
-        text, lacks = sentence.text, self.model.vocabulary.lacks
+        text, lacks = sentence.text, self.model.cannot_copy
         kept = {at for span in (*protected_spans(text), *unspellable(text, lacks)) for at in range(*span)}
         return bool(sentence.demands) or any(own.isalpha() and at not in kept for at, own in enumerate(text))
 
