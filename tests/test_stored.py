@@ -73,7 +73,9 @@ def test_a_review_and_a_tuned_aligner_open(stored):
 def test_a_model_of_format_2_translates_with_its_chooser(method, senses, first, second):
     """Their choosers are `first`, `most_frequent`, Stage 1 on the baseline, and Stage 1 as in the paper."""
     sentences = ["Anna opens the old file in Vienna.", "Anna sends the old file in Vienna."]
-    found = Translator(STORED / "2" / method).translate(sentences, [{"file": senses}] * 2)
+    found = Translator(STORED / "2" / method, first_sense=method == "forcegen").translate(
+        sentences, [{"file": senses}] * 2
+    )
     assert found == [f"Anna öffnet die alte {first} in Wien.", f"Anna sendet die alte {second} in Wien."]
 
 

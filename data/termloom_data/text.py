@@ -33,7 +33,7 @@ def one_line(text: str) -> str:
 
 def tidy(text: str) -> str:
     """One line, with composed accents and single spaces."""
-    if text.isprintable() and "  " not in text:  # Most text, at a fifth of the cost.
+    if str.isprintable(text) and "  " not in text:  # Most text, at a fifth of the cost.
         return unicodedata.normalize("NFC", text.strip())
     return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
 

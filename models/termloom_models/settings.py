@@ -102,6 +102,8 @@ class TrainSettings(Settings):
     anchor_share: float = Field(0.0, ge=0, lt=1)
     """For `inline` and `baseline`: the share of each target token that is learned from the untuned model, and not
     from the reference, so that the model keeps what it knew."""
+    update_share: float = Field(1.0, gt=0, le=1)
+    """How much of the change to a pretrained model is kept in the end. Less forgets less of other domains."""
     short_share: float = Field(1.0, gt=0, le=1)
     """The share of the strings under six words that an epoch shows. Tuned on many, a model forgets prose."""
     epochs: float = Field(20, gt=0)
@@ -164,8 +166,8 @@ class TrainSettings(Settings):
             if self.methods.count(name) > 1:
                 raise ValueError(f"the method {name} is listed twice")
             self.check_method(name)
-        for name in ("lora_rank", "anchor_share"):
-            if getattr(self, name) and not self.pretrained:
+        for name in ("lora_rank", "anchor_share", "update_share"):
+            if getattr(self, name) != type(self).model_fields[name].default and not self.pretrained:
                 raise ValueError(f"{name} is for a pretrained model. Name one in `pretrained`, or remove it")
         if self.pretrained and self.tuning_epochs:
             raise ValueError("every method starts from the pretrained model. Set epochs, and not tuning_epochs")

@@ -1,8 +1,10 @@
 """`termloom translate`."""
 
+import gc
 import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -31,6 +33,18 @@ def _term(source: str, target: str | Sequence[str]) -> Term:
     if not senses:
         raise InputError(f"The term {source!r} has an empty list of senses. Give it a translation.")
     return Term(tidy(source), senses[0], tuple(senses[1:]))
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Each few thousand entries would set the collector going through all of torch's objects, for nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _open(model: File, src: str | None, tgt: str | None, prompt: str | None) -> Model:
@@ -91,8 +105,9 @@ class Translator:
 
     def use_glossary(self, glossary: File | None) -> None:
         """Take this glossary in the place of the last. The model stays loaded."""
-        senses = read_glossary(Path(glossary), self._languages) if glossary else []
-        self._glossary = GlossaryIndex(senses, self._languages, self._force_mined)
+        with _no_collections():
+            senses = read_glossary(Path(glossary), self._languages) if glossary else []
+            self._glossary = GlossaryIndex(senses, self._languages, self._force_mined)
 
     def _line(self, text: str, terms: SentenceTerms | None = None) -> Sentence:
         text = unicodedata.normalize("NFC", one_line(text))

@@ -44,7 +44,8 @@ def test_a_mined_term_steps_in_only_where_no_form_of_any_sense_appears(forcegen,
     unasked = noun()
     other = "Karte" if unasked != "Karte" else "Liste"
     assert noun(other) == other
-    assert noun(other, unasked) == noun(other, f"{unasked}s") == unasked
+    plural = unasked + ("n" if unasked.endswith("e") else "en")
+    assert noun(other, unasked) == noun(other, plural) == unasked
 
 
 def test_an_entity_seen_once_and_an_adjective_are_no_hints(forcegen, tmp_path):

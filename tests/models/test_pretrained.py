@@ -1,5 +1,6 @@
 """Every family of pretrained models, as a tiny model with its architecture and its folder's layout."""
 
+import random
 import shutil
 from types import SimpleNamespace
 
@@ -9,16 +10,20 @@ import torch
 import transformers
 
 import toy
-from termloom import InputError
+from termloom import InputError, Term
 from termloom_data.encoders.hub import find_model
 from termloom_data.files import read_json
-from termloom_data.formats.sets import read_set
+from termloom_data.formats.sets import MODES, Example, read_set, write_set
 from termloom_data.languages import Languages
+from termloom_models import shortlist
 from termloom_models.evaluation import evaluate
 from termloom_models.foundation import Foundation
+from termloom_models.goal import Goal
+from termloom_models.methods.method import TERM
 from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.training import loop
+from termloom_models.training.anchor import Anchor, anchored
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.start import from_nothing, from_pretrained
 from termloom_models.training.termbase import Termbase
@@ -66,6 +71,39 @@ def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, 
     model.save(tmp_path / "model")
     assert adapted[0] > before + 1
     assert likelihood(Model.load(tmp_path / "model")) == pytest.approx(adapted[0], abs=1e-2)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_a_share_of_the_update_is_kept(t5, rank, sets, tmp_path):
+    def weights(share):
+        model, settings = started(t5, "inline", sets, epochs=0.2, lora_rank=rank, update_share=share)
+        loop.train(model, sets, settings, tmp_path / "checkpoint")
+        return model.network.model.encoder.block[0].layer[0].SelfAttention.q.weight
+
+    untuned = transformers.AutoModel.from_pretrained(t5).encoder.block[0].layer[0].SelfAttention.q.weight
+    whole = weights(1) - untuned
+    assert whole.abs().max() > 1e-4
+    torch.testing.assert_close(weights(0.25) - untuned, whole / 4, atol=1e-6, rtol=0)
+
+
+def test_anchored_tuning_learns_only_the_term_from_the_reference(t5, sets):
+    model, settings = started(t5, "inline", sets, anchor_share=0.99)
+    source, target, terms = (
+        "Anna opens the file in Rome.",
+        "Anna öffnet die Karte in Rom.",
+        [Term("file", "Karte")],
+    )
+    example = anchored(model, model.method.example(model.vocabulary, source, target, terms), source, target, terms)
+    marked = [id_ for id_, role in zip(example.target, example.roles, strict=True) if role == TERM]
+    assert model.vocabulary.decode(marked) == "die Karte"
+
+    def gradient(own):
+        model.network.zero_grad()
+        Anchor(model.network, settings).loss([own])[0].backward()
+        return sum(weight.grad.square().sum() for weight in model.network.parameters() if weight.grad is not None)
+
+    plain = anchored(model, model.method.example(model.vocabulary, source, target, []), source, target, [])
+    assert gradient(plain) < gradient(example) / 100
 
 
 @pytest.mark.parametrize("family", [*FAMILIES, "own"])
@@ -120,11 +158,6 @@ def test_a_model_published_as_a_pickle_is_taken_from_the_hubs_conversion(marian,
 
 
 def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
-    import random
-
-    from termloom_data.formats.sets import MODES, Example, write_set
-    from termloom_data.terms.term import Term
-
     rows = [("two messages", "zwei Nachrichten", "messages", "Nachrichten")] * 2
     rows += [("a view", "eine Ansicht", "view", "Ansicht"), ("a message list", "eine Nachrichtenliste", "", "")]
     examples = [Example("", "", s, t, [Term(a, b, start=s.index(a))] if a else []) for s, t, a, b in rows]
@@ -138,3 +171,19 @@ def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
         ("zwei Ansichten", "Ansicht"),
     }
     assert {source for source, *_ in shown} == {"two messages", "two Nachricht", "two Ansicht"}
+
+
+def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, monkeypatch):
+    monkeypatch.setenv("TERMLOOM_PRECISION", "auto")
+    monkeypatch.setattr(shortlist, "_WORTHWHILE", 0)
+    monkeypatch.setattr(shortlist, "_own_words", lambda languages: "maria")
+    model = Model.untuned(Foundation.find(str(t5), "MODEL", EN_DE), EN_DE)
+    ids, decoding = model.vocabulary.ids, model.decoding(4, fast=True)
+    prompt = model.prompt("Peter", [])
+    allowed = {*prompt.source, *model.vocabulary.encode("maria Maria", "target"), model.vocabulary.unknown}
+    allowed |= {id_ for piece, id_ in ids.items() if sum(map(str.isalpha, piece)) <= 1 or "ß" in piece}
+    (found,) = decoding.engine.search([prompt.source], [Goal((), 12)], 4, lambda count: None)
+    assert {id_ for own in found for id_ in own.ids} <= allowed
+    lines = dict(line.split("\t") for line in shortlist.shortlist(model.vocabulary, EN_DE))
+    assert lines[str(ids["▁Peter"])] == str(ids["▁Peter"])
+    assert [str(ids[piece]) in lines[""].split() for piece in ("▁Maria", "▁Peter")] == [True, False]

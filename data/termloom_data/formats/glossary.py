@@ -76,8 +76,12 @@ def _tsv_entries(path: Path, languages: Languages, columns: Sequence[str]) -> It
     table = read_table(path, languages)
     for number, _ in table.above:
         log.warning("%s, line %d: skipped, as it stands above the header.", path, number)
+    plain = table.header or columns
     for number, cells in table.rows:
         if not "".join(cells).strip():
+            continue
+        if len(cells) == 2 and len(plain) == 2 and number > 1:  # Most of a large termbase, and far faster.
+            yield number, {plain[0]: cells[0], plain[1]: cells[1]}
             continue
         # A row of a mined glossary, pasted whole into a shorter table, keeps its own columns.
         pasted = len(cells) == len(_COLUMNS) + 1 and cells[2].lower() in STATUSES and cells[-1].isdecimal()
@@ -120,10 +124,11 @@ def _flagged(entry: dict[str, str], columns: Iterable[str], where: str) -> bool:
 
 
 def _sense(entry: dict[str, str], where: str) -> Sense:
-    cells = {name: tidy(cell) for name, cell in entry.items()}
-    source, target, status = cells.get("source"), cells.get("target"), cells.get("status", "").lower()
-    if len(cells) == 2 and source and target:  # The commonest kind, and most of a large termbase's cost.
+    source, target = tidy(entry.get("source", "")), tidy(entry.get("target", ""))
+    if len(entry) == 2 and source and target:
         return Sense(source, target)
+    cells = {name: tidy(cell) for name, cell in entry.items()}
+    status = cells.get("status", "").lower()
     kind = cells.get("kind") or "glossary"
     if status in _VERBATIM_NAMES or _flagged(cells, _VERBATIM_NAMES, where):
         if target and target != source:

@@ -25,7 +25,7 @@ class Table(NamedTuple):
 
 def _unquote(cell: str, always: bool = False) -> str:
     """Undo a spreadsheet's quoting. A doubled quote, or a quoted header, tells that from a sentence in quotes."""
-    found = _QUOTED.fullmatch(cell)
+    found = _QUOTED.fullmatch(cell) if '"' in cell else None
     return found[1].replace('""', '"') if found and (always or '""' in found[1]) else cell
 
 

@@ -52,11 +52,12 @@ def term_key(term: str) -> str:
     return "".join(f" {atom}" if spaced else atom for atom, spaced, _, _ in _atoms(term))
 
 
-def _first_atom(term: str) -> str:
-    word = term.partition(" ")[0]
-    if word.isascii() and word.isalnum():  # Most terms, and five times as fast.
-        return word.lower()
-    return found[0].casefold() if (found := _ATOM.search(term)) else ""
+def _atom_at(term: str, index: int) -> tuple[str, bool] | None:
+    """The atom, and whether a space that matters precedes it. None past the term's end."""
+    words = term.lower().split(" ", index + 1)[: index + 1]
+    if (plain := "".join(words)).isascii() and plain.isalnum() and all(words):  # Most terms, and far faster.
+        return (words[index], index > 0) if index < len(words) else None
+    return next((own[:2] for own in _atoms(term)[index:]), None)
 
 
 class _Node:
@@ -68,10 +69,8 @@ class _Node:
         self._further: dict[tuple[str, bool], list[str]] = defaultdict(list)
         self._children: dict[tuple[str, bool], _Node] = {}
         for term in terms:
-            if not depth:
-                self._further[_first_atom(term), False].append(term)
-            elif len(atoms := _atoms(term)) > depth:
-                self._further[atoms[depth][:2]].append(term)
+            if atom := _atom_at(term, depth):
+                self._further[atom].append(term)
             else:
                 self.ending.append(term)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,15 @@ class Pretrained(Network):
 
         self.model = get_peft_model(self.model, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear"))
         self.added_rows = AddedRows(self.model, vocabulary.pretrained_size)
+
+    @torch.no_grad()
+    def draw_back(self, untuned: Mapping[str, Tensor], share: float) -> None:
+        """Keep this share of what tuning changed (Wortsman et al.). The embeddings hold our tags, and keep all."""
+        tables = self.model.get_input_embeddings().weight, self.model.get_output_embeddings().weight
+        for name, weight in self.named_parameters():
+            whole = any(weight is table for table in tables) or ".lora_A." in name or name.startswith("added_rows")
+            if name in untuned and not whole:
+                weight.lerp_(untuned[name].to(weight.device), 1 - share)
 
     def merge_adapters(self) -> None:
         """Add the updates to the weights, so that the saved model is a plain one."""

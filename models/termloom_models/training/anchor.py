@@ -1,7 +1,7 @@
 """Tuning that stays near the pretrained model (Khayrallah et al.).
 
 Each target token is learned as a mixture of the reference's and of what the untuned model would write. The untuned
-model sees no terms, so a term's own tokens are learned from the reference alone.
+model sees no terms, so a term's own tokens are learned from the reference alone, as are the characters that it lacks.
 """
 
 import copy
@@ -28,7 +28,11 @@ def anchored(model: Model, example: Encoded, source: str, target: str, terms: Se
         for start, end, _ in renderings(target, term.target, model.card.languages.target)
     ]
     ends = [len(model.vocabulary.decode(example.target[:at])) for at in range(len(example.target) + 1)]
-    roles = [TERM if overlaps((ends[at], ends[at + 1] + 1), spans) else FREE for at in range(len(example.target))]
+    added = model.vocabulary.size - len(model.card.added_characters)
+    roles = [
+        TERM if id_ >= added or overlaps((ends[at], ends[at + 1] + 1), spans) else FREE
+        for at, id_ in enumerate(example.target)
+    ]
     return example._replace(roles=roles, plain=model.prompt(source, []).source)
 
 

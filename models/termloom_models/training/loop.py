@@ -138,7 +138,10 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
         "chrf",
         lambda: _development_score(model, development),
     )
-    position = fit(model.network, model.network.parameter_groups(), lesson, settings, checkpoint)
-    if settings.lora_rank and isinstance(model.network, Pretrained):
-        model.network.merge_adapters()
+    untuned = weights_of(network) if settings.update_share < 1 else {}
+    position = fit(network, network.parameter_groups(), lesson, settings, checkpoint)
+    if isinstance(network, Pretrained):
+        network.draw_back(untuned, settings.update_share)
+        if settings.lora_rank:
+            network.merge_adapters()
     return position

@@ -20,12 +20,14 @@ _SHOWN = 5
 _TRIED = 32
 _SETTINGS = {
     "train.pretrained": "google-t5/t5-small",
-    "train.epochs": 0.8,
+    "train.epochs": 0.7,
     "train.short_share": 0.1,
+    "train.anchor_share": 0.9,
+    "train.update_share": 0.6,
     "train.validations": 1,
     "train.dev_sentences": 50,
 }
-"""Part of one epoch, mostly of whole sentences, teaches the model to use terms and is short on two cores."""
+"""Part of one epoch teaches the model to use terms. The catalogs are few and terse, so it learns little else."""
 
 
 class Comparison(NamedTuple):
