@@ -58,7 +58,8 @@ def _quoted(texts: Iterable[str], joint: str) -> str:
 
 
 def _of_placeholders(row: Row) -> Iterator[Finding]:
-    lost, added, misplaced = damage(row.source, row.target)
+    # An entity is a way to write a character, of which each language has its own.
+    lost, added, misplaced = ([own for own in parts if own[0] != "&"] for parts in damage(row.source, row.target))
     for part in lost:
         yield _finding(row, "placeholder", f'"{part}" is missing or changed', part, [part])
     for part in added:

@@ -1,7 +1,7 @@
 """A translation model: a network, its vocabulary and its method, and the folder that holds them."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -24,6 +24,7 @@ from termloom_models.conversion import is_convertible
 from termloom_models.decoding import Decoding
 from termloom_models.engine import Engine
 from termloom_models.foundation import Foundation
+from termloom_models.letters import LATIN, mend_letters
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method, Prompt
 from termloom_models.networks.building import build_network
@@ -85,6 +86,14 @@ class Model:
     def cannot_copy(self, text: str) -> set[str]:
         """The characters of a source that the network can't be trusted with."""
         return self.vocabulary.lacks(text) | self._unpractised.intersection(text)
+
+    @cached_property
+    def _doubtful_letters(self) -> str:
+        return "".join(sorted(self.vocabulary.lacks(LATIN) | set(LATIN).intersection(self.card.added_characters)))
+
+    def mend_letters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
+        seen = " ".join([sentence, *(term.target for term in terms)])
+        return mend_letters(output, seen, self._doubtful_letters, self.card.languages.target)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -171,5 +180,8 @@ class Model:
                 )
         advance(len(sentences) - len(prompts))
         found = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(list(prompts.values()), advance)
-        best = {at: shields[at].restore(own[0].text) for at, own in zip(prompts, found, strict=True)}
+        best = {
+            at: shields[at].restore(self.mend_letters(own[0].text, sentences[at], terms[at]))
+            for at, own in zip(prompts, found, strict=True)
+        }
         return [best.get(at, "") for at in range(len(sentences))]

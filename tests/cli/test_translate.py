@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from termloom import InputError, Translator
 from termloom_data.protected import protected_parts
-from termloom_models.translation.mending import fill_unknown, mend_placeholders, restore_typography
+from termloom_models.letters import mend_letters
+from termloom_models.translation.mending import mend_placeholders, restore_typography
 from termloom_models.vocabulary import UNKNOWN
 
 SENTENCE = "Anna opens the old file in Vienna."
@@ -61,6 +62,11 @@ def test_a_paragraph_is_split_and_joined_and_keeps_its_layout(forcegen, tmp_path
     translator, one = Translator(forcegen, glossary(tmp_path, "file|Karte")), "Anna öffnet die alte Karte in Wien."
     lines = [" ".join([SENTENCE] * 150), "", "  ", "%s", f"  <p>{SENTENCE}</p>\t{SENTENCE} 🎉"]
     assert translator.translate(lines) == [" ".join([one] * 150), *lines[1:4], f"  <p>{one}</p>\t{one} 🎉"]
+
+
+def test_a_sentence_in_capitals_is_translated_as_any_other(forcegen, tmp_path):
+    translator = Translator(forcegen, glossary(tmp_path, "file|Karte"))
+    assert translator.translate(["ANNA OPENS THE OLD FILE."]) == ["ANNA ÖFFNET DIE ALTE KARTE."]
 
 
 def test_a_sentence_longer_than_the_models_positions_loses_no_term(marian):
@@ -137,8 +143,8 @@ def test_a_wrong_model_or_language_is_explained(forcegen, t5):
 
 
 def test_mending():
-    lacks = {"Ä", "Ö", "Ç"}.intersection
     output = "?ffnen Sie das ?nderungsdatum von ?elik".replace("?", UNKNOWN)
-    assert fill_unknown(output, "by Çelik", lacks, "de") == "Öffnen Sie das Änderungsdatum von Çelik"
+    assert mend_letters(output, "by Çelik", "ÄÇÖ", "de") == "Öffnen Sie das Änderungsdatum von Çelik"
+    assert mend_letters("Äffnen, Ändern, Äffner", "Mr Äffner", "ÄÖ", "de") == "Öffnen, Ändern, Äffner"
     assert restore_typography("Wait… 10\xa0MB", "Warten... 10 MB") == "Warten… 10\xa0MB"
     assert mend_placeholders("%s of %d {n}", "%d von %(x)s %s") == "%s von %d {n}"

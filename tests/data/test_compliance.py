@@ -24,6 +24,7 @@ def looked_up(sentence, *senses, **options):
         ("de", "Konto", "Konten und Benutzerkonten", ["Konten", "konten"]),
         ("de", "Speicher", "Speicherressourcen, Arbeitsspeichers", ["Speicher", "speichers"]),
         ("de", "Art", "Start, Karte, Artikel, Zahlungsart", ["art"]),
+        ("de", "Suchvorschlag", "Suchvorschläge", ["Suchvorschläge"]),
         ("de", "Page", "Homepage", ["page"]),
         ("de", "teilen", "mitteilen oder geteilt", ["geteilt"]),
         ("de", "anzeigen", "Er zeigt es an.", ["zeigt"]),
@@ -39,7 +40,9 @@ def test_a_form_or_a_compound_counts(language, term, text, found):
     assert [text[start:end] for start, end, _ in sorted(renderings(text, term, language))] == found
 
 
-@pytest.mark.parametrize("term", ["ablehnen", "Konto", "virtueller Speicher", "API", "C++", "Tenant", "erstellen"])
+@pytest.mark.parametrize(
+    "term", ["ablehnen", "Konto", "virtueller Speicher", "API", "C++", "Tenant", "erstellen", "Splitkriterium"]
+)
 def test_every_form_that_the_search_may_write_counts(term):
     forms = phrase_forms(term, "de")
     assert forms[0] == term

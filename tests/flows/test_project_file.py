@@ -36,7 +36,7 @@ def test_the_defaults_are_the_papers_and_the_cpu_preset_changes_them(project):
         (HEAD + "trian: {}\n", "line 4: unknown setting `trian`. Did you mean `train`?"),
         (HEAD + "filter: {max_ratio: many}\n", "line 4: `filter.max_ratio`: Input should be a valid number"),
         (HEAD + "train: {methods: [magic]}\n", "there is no method 'magic'"),
-        (HEAD + "train: {pretrained: x, methods: [forcegen]}\n", "Use inline"),
+        (HEAD + "train: {pretrained: x, methods: [tssnmt]}\n", "Use inline"),
         (HEAD + "split: {}\nsplit: {}\n", "line 5: `split` is given twice"),
         (HEAD + "  bad: [\n", "line 4: this is not valid YAML"),
         (HEAD + "format: 2\n", "upgrade"),

@@ -185,5 +185,9 @@ def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, mo
     (found,) = decoding.engine.search([prompt.source], [Goal((), 12)], 4, lambda count: None)
     assert {id_ for own in found for id_ in own.ids} <= allowed
     lines = dict(line.split("\t") for line in shortlist.shortlist(model.vocabulary, EN_DE))
-    assert lines[str(ids["▁Peter"])] == str(ids["▁Peter"])
-    assert [str(ids[piece]) in lines[""].split() for piece in ("▁Maria", "▁Peter")] == [True, False]
+    longest = max(
+        (piece for piece in ids if piece.lower().strip("▁") not in "maria" and "ß" not in piece), key=len
+    )
+    assert str(ids[longest]) in lines[str(ids[longest])].split()
+    assert str(ids[longest]) not in lines[""].split()
+    assert set(map(str, model.vocabulary.encode("Maria", "target"))) <= set(lines[""].split())

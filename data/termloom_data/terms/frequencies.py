@@ -13,3 +13,8 @@ def everyday(language: str) -> Mapping[str, float]:
 
     code = _CODES.get(language, language)
     return wordfreq.get_frequency_dict(code) if code in wordfreq.available_languages() else {}
+
+
+def is_everyday(word: str, language: str) -> bool:
+    """Whether it is so common that it is likelier a word than an acronym."""
+    return everyday(language).get(word.casefold(), 0) >= 1e-5

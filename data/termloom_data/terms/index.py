@@ -6,7 +6,7 @@ from typing import NamedTuple
 from termloom_data.formats.glossary import VERBATIM, Sense, by_term
 from termloom_data.languages import Languages
 from termloom_data.protected import protected_spans
-from termloom_data.terms.frequencies import everyday
+from termloom_data.terms.frequencies import is_everyday
 from termloom_data.terms.inflections import is_known
 from termloom_data.terms.matcher import Match, TermMatcher, term_key, tokens_of
 from termloom_data.terms.renderings import overlaps
@@ -14,8 +14,6 @@ from termloom_data.terms.term import Term
 
 _MOST_MINED = 10
 """Training shows a sentence at most this many mined terms."""
-_EVERYDAY = 1e-5
-"""The share of general text from which a word is likelier than an acronym in lower case."""
 
 
 class Demand(NamedTuple):
@@ -62,7 +60,7 @@ class _Entries:
         if sense.kind == VERBATIM and not listed.islower() and seen.islower():
             return not is_known(seen, source)
         if listed.isupper() and len(listed) <= 4 and not seen[: len(listed)].isupper():
-            return len(listed) > 1 and everyday(source).get(seen.lower(), 0) < _EVERYDAY
+            return len(listed) > 1 and not is_everyday(seen, source)
         as_verb = seen.lower().endswith(("ed", "ing")) and not listed.lower().endswith(("ed", "ing"))
         if as_verb and source == "en":  # German's capitals tell a noun.
             return sense.kind != VERBATIM and not (self._languages.target == "de" and sense.target.istitle())

@@ -60,6 +60,15 @@ def is_known(word: str, language: str) -> bool:
     return bool(_lemmas(word, language))
 
 
+def _last_part(word: str, language: str) -> tuple[str, str]:
+    """A German noun that the dictionary lacks, as its first parts and the longest known noun that ends it."""
+    if language == "de" and word[0].isupper() and not is_known(word, language):
+        for at in range(_SHORTEST, len(word) - _SHORTEST):
+            if word[at:].islower() and (dictionary_lemma(word[at:].capitalize(), language) or "a")[0].isupper():
+                return word[:at], word[at:].capitalize()
+    return "", word
+
+
 def _regular_forms(base: str, language: str) -> list[str]:
     stems = [base[: len(base) - cut] for cut in range(3) if len(base) - cut >= 2]
     guesses = [stem + ending for stem in stems for ending in _ENDINGS.get(language, "s").split()]
@@ -87,6 +96,8 @@ def listed_as(word: str, language: str) -> frozenset[str]:
         if language != "en":  # An adjective is listed in the form that agrees with its noun.
             found.update(form for base in lemmas for form in _regular_forms(base, language))
         if not lemmas:
+            head, last = _last_part(word, language)
+            found.update(head + own for own in (listed_as(last, language) if head else ()))
             bare = (word[: -len(end)] for end in _plurals(language) if word.lower().endswith(end))
             found.update(own for own in bare if len(own) >= _SHORTEST)
     return frozenset(own.casefold() for own in found)
@@ -97,6 +108,9 @@ def forms_of(word: str, language: str) -> tuple[str, ...]:
     """The word, and then its regular forms, in its own case."""
     if len(word) < _SHORTEST or not word.isalpha():
         return (word,)
+    head, last = _last_part(word, language)
+    if head:
+        return tuple(head + own.lower() for own in forms_of(last, language))
     lemmas = sorted(_lemmas(word, language))
     forms = [form for base in lemmas for form in (base, *_regular_forms(base, language))]
     if language == "de":

@@ -18,7 +18,7 @@ class SenseSettings(Settings):
 
     chooser: Literal["first", "random", "most_frequent", "stage1"] = "first"
     """The `first` that is listed, one at `random`, the `most_frequent` in the training set, or the one that
-    D-LCNMT's `stage1` finds to suit the sentence."""
+    D-LCNMT's `stage1` finds to suit the sentence. With `first`, `translate` asks the translation model."""
     encoder: str = Field(BASELINE, min_length=1)
     """What Stage 1 starts from: the trained `baseline`'s encoder; a multilingual BERT-like model, by its Hugging
     Face name or folder; or `none`, which is the paper's network."""

@@ -1,7 +1,8 @@
 """Tuning that stays near the pretrained model (Khayrallah et al.).
 
 Each target token is learned as a mixture of the reference's and of what the untuned model would write. The untuned
-model sees no terms, so a term's own tokens are learned from the reference alone, as are the characters that it lacks.
+model sees no terms, so a term's own tokens are learned from the reference alone, as are the characters
+that it lacks.
 """
 
 import copy

@@ -8,6 +8,7 @@ import regex
 
 from termloom_data.protected import damage, is_unnumbered, protected_spans
 from termloom_data.terms.compliance import Compliance, comply, respell
+from termloom_data.terms.frequencies import is_everyday
 from termloom_data.terms.index import Demand
 from termloom_data.terms.inflections import phrase_forms
 from termloom_data.terms.matcher import words_of
@@ -17,7 +18,7 @@ from termloom_models.methods.method import Prompt
 from termloom_models.methods.placing import Place, substitute
 from termloom_models.model import Model
 from termloom_models.shield import Shield, unspellable
-from termloom_models.translation.mending import fill_unknown, restore_typography
+from termloom_models.translation.mending import restore_typography
 from termloom_models.vocabulary import UNKNOWN
 
 _LONGEST_RAW = 30
@@ -58,6 +59,17 @@ def _is_copy(output: str, source: str) -> bool:
     return len(words) >= _A_SENTENCE and sum(word in kept for word in words) > _COPIED_SHARE * len(words)
 
 
+def _lowered(text: str, language: str) -> str | None:
+    """A sentence that is all in capitals, in lower case. None for any other, and for a row of acronyms."""
+    kept = {at for span in protected_spans(text) for at in range(*span)}
+    words = "".join(" " if at in kept else own for at, own in enumerate(text))
+    common = [own for own in words_of(words) if is_everyday(own, language)] if words.isupper() else []
+    if len(common) < max(len(words_of(words)) / 2, 2):
+        return None
+    lowered = "".join(own if at in kept or not at else own.lower() for at, own in enumerate(text))
+    return lowered if len(lowered) == len(text) else None
+
+
 def _capitalised(text: str, source: str, demands: Sequence[Demand]) -> str:
     """A term in lower case may have come to open the sentence."""
     first = text.partition(" ")[0]
@@ -72,6 +84,8 @@ class Attempt:
     model: Model
     sentence: Sentence
     shield: Shield
+    in_capitals: bool = False
+    """The network reads such a sentence in lower case, and its answer is put into capitals."""
 
     @classmethod
     def of(
@@ -88,6 +102,12 @@ class Attempt:
         Those `written` have their translation in their place in the source, and those `covered` a stand-in for it.
         """
         text, demands, lacks = sentence.text, sentence.demands, model.cannot_copy
+        if lowered := _lowered(text, model.card.languages.source):
+            text, all_stand_ins = lowered, True
+            demands = [
+                own._replace(term=own.term._replace(source=text[slice(*own.span)])) if own.span else own
+                for own in demands
+            ]
 
         def at_risk(text: str) -> list[tuple[int, int]]:
             least = 0 if all_stand_ins or model.needs_stand_ins else _LONGEST_RAW
@@ -107,7 +127,7 @@ class Attempt:
         open_ = [spans[at] for at in placed if at in written and at not in covered]
         cover = [own for own in at_risk(text) if not overlaps(own, open_)] + [spans[at] for at in covered]
         told = [own for at, own in zip(shown, terms, strict=True) if at not in covered and own.target]
-        return cls(model, sentence, Shield.over(text, cover, lacks, told))
+        return cls(model, sentence, Shield.over(text, cover, lacks, told), bool(lowered))
 
     def prompt(self, vdba: bool = False) -> Prompt:
         shield, terms = self.shield, list(self.shield.terms)
@@ -136,8 +156,8 @@ class Attempt:
 
     def read(self, output: str) -> Candidate:
         (source, demands), language = self.sentence, self.model.card.languages.target
-        seen = " ".join([source, *(own.term.target for own in demands)])
-        output = fill_unknown(output, seen, self.model.vocabulary.lacks, language)
+        output = self.model.mend_letters(output, source, (own.term for own in demands))
+        output = output.upper() if self.in_capitals else output
         text = restore_typography(source, self.shield.restore(output.replace(UNKNOWN, "").strip()))
         text = _capitalised(text, source, demands) if demands else text
         loose = comply(text, [own._replace(verbatim=False) for own in demands], language)

@@ -1,40 +1,12 @@
 """Small repairs to a network's output."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 import regex
 
 from termloom_data.protected import damage, is_tag, protected_spans
-from termloom_data.terms.inflections import is_known
-from termloom_models.vocabulary import UNKNOWN
 
-_WORD = regex.compile(rf"[\p{{L}}{UNKNOWN}]+")
-_LATIN = "".join(filter(str.isalpha, map(chr, range(0xC0, 0x180)))) + "ȘșȚț"
 _HARD_SPACE = regex.compile(r"(?<=(\w+))([\xa0\u202f\u2009])(?=(\w+))")
-
-
-@lru_cache(maxsize=10_000)
-def _guessed(word: str, letters: str, language: str) -> str:
-    """With the letter that makes the longest start of it a word of the dictionary."""
-    for length in range(len(word), word.index(UNKNOWN) + 1, -1):
-        for letter in letters:
-            if is_known(word[:length].replace(UNKNOWN, letter), language):
-                return word.replace(UNKNOWN, letter)
-    return word
-
-
-def fill_unknown(output: str, seen: str, lacks: Callable[[str], set[str]], language: str) -> str:
-    """An untuned T5 writes `?ffnen`. The letter comes from the words in `seen`, or else from the dictionary."""
-
-    def filled(found: regex.Match[str]) -> str:
-        if UNKNOWN not in found[0] or found[0] == UNKNOWN:
-            return found[0]
-        pattern = regex.compile(found[0].replace(UNKNOWN, r"\p{L}"))
-        twin = next(filter(pattern.fullmatch, _WORD.findall(seen)), None)
-        return twin or _guessed(found[0], "".join(sorted(lacks(_LATIN))), language)
-
-    return _WORD.sub(filled, output) if UNKNOWN in output else output
 
 
 def restore_typography(source: str, output: str) -> str:
