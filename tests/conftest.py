@@ -55,6 +55,13 @@ def t5(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def mt5(tmp_path_factory):
+    import tiny
+
+    return tiny.t5(tmp_path_factory.mktemp("mt5"), later=True)
+
+
+@pytest.fixture(scope="session")
 def marian(tmp_path_factory):
     import tiny
 

@@ -69,13 +69,15 @@ def _pieces(texts):
     return proto.getvalue(), [(model.id_to_piece(n), model.get_score(n)) for n in range(model.get_piece_size())]
 
 
-def t5(folder):
+def t5(folder, later=False):
+    """With `later` an mT5: gated layers, and heads that are narrower than the model."""
     _, pieces = _pieces([text for pair in toy.pairs(300) for text in pair] + ["translate English to German:"] * 50)
     transformers.T5Tokenizer(vocab=pieces, extra_ids=0).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"d_model": WIDTH, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
-    config = transformers.T5Config(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
-    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    kind, sizes = (transformers.MT5Config, sizes | {"num_heads": 3}) if later else (transformers.T5Config, sizes)
+    config = kind(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
     return folder
 
 

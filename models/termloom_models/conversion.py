@@ -28,7 +28,8 @@ def _of_pretrained(network: Pretrained) -> Any:
     if family == "marian":  # Its own loader drops the last row, which after tuning is no longer the padding's.
         model.config.normalize_before = model.config.normalize_embedding = False
         return loaders.BartLoader().get_model_spec(model)
-    return (loaders.M2M100Loader() if family == "m2m_100" else loaders.T5Loader()).get_model_spec(model)
+    loader = {"m2m_100": loaders.M2M100Loader, "t5": loaders.T5Loader, "mt5": loaders.MT5Loader}[family]
+    return loader().get_model_spec(model)
 
 
 def _set_linear(spec: Any, *layers: nn.Module) -> None:

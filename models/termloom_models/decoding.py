@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import torch
 
@@ -10,7 +9,7 @@ from termloom_data.encoders.batches import pad, token_batches
 from termloom_data.terms.matcher import continues_word
 from termloom_data.text import one_line
 from termloom_models.conversion import POSITIONS
-from termloom_models.engine import Engine, Found
+from termloom_models.engine import Engine, Hypotheses
 from termloom_models.goal import Goal
 from termloom_models.methods.method import Method, Prompt
 from termloom_models.networks.network import Network
@@ -21,12 +20,6 @@ from termloom_models.vocabulary import UNKNOWN, Vocabulary
 
 _BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
 """Of the sources, times the beam."""
-
-
-class Output(NamedTuple):
-    text: str
-    score: float
-    """The mean log-probability."""
 
 
 def _is_free(prompt: Prompt) -> bool:
@@ -86,7 +79,7 @@ class Decoding:
         return token_batches([len(prompt.source) for prompt in prompts], budget)
 
     @torch.no_grad()
-    def _search(self, prompts: Sequence[Prompt], advance: Callable[[int], None]) -> list[list[Found]]:
+    def _search(self, prompts: Sequence[Prompt], advance: Callable[[int], None]) -> list[Hypotheses]:
         vocabulary, goals = self.vocabulary, list(map(self._goal, prompts))
         lengthening = vocabulary.continuations if any(goal.grammar for goal in goals) else ()
         rules = vocabulary.end, vocabulary.unspeakable, self.network.device, lengthening
@@ -95,15 +88,15 @@ class Decoding:
                 decoder = self.network.start(*self._batch([prompts[at] for at in batch]))
                 beam_search(decoder, [goals[at] for at in batch], self.beam, *rules)
                 advance(len(batch))
-        return [[Found(*own) for own in sorted(goal.finished, reverse=True) or [(0.0, [])]] for goal in goals]
+        return [[ids for _, ids in sorted(goal.finished, reverse=True)] or [[]] for goal in goals]
 
     def run(
         self, prompts: Sequence[Prompt], advance: Callable[[int], None] = lambda count: None
-    ) -> list[list[Output]]:
+    ) -> list[list[str]]:
         """Each prompt's translations, the best first. A repeat is translated once."""
         distinct = list(dict.fromkeys(prompts))
         advance(len(prompts) - len(distinct))
-        found: dict[Prompt, list[Found]] = {}
+        found: dict[Prompt, Hypotheses] = {}
         if self.engine and (free := list(filter(_is_free, distinct))):
             results = self.engine.search(
                 [own.source for own in free], list(map(self._goal, free)), self.beam, advance
@@ -115,7 +108,7 @@ class Decoding:
         def read(prompt: Prompt, ids: list[int]) -> str:
             return one_line(self.method.read(self.vocabulary, prompt, ids)).strip()
 
-        return [[Output(read(prompt, ids), score) for score, ids in found[prompt]] for prompt in prompts]
+        return [[read(prompt, ids) for ids in found[prompt]] for prompt in prompts]
 
     @torch.no_grad()
     def likelihoods(self, sentences: Sequence[str], translations: Sequence[str]) -> list[list[float]]:

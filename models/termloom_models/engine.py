@@ -3,12 +3,12 @@
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 
 from termloom_data.encoders.batches import token_batches
 from termloom_data.encoders.hardware import engine_precision
+from termloom_data.errors import InputError
 from termloom_data.files import write_lines
 from termloom_data.languages import Languages
 from termloom_models.conversion import convert
@@ -23,10 +23,8 @@ _BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
 """Of the sources, times the beam."""
 
 
-class Found(NamedTuple):
-    score: float
-    """The mean log-probability."""
-    ids: list[int]
+Hypotheses = list[list[int]]
+"""One source's translations, the best first."""
 
 
 def _names(ids: Iterable[int]) -> list[str]:
@@ -45,7 +43,12 @@ class Engine:
         self._workers = torch.get_num_threads() if self._device == "cpu" else 1
         self.precision = engine_precision(network.device)
         with tempfile.TemporaryDirectory(prefix="termloom-") as folder:
-            convert(network, vocabulary.end, folder)
+            try:
+                convert(network, vocabulary.end, folder)
+            except (KeyError, ValueError, AttributeError) as error:
+                raise InputError(
+                    f"CTranslate2 can't run this model ({error!r}). Use --engine torch, or set `evaluate.engine`."
+                ) from None
             lines = []
             if self.precision == "int8" and isinstance(vocabulary, PretrainedVocabulary):
                 lines = list(shortlist(vocabulary, languages))
@@ -59,8 +62,8 @@ class Engine:
 
     def search(
         self, sources: Sequence[Sequence[int]], goals: Sequence[Goal], beam: int, advance: Callable[[int], None]
-    ) -> list[list[Found]]:
-        """Each source's translations, the best first. Of a goal it keeps to the prefix and the length."""
+    ) -> list[Hypotheses]:
+        """Of a goal it keeps to the prefix and the length."""
         lengths = list(map(len, sources))
         budget = min(_BATCH_TOKENS[self._device] // beam, sum(lengths) // self._workers + max(lengths, default=0))
         jobs = []
@@ -73,7 +76,6 @@ class Engine:
                 asynchronous=True,
                 beam_size=beam,
                 num_hypotheses=beam,
-                return_scores=True,
                 use_vmap=self._shortlisted,
                 suppress_sequences=self._banned,
                 max_input_length=0,
@@ -81,13 +83,12 @@ class Engine:
                 min_decoding_length=min(map(len, prefixes)) + 1,
             )
             jobs.append(list(zip(batch, map(len, prefixes), results, strict=True)))
-        found: list[list[Found]] = [[] for _ in sources]
+        found: list[Hypotheses] = [[] for _ in sources]
         for job in jobs:
             for at, forced, waiting in job:
-                result = waiting.result()
-                for score, tokens in zip(result.scores, result.hypotheses, strict=True):
+                for tokens in waiting.result().hypotheses:
                     ids = [id_ for id_ in map(int, tokens[forced:]) if id_ not in self._lead]
-                    found[at].append(Found(score, ids[: goals[at].max_length]))
+                    found[at].append(ids[: goals[at].max_length])
             advance(len(job))
         return found
 

@@ -181,7 +181,7 @@ class Model:
         advance(len(sentences) - len(prompts))
         found = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(list(prompts.values()), advance)
         best = {
-            at: shields[at].restore(self.mend_letters(own[0].text, sentences[at], terms[at]))
+            at: shields[at].restore(self.mend_letters(own[0], sentences[at], terms[at]))
             for at, own in zip(prompts, found, strict=True)
         }
         return [best.get(at, "") for at in range(len(sentences))]

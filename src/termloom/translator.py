@@ -30,6 +30,8 @@ ENGINES = ("auto", "torch")
 
 def _term(source: str, target: str | Sequence[str]) -> Term:
     senses = [own for own in map(tidy, [target] if isinstance(target, str) else target) if own]
+    if not source.strip():
+        raise InputError(f"The term for {target!r} is empty. Give its source, or remove it.")
     if not senses:
         raise InputError(f"The term {source!r} has an empty list of senses. Give it a translation.")
     return Term(tidy(source), senses[0], tuple(senses[1:]))
@@ -118,8 +120,7 @@ class Translator:
 
     def find_terms(self, sentence: str) -> list[Term]:
         """The glossary's terms in the sentence, each with its chosen sense. An approved one beats a mined one."""
-        (chosen,) = self._lines.choose([self._line(sentence)])
-        return [own.term for own in chosen.demands if own.term.target]
+        return [own.term for own in self._lines.find(self._line(sentence)) if own.term.target]
 
     def read_terms(self, path: File) -> list[list[Term]]:
         """A `--terms` file: a JSON line for each sentence, in WMT23's form or WMT25's."""

@@ -29,7 +29,7 @@ from termloom_models.training.start import from_nothing, from_pretrained
 from termloom_models.training.termbase import Termbase
 
 EN_DE = Languages.of("en", "de")
-FAMILIES = ["t5", "marian", "m2m100", "nllb"]
+FAMILIES = ["t5", "mt5", "marian", "m2m100", "nllb"]
 SOURCES = [source for source, _ in toy.pairs(6)]
 
 
@@ -119,7 +119,7 @@ def test_ctranslate2_computes_what_torch_does(request, family, subwords, sets):
     for one, other in zip(fast.likelihoods(SOURCES, targets), own.likelihoods(SOURCES, targets), strict=True):
         assert one == pytest.approx(other, abs=1e-3)
     prompts = [model.prompt(example.source, example.terms) for example in read_set(sets, "test", 2)[:6]]
-    assert [found[0].text for found in fast.run(prompts)] == [found[0].text for found in own.run(prompts)]
+    assert [found[0] for found in fast.run(prompts)] == [found[0] for found in own.run(prompts)]
 
 
 @pytest.mark.parametrize(("family", "codes"), [("m2m100", ("en", "de")), ("nllb", ("eng_Latn", "deu_Latn"))])
@@ -183,7 +183,7 @@ def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, mo
     allowed = {*prompt.source, *model.vocabulary.encode("maria Maria", "target"), model.vocabulary.unknown}
     allowed |= {id_ for piece, id_ in ids.items() if sum(map(str.isalpha, piece)) <= 1 or "ß" in piece}
     (found,) = decoding.engine.search([prompt.source], [Goal((), 12)], 4, lambda count: None)
-    assert {id_ for own in found for id_ in own.ids} <= allowed
+    assert {id_ for own in found for id_ in own} <= allowed
     lines = dict(line.split("\t") for line in shortlist.shortlist(model.vocabulary, EN_DE))
     longest = max(
         (piece for piece in ids if piece.lower().strip("▁") not in "maria" and "ß" not in piece), key=len

@@ -132,12 +132,9 @@ def given(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
         else:
             entries.setdefault(term_key(term.source), []).append(term)
     taken = [Match(*own.span, own.entry) for own in demands if own.span]
-    matches = [
-        own
-        for own in TermMatcher(entries, language).find(sentence, taken)
-        if not _cuts(own, protected_spans(sentence))
-    ]
-    taken += [*matches, *(Match(*span, "") for span in protected_spans(sentence))]
+    protected = protected_spans(sentence)
+    matches = [own for own in TermMatcher(entries, language).find(sentence, taken) if not _cuts(own, protected)]
+    taken += [*matches, *(Match(*span, "") for span in protected)]
     unplaced = []
     for key, listed in entries.items():
         places = [match for match in matches if match.term == key] or _holding_word(sentence, key, taken)

@@ -23,8 +23,6 @@ from termloom_models.vocabulary import UNKNOWN
 
 _LONGEST_RAW = 30
 """Characters of a placeholder that our own networks are first left to copy themselves."""
-_NO_WORD = regex.compile(r"[A-Za-z0-9_+/=-]{64,}")
-"""A hash or a key."""
 _A_SENTENCE, _COPIED_SHARE = 4, 0.7
 _AFTER_DIGITS = ("", ")", ").", "),", ".", ",", ":", "-")
 """A vocabulary may have one subword for a digit and such a mark."""
@@ -112,7 +110,7 @@ class Attempt:
         def at_risk(text: str) -> list[tuple[int, int]]:
             least = 0 if all_stand_ins or model.needs_stand_ins else _LONGEST_RAW
             spans = [(start, end) for start, end in protected_spans(text) if end - start > least]
-            return [*spans, *unspellable(text, lacks), *(own.span() for own in _NO_WORD.finditer(text))]
+            return [*spans, *unspellable(text, lacks)]
 
         risky = at_risk(text)
         placed = {at: Place(*own.span, own.term) for at, own in enumerate(demands) if own.span and own.term.target}

@@ -25,11 +25,11 @@ class Guarantee:
             planned, self.decoding.run([own[2] for own in planned]), strict=True
         ):
             job.passes += 1
-            job.candidates.append(first := attempt.read(outputs[0].text))
+            job.candidates.append(first := attempt.read(outputs[0]))
             # The rest of the beam costs nothing, and often has what the best lacks.
             apart = job.force and any(own and own.place.apart for own in first.compliance.met)
             if job.faults(first) or first.garbled or first.reordered or apart or job.repeats(first):
-                job.candidates += [attempt.read(own.text) for own in outputs[1:]]
+                job.candidates += [attempt.read(own) for own in outputs[1:]]
 
     def _given(self, job: Job) -> set[int]:
         """A term with no place would be written before the source, and so before the translation."""

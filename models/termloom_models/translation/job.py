@@ -37,12 +37,13 @@ class Job:
 
     def repeats(self, candidate: Candidate) -> int:
         """A word may rightly stand more often than its term, so only what forcing adds to that counts."""
-        return max(candidate.compliance.surplus - self.candidates[0].compliance.surplus, 0) + candidate.blemishes
+        added = max(candidate.compliance.surplus - self.candidates[0].compliance.surplus, 0)
+        return added + candidate.blemishes
 
     def _cost(self, candidate: Candidate) -> tuple[int, ...]:
         apart = sum(bool(own and own.place.apart) for own in candidate.compliance.met) * self.force
         form = candidate.garbled, candidate.reordered, self.repeats(candidate)
-        return self.faults(candidate), *form, len(self.missing(candidate)), apart
+        return self.faults(candidate), *form, len(self.missing(candidate) - self.binding), apart
 
     @property
     def best(self) -> Candidate:

@@ -20,8 +20,8 @@ from termloom_models.translation.senses import choose_by_model, with_sense
 
 _MOST_SUBWORDS = 160
 """Networks are trained on sentences, and start to drop words from a longer input."""
-_SURELY_SHORT = 8
-"""No input with this many times as many characters as there may be subwords is worth encoding."""
+_SURELY_LONG = 10_000
+"""Bytes. A longer input isn't worth encoding to see if it fits."""
 
 
 def _moved(demand: Demand, by: int) -> Demand:
@@ -81,7 +81,7 @@ class Lines:
         def fits(span: Span) -> bool:
             own = _within(line, span)
             size = len(own.text.encode()) + sum(len(each.term.target.encode()) + 8 for each in own.demands)
-            return size + 12 <= most or (size < _SURELY_SHORT * most * 8 and self._length(own) <= most)
+            return size + 12 <= most or (size < _SURELY_LONG and self._length(own) <= most)
 
         spans = segments(
             line.text, self.model.card.languages.source, [d.span for d in line.demands if d.span], fits
@@ -114,6 +114,12 @@ class Lines:
             Sentence(own.text, [with_sense(d, term.target) for d, term in zip(own.demands, chosen, strict=True)])
             for own, chosen in zip(sentences, terms, strict=True)
         ]
+
+    def find(self, line: Sentence) -> list[Demand]:
+        """The line's demands, each with its chosen sense."""
+        split = self._sentences(line)
+        chosen = zip(split, self.choose(list(split.values())), strict=True)
+        return [_moved(demand, start) for (start, _), sentence in chosen for demand in sentence.demands]
 
     def _job(self, listed: Sentence, chosen: Sentence) -> Job:
         """A binding term owes its chosen sense. A hint is content with any, as is a method that chooses itself."""

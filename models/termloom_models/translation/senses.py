@@ -37,7 +37,7 @@ def choose_by_model(model: Model, decoding: Decoding, sentences: Sequence[Senten
     for (at, attempt), outputs in zip(
         plain.items(), decoding.run([own.prompt() for own in plain.values()]), strict=True
     ):
-        draft = attempt.read(outputs[0].text)
+        draft = attempt.read(outputs[0])
         for index, (demand, met) in enumerate(zip(chosen[at], draft.compliance.met, strict=True)):
             if met:
                 chosen[at][index] = with_sense(demand, met.sense)
@@ -50,7 +50,7 @@ def choose_by_model(model: Model, decoding: Decoding, sentences: Sequence[Senten
     prompts = [
         trial.prompt(vdba=not model.method.uses_terms and not model.needs_stand_ins) for *_, trial in trials
     ]
-    texts = [own[0].text for own in decoding.run(prompts)]
+    texts = [own[0] for own in decoding.run(prompts)]
     likelihoods = decoding.likelihoods([plain[at].shield.text for at, *_ in trials], texts)
     best: dict[tuple[int, int], tuple[bool, float, str]] = {}
     for (at, index, rank, trial), output, own in zip(trials, texts, likelihoods, strict=True):

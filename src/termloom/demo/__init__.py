@@ -23,7 +23,7 @@ _SETTINGS = {
     "train.epochs": 0.7,
     "train.short_share": 0.1,
     "train.anchor_share": 0.9,
-    "train.update_share": 0.6,
+    "train.update_share": 0.75,
     "train.validations": 1,
     "train.dev_sentences": 50,
 }
