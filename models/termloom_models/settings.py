@@ -69,7 +69,6 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "batch_tokens": 300,
         "lora_rank": 16,
         "anchor_share": 0.6,
-        "terms": "termbase",
         "swap_share": 0.15,
         "no_terms_share": 0.15,
         "label_smoothing": 0.0,
@@ -128,7 +127,8 @@ class TrainSettings(Settings):
     """The share of probability spread over the vocabulary."""
     terms: TermSource | None = None
     """The terms to train on: VARCO-MT's `modes`, D-LCNMT's simulated `constraints`, or base forms as a `termbase`
-    lists them. By default a method gets its own paper's."""
+    lists them. By default a method gets its own paper's, but a pretrained model `termbase` in the place of
+    `modes`."""
     most_constraints: int = Field(MOST_CONSTRAINTS, ge=1, le=MOST_SLOTS)
     """The most simulated constraints that a training sentence gets, and the number of a template's slots."""
     term_weight: float = Field(1.0, gt=0)
@@ -182,7 +182,8 @@ class TrainSettings(Settings):
 
     def terms_for(self, method: Method) -> TermSource:
         """Only the simulated constraints have several senses to a term."""
-        return "constraints" if method.takes_senses else self.terms or method.learns_from
+        usual: TermSource = "termbase" if self.pretrained and method.learns_from == "modes" else method.learns_from
+        return "constraints" if method.takes_senses else self.terms or usual
 
     def tunes(self, method: Method) -> bool:
         """Whether the method goes on from the trained baseline."""

@@ -1,5 +1,5 @@
 """The subwords that a translation may use. Most of a multilingual vocabulary belongs to other languages, and
-scoring all of it takes over a third of t5-small's time.
+scoring all of it takes much of a small model's time.
 """
 
 from collections import defaultdict

@@ -1,7 +1,7 @@
 """The inflected forms of a word, and the words that a form may be listed under. Dictionaries are simplemma's."""
 
 from functools import lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import regex
 
@@ -24,15 +24,21 @@ _ENDINGS = {
 _PLURALS = {"en": ("s", "es"), "de": ("s", "e", "n", "en", "es", "ern", "er"), "nl": ("s", "en")}
 """What a word that the dictionary lacks may add, as a product's name or a loanword does."""
 _DECLINED = ("", "e", "en", "em", "er", "es")
+_LIKE_EIN = ("ein", "kein", "ihr", "dein", "mein", "sein", "unser")
+_LIKE_DER = ("dies", "jed", "welch")
 _DETERMINERS = {
     "de": [
         *(
-            f"{stem}{f' {stem}'.join(_DECLINED)}"
-            for stem in ("ein", "kein", "ihr", "dein", "mein", "sein", "unser")
+            " ".join(stem + end for end in case)
+            for stem in _LIKE_EIN
+            for case in (("", "e"), ("en", "e", ""), ("em", "er"))
         ),
-        *(" ".join(stem + end for end in _DECLINED[1:]) for stem in ("dies", "jed", "welch")),
-        "der die das den dem des",
-        "zum zur",
+        *(
+            " ".join(stem + end for end in case)
+            for stem in _LIKE_DER
+            for case in (("er", "e", "es"), ("en", "e", "es"), ("em", "er"))
+        ),
+        *("der die das", "den die das", "dem der", "zum zur"),
     ],
     "nl": ["de het", "deze dit"],
     "fr": ["le la", "un une", "ce cet cette", "mon ma", "ton ta", "son sa"],
@@ -40,7 +46,7 @@ _DETERMINERS = {
     "pt": ["o a", "os as", "um uma", "este esta", "do da", "no na"],
     "it": ["il lo la", "i gli le", "un uno una", "questo questa", "del dello della"],
 }
-"""The words of each differ in gender, number or case."""
+"""The words of each differ in gender or number, and not in case."""
 _SHORTEST = 3
 _MOST_FORMS = 64
 
@@ -128,7 +134,7 @@ def _german_adjective(article: str, adjective: str) -> list[str]:
         return []
     if article.endswith("ein") or article in ("ihr", "unser"):
         return [f"{stem}er", f"{stem}es"]
-    return [f"{stem}en"] if article.endswith(("n", "m", "des")) else [f"{stem}e", f"{stem}en"]
+    return [f"{stem}en"] if article.endswith(("n", "m")) else [f"{stem}e", f"{stem}en"]
 
 
 def determiners_like(word: str, adjective: str, language: str) -> list[str]:
@@ -136,7 +142,8 @@ def determiners_like(word: str, adjective: str, language: str) -> list[str]:
 
     Empty for any other word.
     """
-    group = next((own for own in map(str.split, _DETERMINERS.get(language, ())) if word.lower() in own), [])
+    groups = (own for own in map(str.split, _DETERMINERS.get(language, ())) if word.lower() in own)
+    group = list(dict.fromkeys(chain.from_iterable(groups)))
     if adjective:
         group = [
             f"{own} {form}" for own in group if language == "de" for form in _german_adjective(own, adjective)

@@ -1,6 +1,6 @@
 """The last rows of frozen embedding tables, trained apart from them.
 
-PEFT's trainable tokens copy the whole table in each step and take its whole gradient, a fifth of t5-small's step.
+PEFT's trainable tokens copy the whole table in each step, and take its whole gradient.
 """
 
 from functools import partial

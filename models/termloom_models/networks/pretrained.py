@@ -112,7 +112,7 @@ class Pretrained(Network):
         """[tokens, vocabulary], for each target token but padding."""
         written = torch.cat([self.opening(len(target)), target[:, :-1]], dim=1)
         real, skipped = target != self.pad, len(self.first) - 1
-        # The output layer is a third of the work, so it is spared the padding.
+        # The output layer is the largest, so it is spared the padding.
         head = self.model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda _, inputs: inputs[0][:, skipped:][real]):
             output = self.model(

@@ -5,7 +5,7 @@ inflects one. So the other forms are written out, and the network scores the who
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import regex
 
@@ -20,8 +20,8 @@ from termloom_models.translation.job import Job
 
 _MARGIN = 1.0
 """By how much, in log-probability, another form must be likelier."""
-_MOST_FORMS = 5
-_WORDS_AFTER = 3
+_MOST_FORMS = 4
+_WORDS_AFTER = 2
 _BEFORE = regex.compile(r"(?r)\b(\p{L}+) ()$")
 _TWO_BEFORE = regex.compile(r"(?r)\b(\p{L}+) (\p{Ll}+) $")
 _NOUN_BEFORE = regex.compile(r"(?r)\b(?!Sie |Ihr\w* )\p{Lu}\w+ $")
@@ -37,7 +37,7 @@ def _other_articles(text: str, met: Met, language: str) -> Iterator[str]:
 
 
 def _other_forms(text: str, met: Met, language: str) -> Iterator[str]:
-    """The commonest ones, where the network has left the term as it is listed."""
+    """The commonest first, where the network has left the term as it is listed."""
     start, end, apart = met.place
     if (
         not apart
@@ -46,7 +46,7 @@ def _other_forms(text: str, met: Met, language: str) -> Iterator[str]:
     ):
         forms = [own for own in phrase_forms(met.sense, language) if own[0].isupper() == text[start].isupper()]
         forms.sort(key=lambda form: -everyday(language).get(form.casefold(), 0))
-        yield from (text[:start] + form + text[end:] for form in forms[:_MOST_FORMS])
+        yield from (text[:start] + form + text[end:] for form in forms if form != text[start:end])
 
 
 def _as_compound(text: str, met: Met, language: str) -> Iterator[str]:
@@ -63,19 +63,20 @@ def _as_compound(text: str, met: Met, language: str) -> Iterator[str]:
 
 
 def variants(source: str, text: str, met: Met, languages: Languages) -> Iterator[str]:
-    """Other ways to write the term and what stands around it. After an article it keeps its form, unless its
+    """Other ways to write the term and what stands around it. A noun keeps its form, unless its
     `source` is inflected.
     """
     language, last = languages.target, source.split()[-1].lower()
     yield from (articles := list(_other_articles(text, met, language)))
-    if not articles or listed_as(last, languages.source) != {last}:
-        yield from _other_forms(text, met, language)
+    noun = bool(articles) or met.sense[0].isupper()
+    if not noun or listed_as(last, languages.source) != {last}:
+        yield from islice(_other_forms(text, met, language), _MOST_FORMS - 2 * noun)
     if not articles or _NOUN_AFTER.match(text, met.place.end):
         yield from _as_compound(text, met, language)
 
 
 def _heads(texts: Sequence[str]) -> list[str]:
-    """The texts as far as they differ, and three words more. The rest would cost time and tell little."""
+    """The texts as far as they differ, and two words more. The rest would cost time and tell little."""
     words = [text.split(" ") for text in texts]
     alike = takewhile(lambda column: len(set(column)) == 1, zip(*map(reversed, words), strict=False))
     spare = max(len(list(alike)) - _WORDS_AFTER, 0)
