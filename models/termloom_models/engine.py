@@ -40,7 +40,8 @@ class Engine:
         self._device = network.device.type
         self._lead = network.first[1:] if isinstance(network, Pretrained) else []
         # Each thread takes batches of its own, which beats sharing out every product.
-        self._workers = torch.get_num_threads() if self._device == "cpu" else 1
+        threads = torch.get_num_threads()
+        self._workers = threads if self._device == "cpu" else 1
         self.precision = engine_precision(network.device)
         with tempfile.TemporaryDirectory(prefix="termloom-") as folder:
             try:
@@ -58,6 +59,7 @@ class Engine:
             self._translator = ctranslate2.Translator(
                 folder, self._device, compute_type=self.precision, inter_threads=self._workers, intra_threads=1
             )
+        torch.set_num_threads(threads)  # The two share OpenMP, which CTranslate2 has just set to one thread.
         self._banned = [[str(id_)] for id_ in vocabulary.unspeakable if id_ not in self._lead]
 
     def search(

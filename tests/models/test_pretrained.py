@@ -136,6 +136,16 @@ def test_languages_are_named_as_transformers_names_them(request, family, codes):
         Model.untuned(Foundation.find(str(folder), "MODEL", EN_DE, "xx yy"), EN_DE)
 
 
+def test_the_engine_leaves_torch_its_threads(subwords):
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        from_nothing("inline", subwords, TrainSettings(network=toy.SHAPE)).decoding(1, fast=True)
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_nllb_gets_its_own_names_for_languages(nllb):
     prompts = [Foundation.find(str(nllb), "", Languages.of(*pair)).prompt for pair in (("zh", "ko"), ("ar", "no"))]
     assert prompts == ["zho_Hans kor_Hang", "arb_Arab nob_Latn"]
