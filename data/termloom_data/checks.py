@@ -8,7 +8,7 @@ from typing import Literal
 
 from termloom_data.formats.row import Row
 from termloom_data.languages import Languages
-from termloom_data.protected import damage
+from termloom_data.protected import damage, numbered_like
 from termloom_data.terms.compliance import comply
 from termloom_data.terms.index import Demand, GlossaryIndex
 from termloom_data.terms.matcher import term_key
@@ -58,8 +58,9 @@ def _quoted(texts: Iterable[str], joint: str) -> str:
 
 
 def _of_placeholders(row: Row) -> Iterator[Finding]:
+    found = damage(numbered_like(row.source, row.target), row.target)
     # An entity is a way to write a character, of which each language has its own.
-    lost, added, misplaced = ([own for own in parts if own[0] != "&"] for parts in damage(row.source, row.target))
+    lost, added, misplaced = ([own for own in parts if own[0] != "&"] for parts in found)
     for part in lost:
         yield _finding(row, "placeholder", f'"{part}" is missing or changed', part, [part])
     for part in added:

@@ -1,6 +1,7 @@
 """The parts of a text that a translation must have unchanged: placeholders, tags, code, addresses."""
 
 from collections import Counter
+from itertools import count
 
 import regex
 
@@ -54,6 +55,16 @@ def _unnumbered(parts: list[str]) -> list[str]:
 
 def is_unnumbered(text: str) -> bool:
     return bool(_unnumbered(protected_parts(text)))
+
+
+def numbered_like(source: str, translation: str) -> str:
+    """A translator may number printf's placeholders to move them. The source then gets their numbers too."""
+    if not regex.search(r"%\d+\$", translation):
+        return source
+    numbers = count(1)
+    return _PROTECTED.sub(
+        lambda own: f"%{next(numbers)}${own[0][1:]}" if _unnumbered([own[0]]) else own[0], source
+    )
 
 
 def _crossed(parts: list[str]) -> bool:

@@ -57,6 +57,11 @@ def test_a_clean_memory_passes_and_mined_entries_count_on_request(check):
     ]
 
 
+def test_placeholders_may_be_numbered_to_move_them_and_entities_may_differ(check):
+    targets = ["%2$d: &quot;%1$s&quot;", "%1$d: %2$s", "%d: %s"]
+    assert [check(pairs=[("%s has %d", own)]).returncode for own in targets] == [0, 1, 1]
+
+
 def test_a_check_that_could_not_fail_is_refused(check, tmp_path):
     for done, told in [
         (check(glossary="source\ttarget\tstatus\nfile\tDatei\tmined\n"), "add --mined"),
