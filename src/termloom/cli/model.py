@@ -16,7 +16,6 @@ from termloom.cli.tables import score_lines
 from termloom_data.errors import InputError
 from termloom_data.files import json_line
 from termloom_data.formats.lines import require_equal_lines
-from termloom_data.languages import Languages
 
 commands = Typer()
 Terms = Annotated[Path | None, Option(help="Each sentence's terms: a JSON line for each, as in WMT23 or WMT25.")]
@@ -97,6 +96,7 @@ def check(
 ) -> None:
     """Audit translations against a glossary. Exits with 1 if there are findings."""
     from termloom.checking import FORMS, summary
+    from termloom_data.languages import Languages
 
     if as_json and form not in (None, "json"):
         raise InputError(f"--json and --format {form} are both given. Keep one.")
