@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Iterable
 
 import regex
 
@@ -38,10 +39,14 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
 
 
+def cuts(start: int, end: int, spans: Iterable[tuple[int, int]]) -> bool:
+    """Whether either end lies inside one of the spans."""
+    return any(first < start < last or first < end < last for first, last in spans)
+
+
 def cuts_placeholder(text: str, start: int, end: int) -> bool:
     """Whether the span has a part of a placeholder, a tag or a URL, such as the `name` of `%(name)s`."""
-    spans = (found.span() for found in PLACEHOLDER.finditer(text))
-    return any(first < start < last or first < end < last for first, last in spans)
+    return cuts(start, end, (found.span() for found in PLACEHOLDER.finditer(text)))
 
 
 def pair_id(source: str, target: str) -> str:

@@ -7,6 +7,7 @@ from termloom_data.protected import protected_spans
 from termloom_data.terms.index import Demand
 from termloom_data.terms.matcher import TermMatcher
 from termloom_data.terms.renderings import Rendering, overlaps, renderings
+from termloom_data.text import cuts
 
 
 class Met(NamedTuple):
@@ -23,12 +24,12 @@ class Compliance(NamedTuple):
     """How much more often the terms stand there than in the source, as they are listed."""
 
 
-def _places(translation: str, demand: Demand, sense: str, language: str, enough: int | None) -> list[Rendering]:
+def _places(translation: str, demand: Demand, sense: str, language: str, as_listed: bool) -> list[Rendering]:
     protected = protected_spans(translation)
     found = [
         own
-        for own in renderings(translation, sense, language, enough)
-        if not any(start < own.start < end or start < own.end < end for start, end in protected)
+        for own in renderings(translation, sense, language, as_listed)
+        if not cuts(own.start, own.end, protected)
     ]
     if demand.verbatim:  # An ending may follow, and a heading may be in capitals.
         return [own for own in found if translation.startswith((sense, sense.upper()), own.start)]
@@ -48,16 +49,16 @@ def comply(translation: str, demands: Sequence[Demand], language: str) -> Compli
         taken = [own.place for own in met if own] if demand.span else []
         found = (
             Met(sense, place)
-            for enough in (0, None)
+            for as_listed in (True, False)
             for sense in filter(None, demand.term.senses)
-            for place in _places(translation, demand, sense, language, enough)
+            for place in _places(translation, demand, sense, language, as_listed)
             if not overlaps(place, taken)
         )
         met[index] = next(found, None)
     taken, forbidden = [own.place for own in met if own], []
     for index, demand in enumerate(demands):
         for word in demand.forbidden:
-            for place in _places(translation, demand._replace(verbatim=False), word, language, None):
+            for place in _places(translation, demand._replace(verbatim=False), word, language, as_listed=False):
                 # Another term may be owed that very word, and an approved phrase may hold it.
                 if not any(own.start <= place.start and place.end <= own.end for own in taken):
                     forbidden.append((index, Met(word, place)))

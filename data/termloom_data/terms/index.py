@@ -11,6 +11,7 @@ from termloom_data.terms.inflections import is_known
 from termloom_data.terms.matcher import Match, TermMatcher, term_key, tokens_of
 from termloom_data.terms.renderings import overlaps
 from termloom_data.terms.term import Term
+from termloom_data.text import cuts
 
 _MOST_MINED = 10
 """Training shows a sentence at most this many mined terms."""
@@ -41,10 +42,6 @@ def _is_hint(sense: Sense) -> bool:
     """An entity that one pair shows is often a tagger's slip, and a verb's translation depends on its clause."""
     verb_or_adjective = sense.kind == "tfidf" and " " not in sense.source
     return not verb_or_adjective and (sense.kind, sense.count) != ("entity", 1)
-
-
-def _cuts(match: Match, spans: Sequence[tuple[int, int]]) -> bool:
-    return any(first < match.start < last or first < match.end < last for first, last in spans)
 
 
 class _Entries:
@@ -79,7 +76,7 @@ class _Entries:
 
         protected = protected_spans(sentence)
         matches = self._matcher.find(sentence, beside, pick)
-        return {match: found[match.term] for match in matches if not _cuts(match, protected)}
+        return {match: found[match.term] for match in matches if not cuts(match.start, match.end, protected)}
 
 
 class GlossaryIndex:
@@ -133,7 +130,11 @@ def given(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
             entries.setdefault(term_key(term.source), []).append(term)
     taken = [Match(*own.span, own.entry) for own in demands if own.span]
     protected = protected_spans(sentence)
-    matches = [own for own in TermMatcher(entries, language).find(sentence, taken) if not _cuts(own, protected)]
+    matches = [
+        own
+        for own in TermMatcher(entries, language).find(sentence, taken)
+        if not cuts(own.start, own.end, protected)
+    ]
     taken += [*matches, *(Match(*span, "") for span in protected)]
     unplaced = []
     for key, listed in entries.items():

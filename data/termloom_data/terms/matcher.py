@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from termloom_data.terms.inflections import listed_as
-from termloom_data.text import PLACEHOLDER
+from termloom_data.text import PLACEHOLDER, cuts
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD_CHARACTER = regex.compile(rf"[\w--[{_UNSPACED}]]", regex.V1)
@@ -131,7 +131,7 @@ class TermMatcher:
         placeholders = [found.span() for found in PLACEHOLDER.finditer(text)] if reached else []
         for start, end, listed in reached:
             free = all(end <= other.start or other.end <= start for other in (*beside, *chosen))
-            whole = not any(first < start < last or first < end < last for first, last in placeholders)
+            whole = not cuts(start, end, placeholders)
             if free and whole and (term := pick(text[start:end], listed)):
                 chosen.append(Match(start, end, term))
         return sorted(chosen)

@@ -88,10 +88,10 @@ def overlaps(span: tuple[int, ...], others: Sequence[tuple[int, ...]]) -> bool:
     return any(span[0] < other[1] and other[0] < span[1] for other in others)
 
 
-def renderings(text: str, phrase: str, language: str, enough: int | None = None) -> list[Rendering]:
-    """The phrase's places, the plainest first. With `enough` as listed, no dictionary is consulted."""
+def renderings(text: str, phrase: str, language: str, as_listed: bool = False) -> list[Rendering]:
+    """The phrase's places, the plainest first. `as_listed` finds no other form, and so loads no dictionary."""
     found = [Rendering(start, end) for start, end, _ in TermMatcher([phrase]).find(text)]
-    if (enough is not None and len(found) >= enough) or not phrase.strip():
+    if as_listed or not phrase.strip():
         return found
     inflected = (Rendering(start, end) for start, end, _ in TermMatcher([phrase], language).find(text))
     for own in (*inflected, *_in_compounds(text, phrase, language), *_split_verbs(text, phrase, language)):

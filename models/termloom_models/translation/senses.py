@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from termloom_data.terms.compliance import comply
 from termloom_data.terms.index import Demand
 from termloom_models.decoding import Decoding
 from termloom_models.methods.method import MOST_SENSES
@@ -27,7 +26,7 @@ def choose_by_model(model: Model, decoding: Decoding, sentences: Sequence[Senten
     """The sense that a translation with no terms shows. Where it shows none, the sentence is translated with each,
     and the sense wins whose translation the model finds likeliest for the plain sentence.
     """
-    language, chosen = model.card.languages.target, [list(own.demands) for own in sentences]
+    chosen = [list(own.demands) for own in sentences]
     plain = {
         at: Attempt.of(model, own, ())
         for at, own in enumerate(sentences)
@@ -55,7 +54,7 @@ def choose_by_model(model: Model, decoding: Decoding, sentences: Sequence[Senten
     best: dict[tuple[int, int], tuple[bool, float, str]] = {}
     for (at, index, rank, trial), output, own in zip(trials, texts, likelihoods, strict=True):
         demands = trial.sentence.demands
-        shown = comply(trial.read(output).text, demands, language).met[0] is not None
+        shown = trial.read(output).compliance.met[0] is not None
         score = shown, sum(own) - ORDER_COST * rank, demands[0].term.target
         best[at, index] = max(best.get((at, index), score), score)
     for (at, index), (*_, sense) in best.items():
