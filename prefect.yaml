@@ -1,30 +1,44 @@
 # Deployments of the installed package. docs/prefect.md has the commands.
-# Each run takes `project`: the path of a termloom.yaml, as the worker sees it.
+# Each run takes `project`: the path of a termloom.yaml, as the worker sees it. TERMLOOM_PROJECT, set when you deploy,
+# is its default, and the project that the schedule rebuilds.
 name: termloom
 pull: []
 
+definitions:
+  private: &private {env: {DO_NOT_TRACK: "1"}}
+  cpu: &cpu {name: termloom-cpu, job_variables: *private}
+  gpu: &gpu {name: termloom-gpu, job_variables: *private}
+  project: &project "{{ $TERMLOOM_PROJECT }}"
+
 deployments:
   - name: pipeline
-    description: Rebuild, train and evaluate a project, and publish the result.
+    description: Rebuild a project, launch its training and evaluation, and publish the result.
     entrypoint: termloom_flows.pipeline.pipeline
-    work_pool: {name: termloom-gpu}
+    parameters: {project: *project, keep_better: true}
+    work_pool: *cpu
 
   - name: rebuild
-    description: Filter and align the corpus, and publish the glossary and the sets.
+    description: Publish the glossary and the sets, and retrain the model if enough pairs have changed.
     entrypoint: termloom_flows.rebuild.rebuild
-    work_pool: {name: termloom-cpu}
+    parameters: {project: *project, retrain: true}
+    schedules: [{cron: "0 2 * * *", timezone: UTC}]
+    concurrency_limit: 1
+    work_pool: *cpu
 
   - name: train
     description: Train on the current build's sets, and publish the models.
     entrypoint: termloom_flows.train.train
-    work_pool: {name: termloom-gpu}
+    parameters: {project: *project}
+    work_pool: *gpu
 
   - name: evaluate
     description: Score the current build's models, and publish the scores.
     entrypoint: termloom_flows.evaluate.evaluate
-    work_pool: {name: termloom-gpu}
+    parameters: {project: *project}
+    work_pool: *gpu
 
   - name: compare
     description: Rebuild a project, train and score the papers' methods on it, and publish the tables.
     entrypoint: termloom_flows.compare.compare
-    work_pool: {name: termloom-gpu}
+    parameters: {project: *project}
+    work_pool: *gpu

@@ -170,6 +170,12 @@ def built(server, make_project, tmp_path_factory):
     return run_project(make_project(folder, rows, glossary=folder / "own.tsv"))
 
 
+@pytest.fixture
+def copy(built, tmp_path):
+    """The built project, moved to another folder."""
+    return shutil.copytree(built.folder, tmp_path / "moved", symlinks=True)
+
+
 @pytest.fixture(scope="session")
 def compared(server, make_project, tmp_path_factory):
     """The result of a comparison, on a corpus where every noun is `Karte` after two of the verbs."""
@@ -192,6 +198,17 @@ def compared(server, make_project, tmp_path_factory):
     settings |= {"senses.chooser": "stage1", "senses.epochs": 16, "train.validations": 1, "train.dev_sentences": 5}
     settings |= {"split.test_share": 0.25, "compare.resamples": 20, "evaluate.beam": 2, "similarity.min": 0.7}
     return compare_methods(make_project(folder, rows, settings))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from termloom import Translator, convert_glossary, run_project
+from termloom import Translator, clean_project, convert_glossary, list_builds, run_project
 from termloom_data.files import read_json
 
 STORED = Path(__file__).with_name("stored")
@@ -85,3 +85,21 @@ def test_stored_constraints_and_a_comparison_open():
 
     assert all(own.drawn == own.phrases != [] for own in read_constraints(STORED / "2", "test"))
     assert len(tables(read_json(STORED / "2" / "comparison.json"))) == 4
+
+
+def test_a_project_with_no_history_has_its_builds_and_knows_its_training_pairs(stored):
+    from termloom_flows.builds import Builds
+    from termloom_flows.renewal import changed_share
+
+    (build,) = list_builds(stored)
+    assert build.current and build.model
+    before = Builds(stored / "termloom.yaml").last_trained_on()
+    assert changed_share(before, stored / ".termloom/current/data/sets") == 0
+    assert clean_project(stored).builds == []
+
+
+def test_a_history_opens(stored):
+    shutil.copy(STORED / "3" / "history.json", stored / ".termloom")
+    assert [(build.time, build.withdrawn) for build in list_builds(stored)] == [
+        ("2026-12-25T09:30:00+00:00", False)
+    ]

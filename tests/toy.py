@@ -37,12 +37,20 @@ def write_corpus(folder, rows, name="toy"):
     return files
 
 
+def inventory(phrases):
+    import polars as pl
+
+    from termloom_data.sets import inventory_rows, spellings_of
+    from termloom_data.terms.inventory import Inventory
+
+    return Inventory(pl.concat(inventory_rows([spellings_of(pl.DataFrame(phrases))])).iter_rows())
+
+
 def write_sets(folder, translate, count=500):
     """Sets in which `translate(source, noun)` gives each sentence's one term."""
     from termloom_data.formats.constraints import Constraints, write_constraints, write_inventory
     from termloom_data.formats.sets import MODES, Example, write_set
     from termloom_data.terms.constraints import Phrase
-    from termloom_data.terms.inventory import Inventory
     from termloom_data.terms.term import Term
 
     rows = []
@@ -56,7 +64,7 @@ def write_sets(folder, translate, count=500):
         for mode in MODES:
             write_set(folder, split, mode, [e._replace(terms=[]) if mode == 1 else e for e, _ in own])
         write_constraints(folder, split, [constraints for _, constraints in own])
-    write_inventory(folder, Inventory.of(constraints.phrases[0] for _, constraints in rows[70:]))
+    write_inventory(folder, inventory([constraints.phrases[0] for _, constraints in rows[70:]]))
     return folder
 
 

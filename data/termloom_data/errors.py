@@ -9,6 +9,10 @@ class InputError(TermloomError):
     """A file, a setting or an argument is wrong. The command line exits with 2."""
 
 
+class PassingError(TermloomError):
+    """Something was out of reach, and another try may succeed."""
+
+
 def check_format(found: object, known: int, where: object) -> None:
     """Refuse a stored file whose format this release can't read. It reads every earlier one."""
     if found not in range(1, known + 1):

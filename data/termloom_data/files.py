@@ -4,15 +4,18 @@ import hashlib
 import json
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from termloom_data.errors import InputError
 
 T = TypeVar("T")
+_SETTLED_SECONDS = 3
 
 
 def user_cache() -> Path:
@@ -22,9 +25,22 @@ def user_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "termloom"
 
 
-def checksum(path: Path) -> str:
+def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=100_000)
+def _remembered(path: Path, *state: int) -> str:
+    return _digest(path)
+
+
+def checksum(path: Path) -> str:
+    """A process reads an unchanged file once. One that changed just now may change again within a clock's tick."""
+    own = path.stat()
+    if time.time() - own.st_ctime < _SETTLED_SECONDS:
+        return _digest(path)
+    return _remembered(path, own.st_dev, own.st_ino, own.st_size, own.st_mtime_ns, own.st_ctime_ns)
 
 
 def checksums(folder: Path) -> dict[str, str]:

@@ -12,19 +12,26 @@ import polars as pl
 
 from termloom_data.formats.glossary import Sense
 from termloom_data.languages import Languages
-from termloom_data.terms.candidates import PROPER_KINDS
+from termloom_data.spill import Parts, first_rows, regroup
+from termloom_data.terms.candidates import LISTED_KINDS, PROPER_KINDS
+from termloom_data.terms.census import Census
 from termloom_data.terms.citation import Citer, citer
-from termloom_data.terms.entries import Example, is_plain, make_senses
-from termloom_data.terms.folding import base_key, fold
+from termloom_data.terms.entries import is_plain, make_senses
+from termloom_data.terms.folding import base_key
 from termloom_data.terms.forms import inflection, sense_key
 from termloom_data.terms.matcher import term_key
+from termloom_data.terms.selection import unpacked
 from termloom_data.terms.senses import Sighting, Tally, tally, true_case
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.termhood import Termhood
 from termloom_data.text import WORD_PATTERN
 
 VERSION = 2
-_LISTED = ("glossary", "title", "idiom")
+MOST_SIGHTINGS = 3000
+"""A more frequent term is judged by a sample of about this many places, and its counts are scaled up."""
+_GRAMMAR_PAIRS = 200_000
+"""The pairs that show each noun's gender."""
+_AT_ONCE = 20_000
 _LEAST_SCORE = 0.1
 """Below it are the commonest verbs, and words whose translations hardly ever agree."""
 _LEAST_WEIGHT = 0.2
@@ -37,7 +44,7 @@ def identity() -> dict[str, object]:
 
 
 def _kind(shapes: Counter[str], term: str) -> str:
-    if listed := next((kind for kind in _LISTED if shapes[kind]), None):
+    if listed := next((kind for kind in LISTED_KINDS if shapes[kind]), None):
         return listed
     # A tagger errs now and then, so its label must hold in half of the places. A name has capitals.
     if 2 * shapes["entity"] >= shapes.total() and not term.islower():
@@ -74,25 +81,42 @@ def _in_base_form(key: str, senses: list[Sense], adjective: bool, citers: Sequen
 class _Miner:
     """Makes entries whose source is the side that terms are mined from."""
 
-    def __init__(self, training: pl.DataFrame, languages: Languages, settings: TermSettings) -> None:
+    def __init__(self, training: Parts, languages: Languages, settings: TermSettings) -> None:
         side = settings.mining_side(languages)
-        other = "target" if side == "source" else "source"
-        self.languages = languages.sides[side], languages.sides[other]
-        self.citers = [citer(training[own], languages.sides[own]) for own in (side, other)]
-        self.min_count = settings.min_count
-        self.examples: list[Example] = training.select(side, other).rows()
-        places = training.select("sightings").with_row_index("pair").filter(pl.col("sightings").list.len() > 0)
-        self.sightings = fold(places.explode("sightings").unnest("sightings"), self.languages[0])
-        words = int(training[side].str.count_matches(WORD_PATTERN).sum())
-        self.termhood = Termhood(self.sightings, words, *self.languages)
+        self.sides = side, "target" if side == "source" else "source"
+        self.languages = languages.sides[self.sides[0]], languages.sides[self.sides[1]]
+        self.training, self.min_count = training, settings.min_count
+        sample = first_rows((part.select(self.sides) for part in training), _GRAMMAR_PAIRS)
+        self.citers = [citer(sample[own], languages.sides[own]) for own in self.sides]
+        self.pairs = self.words = 0
+        self.census = Census(map(self._measured, training), self.languages[0], self.min_count, settings.max_terms)
+        self.termhood = Termhood(self.census, self.words, *self.languages)
+
+    def _measured(self, part: pl.DataFrame) -> pl.DataFrame:
+        self.pairs += len(part)
+        self.words += int(part[self.sides[0]].str.count_matches(WORD_PATTERN).sum())
+        return unpacked(part, "sightings")
+
+    def _places(self) -> Iterator[pl.DataFrame]:
+        """The sightings of the terms to mine, each with its pair. The first pairs by id are a random sample."""
+        spellings, before = self.census.spellings(), 0
+        for part in self.training:
+            found = unpacked(part, "sightings").join(spellings, on="term", maintain_order="left")
+            found = found.filter(
+                (pl.col("pair").cast(pl.Int64) + before) * pl.col("seen") < self.pairs * MOST_SIGHTINGS
+            )
+            here, there = (part[side].gather(found["pair"]) for side in self.sides)
+            number = pl.col("pair").cast(pl.Int64) + before
+            yield found.select("key", number, "shape", "seen", *Sighting._fields, here=here, there=there)
+            before += len(part)
 
     def _senses(self, key: str, rows: Sequence[tuple[Any, ...]]) -> list[Sense]:
         language, other_language = self.languages
-        seen = [(Sighting(*sighting), pair) for _, pair, _, *sighting in rows]
+        seen = [(Sighting._make(row[4:-2]), row[1]) for row in rows]
         term = _headword(key, [sighting for sighting, _ in seen], language)
-        shapes = Counter(shape for _, _, shape, *_ in rows)
+        shapes = Counter(row[2] for row in rows)
         kind = _kind(shapes, term)
-        listed = {pair for _, pair, shape, *_ in rows if shape in _LISTED}
+        listed = {row[1] for row in rows if row[2] in LISTED_KINDS}
         tallies = [
             own
             for place, own in enumerate(tally(seen, other_language))
@@ -101,18 +125,22 @@ class _Miner:
         ]
         if not tallies:
             return []
-        score = self.termhood.score(key, tallies)
-        senses = make_senses(term, is_plain(term, language), tallies, self.examples, other_language, kind, score)
+        score, examples = self.termhood.score(key, tallies, len(rows)), {row[1]: row[-2:] for row in rows}
+        senses = make_senses(term, is_plain(term, language), tallies, examples, other_language, kind, score)
+        if (scale := rows[0][3] / len(rows)) > 1:
+            senses = [replace(sense, count=round(sense.count * scale)) for sense in senses]
         if kind in PROPER_KINDS:
             return senses
         return _in_base_form(key, senses, 2 * shapes["adjective"] > len(rows) or key.endswith("ed"), self.citers)
 
     def entries(self) -> dict[str, list[Sense]]:
         """Each term's senses, by its key."""
-        wanted = (pl.len() >= self.min_count) | pl.col("shape").is_in(PROPER_KINDS).any()
-        ordered = self.sightings.filter(wanted.over("key")).sort("key", maintain_order=True)
-        rows = ordered.select("key", "pair", "shape", *Sighting._fields).iter_rows()
-        return {key: own for key, group in groupby(rows, itemgetter(0)) if (own := self._senses(key, list(group)))}
+        groups = regroup(self._places(), pl.col("key").hash())
+        rows = (
+            row for own in groups for row in own.sort("key", maintain_order=True).iter_rows(buffer_size=_AT_ONCE)
+        )
+        found = ((key, self._senses(key, list(own))) for key, own in groupby(rows, itemgetter(0)))
+        return dict(sorted(entry for entry in found if entry[1]))
 
 
 def _whole(entries: dict[str, list[Sense]], language: str) -> Iterator[list[Sense]]:
@@ -120,7 +148,7 @@ def _whole(entries: dict[str, list[Sense]], language: str) -> Iterator[list[Sens
     for key, senses in entries.items():
         words = key.split(" ")
         ends = [words[0], words[-1], " ".join(words[1:]), " ".join(words[:-1])] if words[1:] else []
-        usual = [entries[end][0] for end in ends if end in entries and senses[0].kind not in _LISTED]
+        usual = [entries[end][0] for end in ends if end in entries and senses[0].kind not in LISTED_KINDS]
         halves = {sense_key(end.target, language) for end in usual if end.count > 2 * senses[0].count}
         if kept := [sense for sense in senses if sense_key(sense.target, language) not in halves]:
             score = round(senses[0].score * min(kept[0].count / senses[0].count, 1), 3)
@@ -149,9 +177,9 @@ def _gathered(entries: Iterable[list[Sense]], key: Callable[[str], str], languag
         yield [replace(sense, source=best.source, score=best.score) for sense in distinct.values()]
 
 
-def build_glossary(training: pl.DataFrame, languages: Languages, settings: TermSettings) -> list[Sense]:
-    """The mined senses, the best terms first. The table's order doesn't matter."""
-    miner = _Miner(training.sort("id"), languages, settings)
+def build_glossary(training: pl.DataFrame | Parts, languages: Languages, settings: TermSettings) -> list[Sense]:
+    """The mined senses, the best terms first. From a table in any order, or from its parts in the order of ids."""
+    miner = _Miner([training.sort("id")] if isinstance(training, pl.DataFrame) else training, languages, settings)
     whole = _whole(miner.entries(), miner.languages[1])
     entries: Iterable[list[Sense]] = (
         own for own in whole if own[0].score >= _LEAST_SCORE or own[0].kind in PROPER_KINDS

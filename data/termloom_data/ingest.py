@@ -23,7 +23,8 @@ class Source(Settings):
     name: str = Field(min_length=1)
     """Its name in counts and reports."""
     files: tuple[Path, ...] = Field(min_length=1)
-    """Two line-aligned files (source first), or bilingual files. A name may hold `*`."""
+    """Two line-aligned files (source first), or bilingual files. A name may hold `*`, and `mtdata:ID` names a
+    public corpus."""
     role: Literal["train", "dev", "test"] = "train"
     """`dev` or `test` makes the whole source that set, unfiltered, in the place of a sample."""
     max_length: int | None = Field(None, gt=0)

@@ -1,17 +1,20 @@
 """Training, development and test pairs."""
 
 import hashlib
+from collections.abc import Container, Iterator
 
 import polars as pl
 from pydantic import Field
 
 from termloom_data.errors import InputError
 from termloom_data.settings import Settings
+from termloom_data.spill import Parts, Shelf
 from termloom_data.stage import live
 from termloom_data.text import sentence_key
 
 VERSION = 1
 SPLITS = ("train", "dev", "test")
+_KEYS = ("source_key", "target_key")
 
 
 class SplitSettings(Settings):
@@ -31,31 +34,41 @@ def _place(key: str, seed: int) -> float:
     return int.from_bytes(digest) / 2**48
 
 
-def split_pairs(pairs: pl.DataFrame, settings: SplitSettings) -> pl.DataFrame:
-    """Add `split`. A pair that shares a sentence, on either side, with a more strictly held set is dropped."""
-    keys = {side: [sentence_key(text) for text in pairs[side]] for side in ("source", "target")}
-    pairs = pairs.with_columns(
-        pl.Series("source_key", keys["source"], pl.String),
-        pl.Series("target_key", keys["target"], pl.String),
-        pl.Series("place", [_place(key, settings.seed) for key in keys["source"]], pl.Float64),
-    )
-    named = set(pairs["role"].unique())
+def _placed(pairs: pl.DataFrame, named: Container[str], settings: SplitSettings) -> pl.DataFrame:
+    keys = {side: list(map(sentence_key, pairs[side].to_list())) for side in ("source", "target")}
+    place = pl.lit(pl.Series([_place(key, settings.seed) for key in keys["source"]], dtype=pl.Float64))
     # The two sets grow from opposite ends, so changing one's share leaves the other as it is.
     sampled = (
-        pl.when(pl.col("place") < (0 if "dev" in named else settings.dev_share))
+        pl.when(place < (0 if "dev" in named else settings.dev_share))
         .then(pl.lit("dev"))
-        .when(pl.col("place") >= 1 - (0 if "test" in named else settings.test_share))
+        .when(place >= 1 - (0 if "test" in named else settings.test_share))
         .then(pl.lit("test"))
         .otherwise(pl.lit("train"))
     )
-    pairs = pairs.with_columns(split=pl.when(pl.col("role") == "train").then(sampled).otherwise("role"))
-    for held, yielding in (("test", ["train", "dev"]), ("dev", ["train"])):
-        own = live(pairs).filter(pl.col("split") == held)
-        sentences = pl.concat([own["source_key"], own["target_key"]]).implode()
-        shares = pl.col("source_key").is_in(sentences) | pl.col("target_key").is_in(sentences)
-        leaks = pl.when(shares & pl.col("split").is_in(yielding)).then(pl.lit("held_out"))
-        pairs = pairs.with_columns(reason=pl.coalesce("reason", leaks))
-    return pairs.drop("source_key", "target_key", "place")
+    return pairs.with_columns(
+        *(pl.Series(f"{side}_key", own, pl.String) for side, own in keys.items()),
+        split=pl.when(pl.col("role") == "train").then(sampled).otherwise("role"),
+    )
+
+
+def _without_leaks(pairs: pl.DataFrame, held: pl.DataFrame, yielding: list[str]) -> pl.DataFrame:
+    sentences = pl.concat([held[name] for name in _KEYS]).implode()
+    shares = pl.any_horizontal(pl.col(name).is_in(sentences) for name in _KEYS)
+    leaks = pl.when(shares & pl.col("split").is_in(yielding)).then(pl.lit("held_out"))
+    return pairs.with_columns(reason=pl.coalesce("reason", leaks))
+
+
+def split_parts(parts: Parts, settings: SplitSettings) -> Iterator[pl.DataFrame]:
+    """Add `split`. A pair that shares a sentence, on either side, with a more strictly held set is dropped."""
+    named = {role for part in parts for role in part["role"].unique()}
+    placed = Shelf(_placed(part, named, settings) for part in parts)
+    held = pl.concat(
+        live(part).filter(pl.col("split") != "train").select("split", "reason", *_KEYS) for part in placed
+    )
+    test = held.filter(split="test")
+    dev = live(_without_leaks(held.filter(split="dev"), test, ["dev"]))
+    for part in placed:
+        yield _without_leaks(_without_leaks(part, test, ["train", "dev"]), dev, ["train"]).drop(_KEYS)
 
 
 def require_splits(counts: dict[str, int]) -> None:

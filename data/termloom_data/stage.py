@@ -1,10 +1,12 @@
 """What a stage that works pair by pair looks like, to the cache and to the single-stage commands."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Protocol
 
 import polars as pl
 
 from termloom_data.progress import progress
+from termloom_data.spill import Parts
 
 
 class PairStage(Protocol):
@@ -28,16 +30,6 @@ def live(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(pl.col("reason").is_null())
 
 
-def compute(stage: PairStage, pairs: pl.DataFrame, at_once: int = 1000) -> pl.DataFrame:
-    """The stage's columns for the pairs, uncached, with progress."""
-    results = []
-    with progress(stage.name, len(pairs)) as advance:
-        for chunk in pairs.select(stage.needs).iter_slices(at_once):
-            results.append(stage(chunk))
-            advance(len(chunk))
-    return pl.concat(results) if results else stage(pairs)
-
-
 def attach(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     """Join results to the live pairs by `id`. Dropped pairs get nulls, whatever the cache holds."""
     # A duplicate has the id of a live pair.
@@ -46,10 +38,20 @@ def attach(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return flagged.join(wanted, on=["id", "live"], how="left", maintain_order="left").drop("live")
 
 
+def extend_parts(parts: Parts, stage: PairStage, at_once: int = 1000) -> Iterator[pl.DataFrame]:
+    """Each part with the stage's columns added, uncached, with progress."""
+    with progress(stage.name, sum(len(live(part)) for part in parts)) as advance:
+        for part in parts:
+            todo, results = live(part), []
+            for chunk in todo.select(stage.needs).iter_slices(at_once):
+                results.append(stage(chunk))
+                advance(len(chunk))
+            yield attach(part, (pl.concat(results) if results else stage(todo)).with_columns(todo["id"]))
+
+
 def extend(pairs: pl.DataFrame, stage: PairStage, at_once: int = 1000) -> pl.DataFrame:
-    """The table with the stage's columns added, uncached."""
-    todo = live(pairs)
-    return attach(pairs, compute(stage, todo, at_once).with_columns(todo["id"]))
+    """The same for a table in memory."""
+    return pl.concat(extend_parts([pairs], stage, at_once))
 
 
 def stage_key(stage: PairStage) -> dict[str, object]:

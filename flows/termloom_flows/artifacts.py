@@ -1,17 +1,62 @@
-"""What the flows show in the Prefect UI. All of it is tables: Markdown would read users' text as markup."""
+"""What the flows show in the Prefect UI. Users' text goes in tables: Markdown would read it as markup."""
 
+import base64
+import logging
 import re
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from prefect.artifacts import create_table_artifact
+import httpx
+from prefect.artifacts import (
+    create_image_artifact,
+    create_markdown_artifact,
+    create_progress_artifact,
+    create_table_artifact,
+    update_progress_artifact,
+)
 
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.languages import Languages
+from termloom_flows.report import draw_curves
 from termloom_models.comparison.tables import Table
 
+log = logging.getLogger("termloom")
 _TERMS_SHOWN = 50
+_BAR_SECONDS = 3
+
+
+def _plain(text: str) -> str:
+    """A description is Markdown."""
+    return re.sub(r"[^\w ()'+.:-]|_", " ", text)
+
+
+class ProgressBars:
+    """A bar for each piece of long work."""
+
+    def __init__(self) -> None:
+        self._bars: dict[str, tuple[Any, float]] = {}
+
+    def __call__(self, label: str, share: float) -> None:
+        bar, shown = self._bars.get(label, (None, 0.0))
+        if bar and share < 1 and time.monotonic() - shown < _BAR_SECONDS:
+            return
+        try:
+            if bar:
+                update_progress_artifact(bar, 100 * share)
+            else:
+                bar = create_progress_artifact(
+                    100 * share, f"progress-{re.sub('[^a-z0-9]+', '-', label.lower())}", _plain(label)
+                )
+        except httpx.HTTPError as error:  # Hours of training mustn't end because the server was away.
+            log.warning("%s: its progress can't be shown in Prefect (%s).", label, error)
+        self._bars[label] = bar, time.monotonic()
+
+
+def show_decision(key: str, text: str) -> None:
+    """The text is Termloom's own."""
+    create_markdown_artifact(text, key)
 
 
 def show_funnel(counts: Mapping[str, Any]) -> None:
@@ -55,6 +100,8 @@ def show_curves(curves: Mapping[str, Any]) -> None:
         for point in curve["validations"]
     ]
     create_table_artifact(rows, "training-curve", "chrF on the development set during training")
+    picture = base64.b64encode(draw_curves(curves).encode()).decode()
+    create_image_artifact(f"data:image/svg+xml;base64,{picture}", "training-chart", "Loss and development chrF")
 
 
 def show_scores(scores: Mapping[str, Any]) -> None:
@@ -73,5 +120,4 @@ def show_comparison(tables: Sequence[Table]) -> None:
             dict(zip([*table.labels, *table.columns], [*labels, *(cell.text for cell in cells)], strict=True))
             for labels, cells in table.rows
         ]
-        # A description is Markdown, and a title may hold the name of a user's test set.
-        create_table_artifact(rows, f"comparison-{number}", re.sub(r"[^\w ()'+.-]|_", " ", table.title))
+        create_table_artifact(rows, f"comparison-{number}", _plain(table.title))

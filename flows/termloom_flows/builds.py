@@ -3,14 +3,18 @@
 .termloom/builds/<id>/    manifest.json, data/, training/, evaluation/, comparison/, and the outputs
 .termloom/current         a link to one build; one rename changes every output at once
 glossary.tsv, model, …    links through `current`
+.termloom/history.json    the builds in the order of their publishing
+.termloom/trained-on/     the training pairs of the last training
 """
 
 import logging
 import os
 import shutil
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -21,16 +25,18 @@ from filelock import FileLock, Timeout
 from termloom_data.errors import InputError, TermloomError, check_format
 from termloom_data.files import aside, checksum, checksums, fingerprint, read_json, remove, write_json
 from termloom_flows.report import write_report
-from termloom_tasks.cache import CHECKSUMS, Cache, intact, seal
+from termloom_tasks.cache import CHECKSUMS, Cache, seal
 
 log = logging.getLogger("termloom")
 BUILD_FORMAT = 1
 SCORES_FORMAT = 1
+HISTORY_FORMAT = 1
+_TRAINING_PAIRS = "train.mode1.parquet"
 _PARTS = ("data", "training", "evaluation", "comparison")
 COMPARISON = "comparison.json"
-_GLOSSARY = "data/glossary.tsv"
+GLOSSARY = "data/glossary.tsv"
 _OUTPUTS = {
-    "glossary.tsv": _GLOSSARY,
+    "glossary.tsv": GLOSSARY,
     "glossary-changes.tsv": "data/glossary-changes.tsv",
     "inconsistent.tsv": "data/inconsistent.tsv",
     "rejected.jsonl": "data/rejected.jsonl",
@@ -56,15 +62,15 @@ class Part:
     """The state that each stage ended in: Completed or Cached."""
 
 
-def _place(origin: str | Path, destination: str | Path) -> None:
-    """Large files are shared with the cache. Text is copied, since someone may edit it."""
-    if Path(origin).suffix in (".safetensors", ".parquet"):
-        try:
-            return os.link(origin, destination)
-        except OSError:
-            pass  # This file system has no hard links.
+def _place(origin: Path, destination: Path, twin: Path) -> None:
+    """A large file is shared with its twin in the current build, but never with the cache, which may rot."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    if origin.suffix in (".safetensors", ".parquet") and twin.is_file() and checksum(twin) == checksum(origin):
+        with suppress(OSError):  # This file system may have no hard links.
+            return os.link(twin, destination)
     shutil.copyfile(origin, destination)
-    return None
+    with destination.open("rb") as file:
+        return os.fsync(file.fileno())
 
 
 def _content(path: Path) -> dict[str, str]:
@@ -89,16 +95,34 @@ def _portable(value: Any, folder: Path) -> Any:
     return value.removeprefix(f"{folder}{os.sep}") if isinstance(value, str) else value
 
 
-def _assemble(folder: Path, parts: Mapping[str, Part], manifest: dict[str, Any]) -> None:
+def _entry(seconds: float) -> dict[str, Any]:
+    return {"time": datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds"), "withdrawn": False}
+
+
+def read_manifest(build: Path) -> dict[str, Any]:
+    path = build / "manifest.json"
+    try:
+        manifest = dict(read_json(path))
+    except (FileNotFoundError, ValueError, TypeError):
+        raise InputError(f"{path}: it is damaged. Remove {build}, and run again.") from None
+    check_format(manifest.get("format"), BUILD_FORMAT, path)
+    return manifest
+
+
+def is_whole(build: Path) -> bool:
+    """Whether it still has its files. Its glossary may have been edited."""
+    try:
+        recorded, found = read_json(build / CHECKSUMS), checksums(build)
+    except (OSError, ValueError):
+        return False
+    return GLOSSARY in found and all(found.get(name) == own for name, own in recorded.items() if name != GLOSSARY)
+
+
+def _assemble(folder: Path, parts: Mapping[str, Part], manifest: dict[str, Any], current: Path) -> None:
     for title, part in parts.items():
-        (folder / title).mkdir(parents=True)
         for name, path in part.files.items():
-            if path.is_dir():
-                ignored = shutil.ignore_patterns(CHECKSUMS)
-                shutil.copytree(path, folder / title / name, ignore=ignored, copy_function=_place)
-            else:
-                (folder / title / name).parent.mkdir(exist_ok=True)
-                _place(path, folder / title / name)
+            for inner in _content(path).keys() - {CHECKSUMS}:
+                _place(path / inner, folder / title / name / inner, current / title / name / inner)
     write_json(folder / "manifest.json", manifest)
     if "training" in parts:
         chosen = manifest["training"]["chosen"]
@@ -119,19 +143,32 @@ class Builds:
         self.state = self.folder / ".termloom"
         self.current = self.state / "current"
         self.cache = Cache(self.state / "cache")
+        self.prefect_home = self.state / "prefect"
 
     @property
     def outputs(self) -> list[Path]:
         return [self.folder / name for name in _OUTPUTS]
 
+    @property
+    def current_id(self) -> str | None:
+        return self.current.readlink().name if self.current.is_symlink() else None
+
+    def leftovers(self) -> list[Path]:
+        """What a killed run was writing."""
+        drafts = (".*.draft", "builds/.*.draft", "trained-on/.*.draft")
+        return [*self.cache.leftovers(), *(path for pattern in drafts for path in self.state.glob(pattern))]
+
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: bool = False) -> Iterator[None]:
         self.state.mkdir(exist_ok=True)
         lock = FileLock(self.state / "lock")
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise TermloomError(f"{self.folder}: another run is building this project. Let it end.") from None
+            if not wait:
+                raise TermloomError(f"{self.folder}: another run is building this project. Let it end.") from None
+            log.warning("%s: another run is building this project. This one waits for it to end.", self.folder)
+            lock.acquire(poll_interval=1)
         try:
             yield
         finally:
@@ -139,15 +176,45 @@ class Builds:
 
     def manifest(self) -> dict[str, Any]:
         """Of the current build. Empty if there is none."""
-        path = self.current / "manifest.json"
-        if not path.exists():
-            return {}
+        return read_manifest(self.current) if (self.current / "manifest.json").exists() else {}
+
+    def history(self) -> dict[str, dict[str, Any]]:
+        """Each build's `time`, and whether it was `withdrawn`, the latest last. A build that the file lacks is
+        dated by its folder."""
+        path, recorded = self.state / "history.json", {}
         try:
-            manifest = dict(read_json(path))
-        except (ValueError, TypeError):
-            raise InputError(f"{path}: it is damaged. Remove {self.current}, and run again.") from None
-        check_format(manifest.get("format"), BUILD_FORMAT, path)
-        return manifest
+            own = read_json(path)
+            check_format(own["format"], HISTORY_FORMAT, path)
+            recorded = dict(own["builds"])
+        except FileNotFoundError:
+            pass
+        except (ValueError, KeyError, TypeError):
+            log.warning("%s: it is damaged, so builds are dated by their folders.", path)
+        times = {own.name: own.stat().st_mtime for own in self.state.glob("builds/[!.]*/")}
+        others = {name: _entry(times[name]) for name in sorted(times.keys() - recorded, key=times.__getitem__)}
+        return others | {name: entry for name, entry in recorded.items() if name in times}
+
+    def _record(self, history: Mapping[str, Any]) -> None:
+        write_json(self.state / "history.json", {"format": HISTORY_FORMAT, "builds": history})
+
+    def note_training(self, sets: Path) -> None:
+        """It stays when the model is refused or someone goes back, so that the same model isn't tried again."""
+        with aside(self.state / "trained-on" / _TRAINING_PAIRS) as draft:
+            _place(sets / _TRAINING_PAIRS, draft, draft)
+
+    def last_trained_on(self) -> Path | None:
+        """The folder with the last training's pairs. An earlier release left them only in a build."""
+        if (self.state / "trained-on" / _TRAINING_PAIRS).exists():
+            return self.state / "trained-on"
+        wanted = self.manifest()["training"]["trained_on"]
+        return next(
+            (
+                own.parent
+                for own in self.state.glob("builds/*/data/sets/train.mode2.parquet")
+                if checksum(own) == wanted
+            ),
+            None,
+        )
 
     def part(self, title: str) -> Part:
         """A part of the current build."""
@@ -166,34 +233,55 @@ class Builds:
         manifest: dict[str, Any] = {"format": BUILD_FORMAT, "termloom": version("termloom")}
         for title in filter(parts.__contains__, _PARTS):
             manifest[title] = _portable(parts[title].facts, self.folder) | {"files": _contents(parts[title])}
-        edited = False
-        if "data" in fresh and previous:
-            edited = self._save_edits(previous["data"]["files"]["glossary.tsv"])
-        elif previous:  # The checksum of the glossary as mined, so that edits are still noticed later.
+        if (
+            previous and "data" not in fresh
+        ):  # The checksum of the glossary as mined, so that edits are still noticed.
             manifest["data"]["files"]["glossary.tsv"] = previous["data"]["files"]["glossary.tsv"]
-        build = self.state / "builds" / fingerprint(manifest)
-        if edited or not intact(build):
+        # A build is never changed in place. If one of this name was damaged or edited, the next name is taken.
+        glossary = checksum(parts["data"].files["glossary.tsv"])
+        names = (self.state / "builds" / f"{fingerprint(manifest)}{f'-{n}' * (n > 1)}" for n in count(1))
+        build = next(
+            own for own in names if not own.exists() or (is_whole(own) and checksum(own / GLOSSARY) == glossary)
+        )
+        history = self.history()
+        if not build.exists():
             with aside(build) as draft:
-                _assemble(draft, parts, manifest)
+                _assemble(draft, parts, manifest, self.current)
+        if "data" in fresh:
+            self._save_edits()
+        if build.name != self.current_id:
+            history.pop(build.name, None)
+            self._record(history | {build.name: _entry(time.time())})
         self._switch(build)
         return build
+
+    def go_back(self, build: Path) -> None:
+        """The builds published after it are withdrawn."""
+        self._save_edits()
+        history = self.history()
+        names = list(history)
+        for name in names[names.index(build.name) :]:
+            history[name]["withdrawn"] = name != build.name
+        self._record(history)
+        self._switch(build)
 
     def _spare_name(self, name: str) -> Path:
         stem, suffix = Path(name).stem, Path(name).suffix
         names = (self.folder / f"{stem}.saved-{number}{suffix}" for number in count(1))
         return next(path for path in names if not os.path.lexists(path))
 
-    def _save_edits(self, mined: str) -> bool:
+    def _save_edits(self) -> None:
         """Keep a copy of the current glossary if it differs from the one that was mined."""
-        glossary = self.current / _GLOSSARY
-        if not glossary.exists() or checksum(glossary) == mined:
-            return False
+        glossary = self.current / GLOSSARY
+        if not glossary.exists() or checksum(glossary) == self.manifest().get("data", {}).get("files", {}).get(
+            "glossary.tsv"
+        ):
+            return
         log.warning(
             "glossary.tsv was edited, so it is kept as %s. For edits to last, put their rows in the file that "
             "`terms.review` names.",
             shutil.copyfile(glossary, self._spare_name("glossary.tsv")),
         )
-        return True
 
     def _drop_copies(self) -> None:
         """Copying a project with its links followed turns them into copies of what `builds` holds."""

@@ -1,7 +1,6 @@
 """The comparison flow: the systems that a project lists, trained and scored on the same data."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from termloom_flows.builds import COMPARISON, Builds, Part
 from termloom_flows.plan import check_comparison
 from termloom_flows.project_file import load_project
 from termloom_flows.rebuild import rebuild
+from termloom_flows.runs import run_name, running
 from termloom_flows.trainer import Trainer
 from termloom_models.comparison.results import COMPARISON_FORMAT
 from termloom_models.comparison.settings import HELD_OUT
@@ -110,16 +110,17 @@ def _compare(trainer: Trainer, rejected: Path) -> tuple[dict[str, Any], dict[str
     }, bench.files
 
 
-@flow(name="termloom-compare", flow_run_name="compare", persist_result=False)
+@flow(name="termloom-compare", flow_run_name=run_name("compare"), persist_result=False)
 def compare(project: Path, publish: bool = True) -> Comparison:
     """Rebuild a project, then train and score the systems under `compare`. The project's model stays as it is."""
     settings, builds, stages = load_project(project), Builds(project), Stages()
     check_comparison(settings)
-    with builds.locked() if publish else nullcontext():
+    with running(builds, locked=publish):
         data = rebuild(project, publish=False)
         sets = data.files["sets"]
         results, files = _compare(Trainer(settings, builds.cache, sets, stages), data.files["rejected.jsonl"])
         artifacts.show_comparison(tables(results))
+        builds.cache.remember("compare", stages.folders)
         if publish:
             write_json(builds.cache.work(COMPARISON), results)
             facts = {

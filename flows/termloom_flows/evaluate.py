@@ -1,7 +1,7 @@
 """The evaluation flow: each model on the test set, in the three modes."""
 
-from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from prefect import flow
 
@@ -9,19 +9,36 @@ from termloom_data.files import read_json
 from termloom_data.formats.sets import set_size
 from termloom_flows import artifacts
 from termloom_flows.builds import Builds, Part
+from termloom_flows.downstream import reporting
+from termloom_flows.project import Project
 from termloom_flows.project_file import load_project
-from termloom_tasks.models import evaluate_model
+from termloom_flows.runs import run_name, running
+from termloom_tasks.models import evaluate_model, score_on_development
 from termloom_tasks.outcome import Stages
 
 
-@flow(name="termloom-evaluate", flow_run_name="evaluate", persist_result=False)
+def _development_score(
+    name: str, model: Path, sets: Path, project: Project, builds: Builds, stages: Stages
+) -> Any:
+    own = builds.cache, model, sets, project.languages, project.evaluate, project.train.dev_sentences
+    return read_json(stages.run(f"development score: {name} model", score_on_development, *own) / "score.json")
+
+
+@flow(name="termloom-evaluate", flow_run_name=run_name("evaluate"), persist_result=False)
 def evaluate(
-    project: Path, sets: Path | None = None, models: dict[str, Path] | None = None, publish: bool = True
+    project: Path,
+    sets: Path | None = None,
+    models: dict[str, Path] | None = None,
+    publish: bool = True,
+    contest: dict[str, Path] | None = None,
 ) -> Part:
-    """Score model folders, given by method. By default the models and the sets are the current build's."""
+    """Score model folders, given by method. By default the models and the sets are the current build's.
+
+    The models in `contest` are scored on the development set too.
+    """
     whole, builds, stages = load_project(project), Builds(project), Stages()
     settings = whole.evaluate
-    with builds.locked() if publish else nullcontext():
+    with running(builds, locked=publish), reporting(builds) as report:
         sets = sets or builds.part("data").files["sets"]
         if not models:
             trained = builds.part("training")
@@ -38,7 +55,13 @@ def evaluate(
             "methods": list(folders),
             "sentences": set_size(sets, "test"),
         }
+        if contest:
+            facts["contest"] = {
+                name: _development_score(name, own, sets, whole, builds, stages) for name, own in contest.items()
+            }
         part = Part(folders, facts, stages.states)
+        builds.cache.remember("evaluate", stages.folders)
+        report(part)
         if publish:
             builds.publish({"evaluation": part})
     return part

@@ -8,11 +8,11 @@ from prefect import flow
 
 from termloom_data.files import read_json
 from termloom_flows.builds import Builds
-from termloom_flows.evaluate import evaluate
 from termloom_flows.plan import check_training
 from termloom_flows.project_file import load_project
 from termloom_flows.rebuild import rebuild
-from termloom_flows.train import train
+from termloom_flows.renewal import renew
+from termloom_flows.runs import run_name, running
 
 
 @dataclass(frozen=True)
@@ -25,20 +25,23 @@ class RunResult:
     """What `scores.json` holds. None if the run stopped at the glossary."""
 
 
-@flow(name="termloom-pipeline", flow_run_name="pipeline", persist_result=False)
-def pipeline(project: Path, until: Literal["glossary"] | None = None) -> RunResult:
-    """Rebuild, train and evaluate a project file, then publish all of it at once."""
-    builds = Builds(project)
-    settings = load_project(project)
+def current_scores(builds: Builds) -> dict[str, Any] | None:
+    path = builds.current / "scores.json"
+    return dict(read_json(path)) if path.exists() else None
+
+
+@flow(name="termloom-pipeline", flow_run_name=run_name("pipeline"), persist_result=False)
+def pipeline(project: Path, until: Literal["glossary"] | None = None, keep_better: bool = False) -> RunResult:
+    """Rebuild, train and evaluate a project file, then publish all of it at once.
+
+    With `keep_better`, the current model stays if the new one scores worse on the development set.
+    """
+    builds, settings = Builds(project), load_project(project)
     if not until:
         check_training(settings)
-    with builds.locked():
-        parts = {"data": rebuild(project, publish=False)}
-        if not until:
-            sets = parts["data"].files["sets"]
-            parts["training"] = train(project, sets, publish=False)
-            models = {method: folder / "model" for method, folder in parts["training"].files.items()}
-            parts["evaluation"] = evaluate(project, sets, models, publish=False)
-        build = builds.publish(parts)
-    stages = {name: state for part in parts.values() for name, state in part.stages.items()}
-    return RunResult(builds.folder, stages, None if until else read_json(build / "scores.json"))
+    with running(builds, locked=True, patient=True):
+        data = rebuild(project, publish=False)
+        if until:
+            builds.publish({"data": data})
+            return RunResult(builds.folder, data.stages, None)
+        return RunResult(builds.folder, renew(project, settings, data, keep_better), current_scores(builds))

@@ -17,6 +17,7 @@ from termloom_data.filters.similarity import SimilarityScorer
 from termloom_data.formats.corpus import check_corpus
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lists import read_words
+from termloom_data.formats.public import is_fetched, is_public, require_mtdata
 from termloom_data.formats.wmt import read_test_set
 from termloom_data.stage import stage_key
 from termloom_data.terms.candidates import CandidateFinder
@@ -29,7 +30,11 @@ from termloom_models.senses.settings import BASELINE, PAPER
 def check_inputs(project: Project) -> None:
     """The checks that need no model."""
     for source in project.sources:
-        check_corpus(source.files, project.languages)
+        awaited = [path for path in source.files if is_public(path) and not is_fetched(path)]
+        for path in awaited:
+            require_mtdata(path)
+        if len(awaited) < len(source.files):
+            check_corpus([path for path in source.files if path not in awaited], project.languages)
     read_excluded(project.filter.exclude, project.languages)
     read_sample(project.domain, project.languages)
     Verdicts.of(project.terms, project.languages)

@@ -1,8 +1,11 @@
 """The schema of `termloom.yaml`."""
 
+from datetime import UTC, datetime
 from typing import Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from cronsim import CronSim, CronSimError
+from pydantic import Field, field_validator, model_validator
 
 from termloom_data.alignment.aligner import AlignSettings
 from termloom_data.annotation.annotator import AnnotateSettings
@@ -27,7 +30,42 @@ class ExecutionSettings(Settings):
     workers: int | None = Field(None, ge=1)
     """Processes for the shards. By default one for each core up to 8, or one alone with a GPU."""
     shard_size: int = Field(2000, ge=1)
-    """The most pairs in one task."""
+    """The most pairs in one task. The language filter, which is quick, takes ten times as many."""
+    dask: str | None = None
+    """A Dask scheduler's address, such as tcp://10.0.0.5:8786. The shards then run on its workers."""
+    worker_wait: float = Field(600, ge=0)
+    """The seconds that a run waits for a work pool or a Dask cluster with no worker, before it fails."""
+
+
+class RebuildSettings(Settings):
+    """The scheduled rebuild."""
+
+    cron: str | None = "0 2 * * *"
+    """When `termloom up` and `termloom deploy` schedule it. null for never."""
+    timezone: str = "UTC"
+    """The schedule's, such as Europe/Berlin."""
+    retrain_share: float = Field(0.05, ge=0)
+    """It retrains once more than this share of the training pairs has changed since the last training."""
+
+    @field_validator("cron")
+    @classmethod
+    def _readable(cls, cron: str | None) -> str | None:
+        try:
+            if cron is not None:
+                CronSim(cron, datetime.now(UTC))
+        except CronSimError as error:
+            raise ValueError(
+                f"this is no cron schedule ({error}). Write five fields, such as '0 2 * * *'"
+            ) from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _known(cls, timezone: str) -> str:
+        try:
+            return ZoneInfo(timezone).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"there is no time zone {timezone!r}. Name one such as Europe/Berlin") from None
 
 
 class Project(Settings):
@@ -52,6 +90,7 @@ class Project(Settings):
     senses: SenseSettings = SenseSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     compare: CompareSettings = CompareSettings()
+    rebuild: RebuildSettings = RebuildSettings()
     execution: ExecutionSettings = ExecutionSettings()
 
     @model_validator(mode="after")

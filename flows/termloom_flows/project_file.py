@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from termloom_data.errors import InputError, check_format
 from termloom_data.formats.lines import read_lines
+from termloom_data.formats.public import PREFIX, public_file
 from termloom_data.presets import with_preset
 from termloom_flows.project import PROJECT_FORMAT, Project
 from termloom_models.senses.settings import BASELINE, PAPER
@@ -100,9 +101,14 @@ def anchor(project: Project, folder: Path) -> Project:
             return str(folder / Path(name).expanduser())
         return str(folder / name) if name and (folder / name / "config.cfg").exists() else name
 
+    def corpus(name: Path) -> list[Path]:
+        return (
+            [public_file(str(name), project.languages)] if str(name).startswith(PREFIX) else _expand(name, folder)
+        )
+
     values = project.model_dump()
     for source in values["sources"]:
-        source["files"] = [path for pattern in source["files"] for path in _expand(pattern, folder)]
+        source["files"] = [path for pattern in source["files"] for path in corpus(pattern)]
     values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
     values["filter"]["exclude"] = [path for pattern in project.filter.exclude for path in _expand(pattern, folder)]
     values["domain"]["like"] = [path for pattern in project.domain.like for path in _expand(pattern, folder)]

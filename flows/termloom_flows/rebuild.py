@@ -2,50 +2,79 @@
 
 import logging
 import time
-from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from prefect import flow
+from prefect import Task, flow
 
+from termloom_data.errors import InputError
 from termloom_data.files import checksum, read_json
 from termloom_data.formats.findings import read_findings
+from termloom_data.formats.lines import require_file
+from termloom_data.formats.public import is_public
 from termloom_data.ingest import short_names
 from termloom_data.languages import Languages
+from termloom_data.stage import PairStage
 from termloom_data.terms.audit import told
 from termloom_data.terms.phrase_pairs import PhraseFinder
 from termloom_data.terms.sightings import SightingFinder
 from termloom_flows import artifacts
 from termloom_flows.builds import Builds, Part
-from termloom_flows.plan import Plan, protect_project
+from termloom_flows.plan import Plan, check_training, protect_project
 from termloom_flows.project import Project
 from termloom_flows.project_file import load_project
+from termloom_flows.renewal import is_due, renew
+from termloom_flows.runs import run_name, running
 from termloom_flows.shards import Shards
 from termloom_tasks import corpus
 from termloom_tasks.cache import Cache
-from termloom_tasks.outcome import CACHED, Stages
+from termloom_tasks.outcome import CACHED, Stages, stage_task
+from termloom_tasks.table import Table
 
 log = logging.getLogger("termloom")
 _SECTIONS = {"languages", "filter", "domain", "similarity", "annotate", "align", "terms", "split"}
 
 
-def _terms(project: Project, plan: Plan, cache: Cache, stages: Stages) -> tuple[Path, Plan]:
-    """The table of every pair, with the terms of those that the filters keep; and the plan that made it."""
+@stage_task("check inputs")
+def _planned(project: Path) -> tuple[Project, Plan]:
+    """A task, so that a download or a shared disk that fails for a moment is tried again."""
+    settings = load_project(project)
+    protect_project(settings, Builds(project).outputs)
+    return settings, Plan.of(settings)
+
+
+def _ingested(project: Project, cache: Cache, stages: Stages) -> Table:
+    languages = project.languages
+    for path in (path for source in project.sources for path in source.files if is_public(path)):
+        stages.run(f"fetch {path.stem}", corpus.fetch_corpus, path, languages)
     sources = [
-        stages.run(f"ingest {s.name}", corpus.ingest_source, cache, s, project.languages, project.filter.repair)
+        stages.run(f"ingest {s.name}", corpus.ingest_source, cache, s, languages, project.filter.repair)
         for s in project.sources
     ]
-    table = stages.run("rules", corpus.apply_rules, cache, sources, project.languages, project.filter)
+    return Table(cache, stages.run("rules", corpus.apply_rules, cache, sources, languages, project.filter))
+
+
+def _terms(project: Project, plan: Plan, table: Table, stages: Stages) -> tuple[Table, Plan]:
+    """The table of every pair, with the terms of those that the filters keep; and the plan that made it."""
+
+    def sifted(label: str, task: Task[..., Any], stage: PairStage | None, *settings: object) -> Table:
+        own = replace(table, stages=(stage,) if stage else ())
+        return replace(table, folder=stages.run(label, task, own, *settings))
+
     if project.domain.keep < 1:
-        table = stages.run("domain filter", corpus.filter_domain, cache, table, project.languages, project.domain)
-    with Shards(cache, stages, project.execution) as shards:
+        table = sifted("domain filter", corpus.filter_domain, None, project.languages, project.domain)
+    with Shards(table.cache, stages, project.execution) as shards:
         if plan.language:
-            table = shards.extend(table, plan.language)
-            table = stages.run("language filter", corpus.filter_language, cache, table, project.filter)
+            shards.extend(table, plan.language)
+            table = sifted("language filter", corpus.filter_language, plan.language, project.filter)
         if plan.one_pass:
-            table = shards.extend(table, plan.annotator)
+            table = shards.extend(shards.extend(table, plan.annotator), plan.one_pass)
+        elif plan.similarity:
+            shards.extend(table, plan.similarity)
         if plan.similarity:
-            table = shards.extend(table, plan.one_pass or plan.similarity)
-            table = stages.run("similarity filter", corpus.filter_similarity, cache, table, project.similarity)
+            scorer = plan.one_pass or plan.similarity
+            table = sifted("similarity filter", corpus.filter_similarity, scorer, project.similarity)
         if plan.one_pass:
             cached = stages.states[plan.one_pass.name] == CACHED
             stages.record(plan.aligner.name, cached, time.monotonic(), ", in similarity's pass")
@@ -55,9 +84,10 @@ def _terms(project: Project, plan: Plan, cache: Cache, stages: Stages) -> tuple[
                 stages.run("tune aligner", corpus.tune_aligner, table, plan.aligner, project.align.tuned)
                 plan = plan.tuned(project)
             table = shards.extend(table, plan.aligner)
-        for stage in (plan.finder, SightingFinder(plan.finder), PhraseFinder(plan.finder)):
-            table = shards.extend(table, stage)
-    return table, plan
+        finders = plan.finder, SightingFinder(plan.finder), PhraseFinder(plan.finder)
+        for stage in finders:
+            shards.extend(table, stage)
+    return replace(table, stages=finders), plan
 
 
 def _changes(builds: Builds, glossary: Path, languages: Languages, stages: Stages) -> Path | None:
@@ -87,39 +117,52 @@ def _inputs(project: Project) -> dict[str, object]:
     return {"sources": sources, "lists": lists, "excluded": list(map(checksum, project.filter.exclude))}
 
 
-@flow(name="termloom-rebuild", flow_run_name="rebuild", persist_result=False)
-def rebuild(project: Path, publish: bool = True) -> Part:
-    """Filter and align the corpus of a project file, and build its glossary and sets."""
-    settings, builds, stages = load_project(project), Builds(project), Stages()
-    protect_project(settings, builds.outputs)
-    plan, cache = Plan.of(settings), builds.cache
-    with builds.locked() if publish else nullcontext():
-        table, plan = _terms(settings, plan, cache, stages)
-        names = [source.name for source in settings.sources]
-        band = settings.similarity if plan.similarity else None
-        spread = stages.run("score distributions", corpus.describe_scores, cache, table, settings.filter, band)
-        table = stages.run("split", corpus.split_corpus, cache, table, names, settings.split)
-        counts = stages.run("term statistics", corpus.count_terms, cache, table)
-        mined = stages.run("glossary", corpus.make_glossary, cache, table, settings.languages, settings.terms)
-        files = {
-            "glossary.tsv": mined / "glossary.tsv",
-            corpus.INCONSISTENT: mined / corpus.INCONSISTENT,
-            "sets": stages.run("sets", corpus.make_sets, cache, table, counts, settings.languages, settings.terms),
-            "rejected.jsonl": table / "rejected.jsonl",
-            corpus.DISTRIBUTIONS: spread / corpus.DISTRIBUTIONS,
-        }
-        if changed := _changes(builds, files["glossary.tsv"], settings.languages, stages):
-            files[corpus.CHANGES] = changed / corpus.CHANGES
-        facts = {
-            "inputs": _inputs(settings),
-            "settings": settings.model_dump(mode="json", include=_SECTIONS),
-            "models": plan.models(),
-            "counts": read_json(table / "summary.json"),
-        }
-        artifacts.show_funnel(facts["counts"])
-        artifacts.show_glossary(files["glossary.tsv"], settings.languages)
-        artifacts.show_inconsistent(read_findings(files[corpus.INCONSISTENT]))
-        part = Part(files, facts, stages.states)
+def _data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -> Part:
+    table, plan = _terms(settings, plan, _ingested(settings, builds.cache, stages), stages)
+    names, languages = [source.name for source in settings.sources], settings.languages
+    band = settings.similarity if plan.similarity else None
+    spread = stages.run("score distributions", corpus.describe_scores, table, settings.filter, band)
+    table = replace(table, folder=stages.run("split", corpus.split_corpus, table, names, settings.split))
+    counts = stages.run("term statistics", corpus.count_terms, table)
+    mined = stages.run("glossary", corpus.make_glossary, table, languages, settings.terms)
+    files = {
+        "glossary.tsv": mined / "glossary.tsv",
+        corpus.INCONSISTENT: mined / corpus.INCONSISTENT,
+        "sets": stages.run("sets", corpus.make_sets, table, counts, languages, settings.terms),
+        "rejected.jsonl": table.folder / "rejected.jsonl",
+        corpus.DISTRIBUTIONS: spread / corpus.DISTRIBUTIONS,
+    }
+    if changed := _changes(builds, files["glossary.tsv"], languages, stages):
+        files[corpus.CHANGES] = changed / corpus.CHANGES
+    facts = {
+        "inputs": _inputs(settings),
+        "settings": settings.model_dump(mode="json", include=_SECTIONS),
+        "models": plan.models(),
+        "counts": read_json(table.folder / "summary.json"),
+    }
+    artifacts.show_funnel(facts["counts"])
+    artifacts.show_glossary(files["glossary.tsv"], languages)
+    artifacts.show_inconsistent(read_findings(files[corpus.INCONSISTENT]))
+    builds.cache.remember("rebuild", stages.folders)
+    return Part(files, facts, stages.states)
+
+
+@flow(name="termloom-rebuild", flow_run_name=run_name("rebuild"), persist_result=False)
+def rebuild(project: Path, publish: bool = True, retrain: bool = False) -> Part:
+    """Filter and align the corpus of a project file, and build its glossary and sets.
+
+    With `retrain`, a model is then trained again if enough pairs have changed. It must score no worse to be kept.
+    """
+    if retrain and not publish:
+        raise InputError("retrain: a rebuild that doesn't publish can't retrain. Turn one of the two off.")
+    builds, stages = Builds(project), Stages()
+    require_file(project)
+    with running(builds, locked=publish, patient=True):
+        (settings, plan), _ = stages.quietly(_planned, project)
+        part = _data(settings, plan, builds, stages)
         if publish:
             builds.publish({"data": part})
+        if retrain and is_due(builds, part.files["sets"], settings):
+            check_training(settings)
+            part.stages = renew(project, settings, part, keep_better=True)
     return part

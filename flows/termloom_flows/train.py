@@ -1,6 +1,5 @@
 """The training flow: from the sets to a model for each method."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 from prefect import flow
@@ -8,7 +7,9 @@ from prefect import flow
 from termloom_data.files import checksum, read_json
 from termloom_flows import artifacts
 from termloom_flows.builds import Builds, Part
+from termloom_flows.downstream import reporting
 from termloom_flows.project_file import load_project
+from termloom_flows.runs import run_name, running
 from termloom_flows.trainer import Trainer
 from termloom_models.methods import METHODS
 from termloom_tasks.models import add_chooser
@@ -27,11 +28,11 @@ def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, objec
     return senses.model_dump() | {"development_accuracy": points[-1]["accuracy"] if points else None}
 
 
-@flow(name="termloom-train", flow_run_name="train", persist_result=False)
+@flow(name="termloom-train", flow_run_name=run_name("train"), persist_result=False)
 def train(project: Path, sets: Path | None = None, publish: bool = True) -> Part:
     """Train the methods that a project file lists, by default on the sets of its current build."""
     settings, builds, stages = load_project(project), Builds(project), Stages()
-    with builds.locked() if publish else nullcontext():
+    with running(builds, locked=publish), reporting(builds) as report:
         sets = sets or builds.part("data").files["sets"]
         trainer = Trainer(settings, builds.cache, sets, stages)
         folders = {method: trainer.model(method) for method in settings.train.methods}
@@ -49,6 +50,9 @@ def train(project: Path, sets: Path | None = None, publish: bool = True) -> Part
         }
         artifacts.show_curves(curves)
         part = Part(folders, facts, stages.states)
+        builds.cache.remember("train", stages.folders)
+        report(part)
         if publish:
             builds.publish({"training": part})
+            builds.note_training(sets)
     return part

@@ -114,6 +114,11 @@ class TrainSettings(Settings):
     """`adam`, as in the papers, or `muon`, with which a small network learns more in each pass."""
     batch_tokens: int = Field(8192, gt=0)
     """Subwords in a batch's longer side, padding included."""
+    accumulate: int = Field(1, ge=1)
+    """Each process adds up the gradients of this many batches for an update."""
+    processes: int = Field(1, ge=1)
+    """Processes that train together through torchrun, one for each GPU. An update takes `accumulate` batches from
+    each, and the model depends on the product alone."""
     # VARCO-MT's noam factor of 1.8, at width 1024 and 4,000 warm-up steps, peaks here.
     learning_rate: float = Field(8.9e-4, gt=0)
     """The peak, reached at the end of the warm-up. For a pretrained model, relative to each tensor's size."""
@@ -144,7 +149,7 @@ class TrainSettings(Settings):
     terms_from: float = Field(0.0, ge=0, lt=1)
     """This share of the epochs comes first with no terms. A small network would lean on them and learn less."""
     validations: int = Field(5, ge=1)
-    """How many times, evenly spaced, the model is scored on the development set and a checkpoint saved."""
+    """How many times, evenly spaced, the model is scored on the development set."""
     dev_sentences: int = Field(1000, ge=1)
     """At most this many development sentences are translated each time."""
     seed: int = Field(1, ge=0)
@@ -194,6 +199,10 @@ class TrainSettings(Settings):
         epochs = self.tuning_epochs or self.epochs / 5
         validations = min(math.ceil(self.validations * epochs / self.epochs), self.validations)
         return self.model_copy(update={"epochs": epochs, "terms_from": 0.0, "validations": validations})
+
+    @property
+    def batches_per_update(self) -> int:
+        return self.processes * self.accumulate
 
     @property
     def shape(self) -> Shape:

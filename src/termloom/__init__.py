@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from termloom.demo import Demo, run_demo
     from termloom.filtering import filter_corpus
     from termloom.mining import mine_glossary
-    from termloom.projects import compare_methods, init_project, run_project
+    from termloom.operating import clean_project, deploy_project, list_builds, roll_back, serve_project
+    from termloom.projects import compare_methods, init_project, rebuild_project, run_project
     from termloom.scoring import score_files
     from termloom.translator import Translator
     from termloom_data.checks import Audit, Finding
@@ -29,7 +30,8 @@ _HOMES = {
     "termloom.demo": ("Demo", "run_demo"),
     "termloom.filtering": ("filter_corpus",),
     "termloom.mining": ("mine_glossary",),
-    "termloom.projects": ("compare_methods", "init_project", "run_project"),
+    "termloom.operating": ("clean_project", "deploy_project", "list_builds", "roll_back", "serve_project"),
+    "termloom.projects": ("compare_methods", "init_project", "rebuild_project", "run_project"),
     "termloom.scoring": ("score_files",),
     "termloom.translator": ("Translator",),
     "termloom_data.checks": ("Audit", "Finding"),
@@ -53,15 +55,21 @@ __all__ = [
     "Unmet",
     "align_corpus",
     "check_corpus",
+    "clean_project",
     "compare_methods",
     "convert_corpus",
     "convert_glossary",
+    "deploy_project",
     "filter_corpus",
     "init_project",
+    "list_builds",
     "mine_glossary",
+    "rebuild_project",
+    "roll_back",
     "run_demo",
     "run_project",
     "score_files",
+    "serve_project",
 ]
 
 

@@ -1,7 +1,7 @@
 """What the public functions take, and how it becomes paths, settings and a table."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -60,15 +60,19 @@ def alignment(preset: str, quality: str | None, tuned: File | None, **changes: A
     return settings
 
 
-def table(
+def shards(
     rows: Iterable[Row], files: Sequence[Path], repair: bool = True, as_written: bool = False
-) -> "pl.DataFrame":
-    """The rows as the table that the stages work on, as one source named after its first file."""
-    import polars as pl
-
+) -> "Iterator[pl.DataFrame]":
+    """The rows as the tables that the stages work on, as one source named after its first file."""
     from termloom_data.ingest import Source, tabulate
 
-    return pl.concat(tabulate(rows, Source(name=files[0].stem, files=tuple(files)), _SHARD, repair, as_written))
+    return tabulate(rows, Source(name=files[0].stem, files=tuple(files)), _SHARD, repair, as_written)
+
+
+def table(rows: Iterable[Row], files: Sequence[Path]) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.concat(shards(rows, files))
 
 
 def warn_of_unusable(rows: Iterable[Row], fate: str) -> None:

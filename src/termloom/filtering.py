@@ -4,25 +4,25 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from termloom.arguments import Corpus, File, given, paths, section, table
+from termloom.arguments import Corpus, File, given, paths, section, shards
 from termloom_data.files import protect_inputs, write_json, write_lines
 from termloom_data.filters.distributions import distributions
 from termloom_data.filters.excluded import exclude as drop_excluded
 from termloom_data.filters.excluded import read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise, write_rejected, write_scores
 from termloom_data.filters.language import LanguageScorer, accept_language, check_detectable
-from termloom_data.filters.rules import FilterSettings, apply_rules
+from termloom_data.filters.quality import corpus_quality
+from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
 from termloom_data.formats.corpus import read_corpus
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
-from termloom_data.stage import extend, live
+from termloom_data.spill import PART_ROWS, Shelf, by_row, spilling_in
+from termloom_data.stage import extend_parts, live
 from termloom_data.text import BREAK_PATTERN
 from termloom_flows.report import write_filter_report
 
 log = logging.getLogger("termloom")
-_LANGUAGE_AT_ONCE = 20_000
-"""The more pairs, the more of their words repeat, and a word is scored once."""
 
 
 def filter_corpus(
@@ -68,20 +68,29 @@ def filter_corpus(
         if not band.min_quality:
             log.info("The cosine alone decides, from %g. --min-quality 0.5 weighs other signs with it.", band.min)
 
-    pairs = drop_excluded(apply_rules(table(rows, files, repair, as_written=True), rules), excluded)
-    if language:
-        pairs = accept_language(extend(pairs, LanguageScorer(languages), _LANGUAGE_AT_ONCE), rules)
-    if band:
-        pairs = accept_similarity(extend(pairs, scorer), band)
+    with spilling_in(folder):
+        parts = Shelf(drop_excluded(own, excluded) for own in rule_parts(shards(rows, files, repair, True), rules))
+        count = sum(map(len, parts))
+        if language:
+            parts = Shelf(
+                accept_language(own, rules) for own in extend_parts(parts, LanguageScorer(languages), PART_ROWS)
+            )
+        if band:
+            scored = Shelf(extend_parts(parts, scorer))
+            quality = corpus_quality(scored, count)
+            parts = Shelf(accept_similarity(own, band, quality) for own in scored)
+        # The filters judge tidy text, but the user gets back what they wrote.
+        written = (own.with_columns(source="source_written", target="target_written") for own in parts)
+        parts = Shelf(by_row((own.drop("source_written", "target_written") for own in written), count))
 
-    # The filters judge tidy text, but the user gets back what they wrote.
-    pairs = pairs.with_columns(source="source_written", target="target_written")
     for side, path in kept.items():
-        write_lines(path, live(pairs)[side].str.replace_all(BREAK_PATTERN, " ").to_list())
-    write_rejected(folder / "rejected.jsonl", pairs)
-    write_scores(folder / "scores.tsv", pairs)
-    summary = summarise(pairs, [files[0].stem])
+        write_lines(
+            path, (t for own in parts for t in live(own)[side].str.replace_all(BREAK_PATTERN, " ").to_list())
+        )
+    write_rejected(folder / "rejected.jsonl", parts)
+    write_scores(folder / "scores.tsv", parts)
+    summary = summarise(parts, [files[0].stem])
     write_json(folder / "summary.json", summary)
-    write_filter_report(folder / "report.html", languages, summary, distributions(pairs, rules, band))
-    require_survivors(pairs)
+    write_filter_report(folder / "report.html", languages, summary, distributions(parts, rules, band))
+    require_survivors(parts)
     return summary

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -21,7 +22,8 @@ from termloom_data.formats.lists import read_words
 from termloom_data.glossary import build_glossary
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
-from termloom_data.stage import extend, live
+from termloom_data.spill import Shelf, in_parts
+from termloom_data.stage import extend_parts, live
 from termloom_data.terms.audit import Inconsistency, changes, inconsistencies, told
 from termloom_data.terms.candidates import CandidateFinder
 from termloom_data.terms.lexicon import load_lexicon
@@ -98,14 +100,18 @@ def mine_glossary(
     else:
         listed = Listed(wanted, pairs["source"], languages.source)
         pairs = pairs_with_terms(pairs, listed)
-    pairs = extend(pairs, annotator)
+    parts = Shelf(extend_parts(Shelf(in_parts([pairs.sort("id") if wanted is None else pairs])), annotator))
     if (quality == "accurate" or tuned) and len(pairs):
-        aligner = tune(aligner, lambda: word_pairs(pairs), settings.tuned)
-    pairs = extend(pairs, aligner)
+        aligner = tune(aligner, lambda: chain.from_iterable(map(word_pairs, parts)), settings.tuned)
+    parts = Shelf(extend_parts(parts, aligner))
     if wanted is None:
-        senses = verdicts.apply(build_glossary(extend(pairs, SightingFinder(finder)), languages, terms))
+        parts = Shelf(
+            own.select("source", "target", "sightings") for own in extend_parts(parts, SightingFinder(finder))
+        )
+        senses = verdicts.apply(build_glossary(parts, languages, terms))
     else:
-        senses = verdicts.apply_to_listed(wanted, look_up(pairs, wanted, listed, languages, settings.cut))
+        found_senses = look_up(pl.concat(parts), wanted, listed, languages, settings.cut)
+        senses = verdicts.apply_to_listed(wanted, found_senses)
         found = {sense.source for sense in senses}
         if missing := [term for term in wanted if term not in found]:
             log.warning("%s: no translation was found for %d terms: %s", only, len(missing), "; ".join(missing))

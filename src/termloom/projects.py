@@ -1,4 +1,4 @@
-"""`termloom init`, `termloom run` and `termloom compare`."""
+"""`termloom init`, `termloom run`, `termloom rebuild` and `termloom compare`."""
 
 import logging
 from collections.abc import Mapping
@@ -9,11 +9,12 @@ from termloom.arguments import Corpus, File, given, paths
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
 from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.public import PREFIX, is_public
 from termloom_data.formats.review import start_review
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset, overlay
 from termloom_flows.builds import Builds
-from termloom_flows.launch import launch, launch_comparison
+from termloom_flows.launch import launch, launch_comparison, launch_rebuild
 from termloom_flows.plan import check_inputs, protect_project
 from termloom_flows.project_file import anchor, validate_project
 from termloom_flows.project_template import project_lines
@@ -31,11 +32,15 @@ REVIEW_FILE = "review.tsv"
 _HELD_OUT = 1000
 """The sentences to aim at for each held-out set, within `_LARGEST_SHARE`."""
 _LARGEST_SHARE = 0.05
+_PUBLIC_ROWS = 1_000_000
+"""Taken for the size of a corpus that is yet to be fetched."""
 _T5_TARGETS = ("de", "fr", "ro")
 
 
 def _name(path: File, folder: Path) -> str:
     """Relative for a file inside the project and absolute for one outside, so that the project can move."""
+    if str(path).startswith(PREFIX):
+        return str(path)
     whole = Path(path).parent.resolve() / Path(path).name
     return str(whole.relative_to(folder.resolve()) if whole.is_relative_to(folder.resolve()) else whole)
 
@@ -57,6 +62,28 @@ def _apply(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any
     return values
 
 
+def source_name(path: Path) -> str:
+    """A public corpus has its whole id."""
+    return str(path).removeprefix(PREFIX) if str(path).startswith(PREFIX) else path.stem
+
+
+def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
+    """The paper's data is taken where no corpus is given."""
+    paper = read_recipe(recipe) if recipe else {}
+    sources, languages = paper.pop("sources", []), paper.pop("languages", {})
+    if not values["sources"]:
+        if not recipe:
+            raise InputError(
+                "No corpus was given. Name one bilingual file or two line-aligned files, or a --recipe."
+            )
+        if {*languages.values()} != {*values["languages"].values()}:
+            raise InputError(
+                f"--recipe: its data is in {' and '.join(languages.values())}. Use those, or name a corpus."
+            )
+        paper["sources"] = sources
+    return overlay(values, paper)
+
+
 def init_project(
     folder: File,
     corpus: Corpus | Mapping[str, Corpus],
@@ -76,14 +103,14 @@ def init_project(
 
     `corpus` may be several, by name. `settings` sets any others, by dotted names such as `train.epochs`.
     `exclude` names test sets to keep out of training. `recipe` takes a paper's full-size settings: `varco-mt` or
-    `d-lcnmt`. An empty `review.tsv` is written too.
+    `d-lcnmt`, and with an empty `corpus` its public data too. An empty `review.tsv` is written too.
     """
     folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
     path = folder / PROJECT_FILE
     if path.exists():
         raise InputError(f"{path}: it exists already. Edit it, or choose another folder.")
     if not isinstance(corpus, Mapping):
-        corpus = {next((file.stem for file in paths(corpus)), "corpus"): corpus}
+        corpus = {source_name(paths(corpus)[0]): corpus} if paths(corpus) else {}
     lists = given(glossary=glossary, titles=titles, idioms=idioms)
     values: dict[str, Any] = {
         "preset": choose_preset(preset),
@@ -94,12 +121,14 @@ def init_project(
         "filter": {"exclude": [_name(file, folder) for file in paths(exclude)]},
         "terms": {name: _name(file, folder) for name, file in lists.items()},
     }
-    values = _apply(overlay(values, read_recipe(recipe) if recipe else {}), settings)
+    values = _apply(_with_recipe(values, recipe), settings)
     project = anchor(validate_project(values, "--set"), folder.resolve())
     protect_project(project, Builds(path).outputs)
     check_inputs(project)
 
-    rows = sum(1 for s in project.sources if s.role == "train" for _ in read_corpus(s.files, languages))
+    training = [source.files for source in project.sources if source.role == "train"]
+    public = any(is_public(path) for files in training for path in files)
+    rows = _PUBLIC_ROWS if public else sum(1 for files in training for _ in read_corpus(files, languages))
     if not rows:
         raise InputError(
             f"{project.sources[0].files[0]}: the corpus has no rows. Check that it is the one you meant."
@@ -123,16 +152,27 @@ def init_project(
     return path
 
 
-def _project_file(project: File) -> Path:
+def project_file(project: File) -> Path:
     return Path(project, PROJECT_FILE) if Path(project).is_dir() else Path(project)
 
 
-def run_project(project: File, until: Literal["glossary"] | None = None) -> "RunResult":
+def run_project(
+    project: File, until: Literal["glossary"] | None = None, *, keep_better: bool = False
+) -> "RunResult":
     """Run the flows on a project file (or its folder), and leave the outputs beside it.
 
+    With `keep_better`, the current model stays if the new one scores worse on the development set.
     Shards run in new processes, so a script must call this under `if __name__ == "__main__":`.
     """
-    return launch(_project_file(project), until)
+    return launch(project_file(project), until, keep_better)
+
+
+def rebuild_project(project: File) -> "RunResult":
+    """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model.
+
+    As with `run_project`, a script must call this under `if __name__ == "__main__":`.
+    """
+    return launch_rebuild(project_file(project))
 
 
 def compare_methods(project: File) -> "Comparison":
@@ -140,4 +180,4 @@ def compare_methods(project: File) -> "Comparison":
 
     As with `run_project`, a script must call this under `if __name__ == "__main__":`.
     """
-    return launch_comparison(_project_file(project))
+    return launch_comparison(project_file(project))

@@ -2,12 +2,13 @@
 
 pairs/<stage>/<key>/<checksum>.parquet    results for single pairs, by their id
 steps/<stage>/<key>/                      a whole-corpus step's files, with their checksums
-work/                                     shards on their way to a worker; checkpoints
+work/                                     shards on their way to a worker; spilled tables; checkpoints
+used/<flow>.json                          the steps of each flow's last run
 """
 
 import logging
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from termloom_data.files import aside, checksum, checksums, fingerprint, read_json, write_json
+from termloom_data.spill import spilling_in
 from termloom_data.stage import PairStage, stage_key
 
 log = logging.getLogger("termloom")
@@ -63,7 +65,7 @@ class Cache:
             return folder, True
         if folder.exists():
             log.warning("%s: its cached result is damaged, and is computed again.", name)
-        with aside(folder) as draft:
+        with aside(folder) as draft, spilling_in(self.scratch):
             draft.mkdir()
             build(draft)
             seal(draft)
@@ -72,13 +74,38 @@ class Cache:
     def work(self, name: str) -> Path:
         return self.root / "work" / name
 
+    @property
+    def scratch(self) -> Path:
+        return self.work("spill")
+
+    def remember(self, flow: str, folders: Iterable[Path]) -> None:
+        """Note the steps that a flow used, which cleaning spares."""
+        steps = [f"{own.parent.name}/{own.name}" for own in folders if own.parent.parent == self.root / "steps"]
+        write_json(self.root / "used" / f"{flow}.json", steps)
+
+    def unused(self) -> list[Path]:
+        """The steps that their flows have moved on from, and the tables that an earlier release kept of pairs."""
+        used = {step for path in self.root.glob("used/*.json") for step in read_json(path)}
+        kinds = {step.partition("/")[0] for step in used} | {path.name for path in self.root.glob("pairs/*")}
+        steps = self.root.glob("steps/*/*")
+        return [own for own in steps if own.parent.name in kinds and f"{own.parent.name}/{own.name}" not in used]
+
+    def leftovers(self) -> list[Path]:
+        """What a killed run was writing."""
+        drafts = ("steps/*/.*.draft", "pairs/*/*/.*.draft", "work/.*.draft", "used/.*.draft", "work/spill/*")
+        return [path for pattern in drafts for path in self.root.glob(pattern)]
+
     def _pairs(self, stage: PairStage) -> Path:
         return self.root / "pairs" / stage.name / fingerprint([CACHE_FORMAT, stage_key(stage)])
+
+    def stored(self, stage: PairStage) -> list[Path]:
+        """The files of the stage's results, once `parts` has checked them."""
+        return sorted(self._pairs(stage).glob("*.parquet"))
 
     def parts(self, stage: PairStage) -> list[Path]:
         """The stage's stored results. A damaged file is removed, which makes its pairs new again."""
         parts = []
-        for path in sorted(self._pairs(stage).glob("*.parquet")):
+        for path in self.stored(stage):
             if checksum(path) == path.stem:
                 parts.append(path)
             else:

@@ -1,7 +1,10 @@
-"""The tasks that work on the whole corpus. Each takes and gives a folder in the cache."""
+"""The tasks that work on the whole corpus. Each gives a folder in the cache."""
 
+import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -16,48 +19,60 @@ from termloom_data.filters.distributions import DISTRIBUTIONS_FORMAT, distributi
 from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise, write_rejected
 from termloom_data.filters.language import accept_language
-from termloom_data.filters.similarity import SimilaritySettings, accept_similarity
+from termloom_data.filters.quality import corpus_quality
+from termloom_data.filters.similarity import FOR_QUALITY, SimilaritySettings, accept_similarity
+from termloom_data.formats import public
 from termloom_data.formats.corpus import read_corpus
 from termloom_data.formats.findings import write_findings
 from termloom_data.formats.glossary import read_glossary, write_glossary
 from termloom_data.languages import Languages
-from termloom_data.stage import live
+from termloom_data.spill import Parts, by_row
 from termloom_data.terms import audit, statistics
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.verdicts import Verdicts
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import Outcome, reused, stage_task, step
-from termloom_tasks.pairs import PAIRS
+from termloom_tasks.table import Table, part_name, write_parts
 
 log = logging.getLogger("termloom")
-STATISTICS = "statistics.parquet"
 DISTRIBUTIONS = "distributions.json"
 CHANGES = "glossary-changes.tsv"
 INCONSISTENT = "inconsistent.tsv"
 _INGEST_SHARD = 100_000
-_UNUSED_AFTER_TERMS = ("source_analysis", "target_analysis", "links")
-_TERMS = ("candidates", "features", "sightings", "phrases")
+_KEPT = pl.col("reason").is_null()
 
 
-def _training(table: Path) -> pl.DataFrame:
-    return live(pl.read_parquet(table / PAIRS).drop("phrases")).filter(pl.col("split") == "train")
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Python's collector would walk the lemma dictionaries again and again, as millions of terms pass."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
-def _sift(cache: Cache, name: str, inputs: list[object], sifted: Callable[[], pl.DataFrame]) -> Outcome:
+def _sift(cache: Cache, name: str, inputs: list[object], sifted: Callable[[], Parts]) -> Outcome:
     def build(folder: Path) -> None:
-        pairs = sifted()
-        require_survivors(pairs)
-        pairs.write_parquet(folder / PAIRS)
+        write_parts(folder, sifted())
+        require_survivors(Table(cache, folder).parts())
 
     return step(cache, name, [rules.VERSION, *inputs], build)
+
+
+@stage_task("fetch")
+def fetch_corpus(path: Path, languages: Languages) -> Outcome:
+    if public.is_fetched(path):
+        return reused(path)
+    public.fetch(path, languages)
+    return path
 
 
 @stage_task("ingest")
 def ingest_source(cache: Cache, source: ingest.Source, languages: Languages, repair: bool) -> Outcome:
     def build(folder: Path) -> None:
-        shards = ingest.tabulate(read_corpus(source.files, languages), source, _INGEST_SHARD, repair)
-        for number, shard in enumerate(shards):
-            shard.write_parquet(folder / f"{number:06}.parquet")
+        write_parts(folder, ingest.tabulate(read_corpus(source.files, languages), source, _INGEST_SHARD, repair))
 
     names = list(ingest.short_names(source.files).values())
     return step(cache, "ingest", [ingest.VERSION, source, names, languages, repair], build)
@@ -67,90 +82,94 @@ def ingest_source(cache: Cache, source: ingest.Source, languages: Languages, rep
 def apply_rules(
     cache: Cache, sources: list[Path], languages: Languages, settings: rules.FilterSettings
 ) -> Outcome:
-    def sifted() -> pl.DataFrame:
-        shards = [shard for source in sources for shard in sorted(source.glob("*.parquet"))]
-        pairs = rules.apply_rules(pl.read_parquet(shards), settings)
-        return exclude(pairs, read_excluded(settings.exclude, languages))
+    def sifted() -> Parts:
+        shards = (shard for source in sources for shard in Table(cache, source).parts())
+        keys = read_excluded(settings.exclude, languages)
+        return (exclude(part, keys) for part in rules.rule_parts(shards, settings))
 
     return _sift(cache, "rules", [sources, settings], sifted)
 
 
 @stage_task("domain filter")
-def filter_domain(cache: Cache, table: Path, languages: Languages, settings: domain.DomainSettings) -> Outcome:
-    def sifted() -> pl.DataFrame:
-        return domain.select_in_domain(pl.read_parquet(table / PAIRS), settings, languages)
+def filter_domain(table: Table, languages: Languages, settings: domain.DomainSettings) -> Outcome:
+    def sifted() -> Parts:
+        return domain.select_in_domain(table.parts(), settings, languages)
 
-    return _sift(cache, "domain-filter", [domain.VERSION, table / PAIRS, settings], sifted)
+    return _sift(table.cache, "domain-filter", [domain.VERSION, table.identity(), settings], sifted)
 
 
 @stage_task("language filter")
-def filter_language(cache: Cache, table: Path, settings: rules.FilterSettings) -> Outcome:
-    pairs = table / PAIRS
-    return _sift(
-        cache, "language-filter", [pairs, settings], lambda: accept_language(pl.read_parquet(pairs), settings)
-    )
+def filter_language(table: Table, settings: rules.FilterSettings) -> Outcome:
+    def sifted() -> Parts:
+        return (accept_language(part, settings) for part in table.parts("language_doubt"))
+
+    return _sift(table.cache, "language-filter", [table.identity(), settings], sifted)
 
 
 @stage_task("similarity filter")
-def filter_similarity(cache: Cache, table: Path, settings: SimilaritySettings) -> Outcome:
-    pairs = table / PAIRS
-    inputs = [pairs, settings.min, settings.max, settings.min_quality]
-    return _sift(cache, "similarity-filter", inputs, lambda: accept_similarity(pl.read_parquet(pairs), settings))
+def filter_similarity(table: Table, settings: SimilaritySettings) -> Outcome:
+    def sifted() -> Parts:
+        quality = corpus_quality(table.parts("similarity", *FOR_QUALITY, where=_KEPT), table.rows)
+        return (accept_similarity(part, settings, quality) for part in table.parts("similarity"))
+
+    inputs = [table.identity(), settings.min, settings.max, settings.min_quality]
+    return _sift(table.cache, "similarity-filter", inputs, sifted)
 
 
 @stage_task("score distributions")
-def describe_scores(
-    cache: Cache, table: Path, settings: rules.FilterSettings, band: SimilaritySettings | None
-) -> Outcome:
+def describe_scores(table: Table, settings: rules.FilterSettings, band: SimilaritySettings | None) -> Outcome:
     def build(folder: Path) -> None:
-        pairs = pl.scan_parquet(table / PAIRS).drop(*_UNUSED_AFTER_TERMS, *_TERMS)
-        write_json(folder / DISTRIBUTIONS, distributions(pairs.collect(), settings, band))
+        write_json(folder / DISTRIBUTIONS, distributions(table.parts(), settings, band))
 
-    inputs = [rules.VERSION, DISTRIBUTIONS_FORMAT, table / PAIRS, settings, band and (band.min, band.min_quality)]
-    return step(cache, "score-distributions", inputs, build)
+    inputs = [rules.VERSION, DISTRIBUTIONS_FORMAT, table.files, settings, band and (band.min, band.min_quality)]
+    return step(table.cache, "score-distributions", inputs, build)
 
 
 @stage_task("tune aligner")
-def tune_aligner(table: Path, aligner: Aligner, path: Path) -> Outcome:
+def tune_aligner(table: Table, aligner: Aligner, path: Path) -> Outcome:
     """The file is the user's and stays as it is, so that a changed corpus doesn't change every pair's links."""
     if aligner.lens:
         return reused(path)
-    tune(aligner, lambda: word_pairs(live(pl.read_parquet(table / PAIRS)).filter(pl.col("role") == "train")), path)
+    training = table.parts(*aligner.needs, where=_KEPT & (pl.col("role") == "train"))
+    tune(aligner, lambda: chain.from_iterable(map(word_pairs, training)), path)
     return path
 
 
 @stage_task("split")
-def split_corpus(cache: Cache, table: Path, names: list[str], settings: split.SplitSettings) -> Outcome:
+def split_corpus(table: Table, names: list[str], settings: split.SplitSettings) -> Outcome:
     """Also writes the account of every pair, which is complete only now."""
 
     def build(folder: Path) -> None:
-        pairs = split.split_pairs(pl.read_parquet(table / PAIRS).drop(_UNUSED_AFTER_TERMS), settings)
-        require_survivors(pairs)
-        pairs.write_parquet(folder / PAIRS)
-        write_rejected(folder / "rejected.jsonl", pairs)
-        write_json(folder / "summary.json", summarise(pairs, names))
+        write_parts(folder, split.split_parts(table.parts(), settings))
+        own = Table(table.cache, folder)
+        require_survivors(own.parts())
+        write_rejected(folder / "rejected.jsonl", by_row(own.parts(where=~_KEPT), own.rows))
+        write_json(folder / "summary.json", summarise(own.parts(), names))
 
-    return step(cache, "split", [split.VERSION, table / PAIRS, names, settings], build)
+    return step(table.cache, "split", [split.VERSION, table.files, names, settings], build)
 
 
 @stage_task("term statistics")
-def count_terms(cache: Cache, table: Path) -> Outcome:
-    def build(folder: Path) -> None:
-        statistics.term_statistics(_training(table)).write_parquet(folder / STATISTICS)
+def count_terms(table: Table) -> Outcome:
+    """A file for each part that has n-grams."""
 
-    return step(cache, "term-statistics", [statistics.VERSION, table / PAIRS], build)
+    def build(folder: Path) -> None:
+        for number, own in statistics.term_statistics(table.parts("features", where=_KEPT)):
+            own.write_parquet(folder / part_name(number))
+
+    return step(table.cache, "term-statistics", [statistics.VERSION, table.identity()], build)
 
 
 @stage_task("glossary")
-def make_glossary(cache: Cache, table: Path, languages: Languages, settings: TermSettings) -> Outcome:
+def make_glossary(table: Table, languages: Languages, settings: TermSettings) -> Outcome:
+    @_collecting_rarely()
     def build(folder: Path) -> None:
-        senses = Verdicts.of(settings, languages).apply(
-            glossary.build_glossary(_training(table), languages, settings)
-        )
+        training = table.parts("sightings", where=_KEPT & (pl.col("split") == "train"))
+        senses = Verdicts.of(settings, languages).apply(glossary.build_glossary(training, languages, settings))
         write_glossary(folder / "glossary.tsv", senses)
         write_findings(folder / INCONSISTENT, audit.Inconsistency._fields, audit.inconsistencies(senses))
 
-    return step(cache, "glossary", [glossary.identity(), table / PAIRS, languages, settings], build)
+    return step(table.cache, "glossary", [glossary.identity(), table.identity(), languages, settings], build)
 
 
 @stage_task("glossary changes")
@@ -167,10 +186,15 @@ def compare_glossaries(cache: Cache, before: Path, after: Path, languages: Langu
 
 
 @stage_task("sets")
-def make_sets(cache: Cache, table: Path, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
-    def build(folder: Path) -> None:
-        pairs = pl.read_parquet(table / PAIRS).drop("sightings")
-        sets.write_sets(folder, pairs.drop("phrases"), pl.read_parquet(counts / STATISTICS), languages, settings)
-        sets.write_simulated(folder, pairs, languages, settings)
+def make_sets(table: Table, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
+    def counted(number: int) -> pl.DataFrame:
+        path = counts / part_name(number)
+        return pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame(schema=statistics.SCHEMA)
 
-    return step(cache, "sets", [sets.VERSION, table / PAIRS, counts, languages, settings], build)
+    @_collecting_rarely()
+    def build(folder: Path) -> None:
+        parts = enumerate(table.parts("candidates", "features", where=_KEPT))
+        sets.write_sets(folder, ((part, counted(number)) for number, part in parts), languages, settings)
+        sets.write_simulated(folder, table.parts("phrases", where=_KEPT), languages, settings)
+
+    return step(table.cache, "sets", [sets.VERSION, table.identity(), counts, languages, settings], build)

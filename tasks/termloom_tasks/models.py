@@ -1,15 +1,20 @@
 """The tasks of training and evaluation. torch is imported only when there is work to do."""
 
+import logging
 import shutil
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+
+from filelock import FileLock
 
 from termloom_data.alignment.aligner import AlignSettings
 from termloom_data.alignment.on_demand import OnDemand
 from termloom_data.encoders.hub import find_model
+from termloom_data.errors import InputError
 from termloom_data.files import remove, write_json
 from termloom_data.formats.constraints import constraints_file
-from termloom_data.formats.sets import read_set
+from termloom_data.formats.sets import stream_set
 from termloom_data.languages import Languages
 from termloom_models import subwords
 from termloom_models.foundation import Foundation
@@ -20,15 +25,18 @@ from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSet
 from termloom_tasks.cache import CHECKSUMS, Cache
 from termloom_tasks.outcome import Outcome, stage_task, step
 
+log = logging.getLogger("termloom")
 TRAIN_VERSION = 3
 CHOOSER_VERSION = 1
 EVALUATE_VERSION = 3
+_SUBWORD_PAIRS = 500_000
+"""The sample that subwords are learned from."""
 
 
 @stage_task("subwords")
 def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: SubwordSettings) -> Outcome:
     def build(folder: Path) -> None:
-        pairs = ((example.source, example.target) for example in read_set(sets, "train", 1))
+        pairs = ((e.source, e.target) for e in stream_set(sets, "train", 1, range(_SUBWORD_PAIRS)))
         subwords.Subwords.learn(pairs, languages, settings).save(folder)
 
     return step(cache, "subwords", [subwords.VERSION, sets / "train.mode1.parquet", languages, settings], build)
@@ -36,7 +44,7 @@ def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: Sub
 
 def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
     """The files and the settings that the method's training depends on."""
-    unused = {"methods", "pretrained", "tuning_epochs"}
+    unused = {"methods", "pretrained", "tuning_epochs", "processes", "accumulate"}
     if method.network != "vecconst":
         unused.add("integrity_weight")
     if method.network == "plain":
@@ -51,7 +59,17 @@ def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object
     else:
         files += [constraints_file(sets, "train"), constraints_file(sets, "dev")]
     terms = settings.terms_for(method) if method.uses_terms else None
-    return [files, settings.model_dump(exclude=unused) | {"terms": terms}]
+    together = {"batches": settings.batches_per_update} if settings.batches_per_update > 1 else {}
+    return [files, settings.model_dump(exclude=unused) | {"terms": terms} | together]
+
+
+def _resumable(cache: Cache, name: str, inputs: object, build: Callable[[Path, Path], None]) -> Outcome:
+    """A step with a checkpoint. The training that a killed run had launched may still be writing that."""
+    checkpoint = cache.work(f"checkpoint-{cache.place(name, inputs).name}.safetensors")
+    with FileLock(cache.work("training.lock")):
+        outcome = step(cache, name, inputs, lambda folder: build(folder, checkpoint))
+        remove(checkpoint)
+    return outcome
 
 
 @stage_task("train")
@@ -77,25 +95,23 @@ def train_model(
         segment_chinese,
         _read_by(METHODS[method], sets, settings),
     ]
-    checkpoint = cache.work(f"checkpoint-{cache.place('train', inputs).name}.safetensors")
 
-    def build(folder: Path) -> None:
-        from termloom_models.training.loop import train
-        from termloom_models.training.start import from_baseline, from_nothing, from_pretrained
+    def build(folder: Path, checkpoint: Path) -> None:
+        from termloom_models.training.job import Job
 
-        if baseline:
-            model = from_baseline(method, baseline, settings)
-        elif isinstance(start, Path):
-            model = from_nothing(method, subwords.Subwords.load(start, languages, segment_chinese), settings)
-        else:
-            model = from_pretrained(method, start, sets, languages, settings)
-        position = train(model, sets, settings, checkpoint)
-        model.save(folder / "model")
-        write_json(folder / "curve.json", asdict(position))
+        Job(
+            method=method,
+            sets=sets,
+            languages=languages,
+            settings=settings,
+            subwords=start if isinstance(start, Path) else None,
+            segment_chinese=segment_chinese,
+            baseline=baseline,
+            checkpoint=checkpoint,
+            out=folder,
+        ).run()
 
-    outcome = step(cache, "train", inputs, build)
-    remove(checkpoint)
-    return outcome
+    return _resumable(cache, "train", inputs, build)
 
 
 @stage_task("chooser")
@@ -114,9 +130,8 @@ def train_chooser(
         encoder = start or find_model(senses.encoder, "senses.encoder").identity()
         shared = _read_by(METHODS["baseline"], sets, settings.model_copy(update={"epochs": senses.epochs}))
         inputs += [constraints_file(sets, "dev"), encoder, segment_chinese, senses, shared]
-    checkpoint = cache.work(f"checkpoint-{cache.place('chooser', inputs).name}.safetensors")
 
-    def build(folder: Path) -> None:
+    def build(folder: Path, checkpoint: Path) -> None:
         from termloom_models.model import SENSES, Model
         from termloom_models.senses.training import train_stage1, untrained
 
@@ -130,9 +145,7 @@ def train_chooser(
             write_json(folder / "curve.json", asdict(train_stage1(chooser, sets, settings, checkpoint)))
         chooser.save(folder / SENSES)
 
-    outcome = step(cache, "chooser", inputs, build)
-    remove(checkpoint)
-    return outcome
+    return _resumable(cache, "chooser", inputs, build)
 
 
 @stage_task("add chooser")
@@ -160,3 +173,27 @@ def evaluate_model(
 
     inputs = [EVALUATE_VERSION, model, sorted(sets.glob("test.*")), settings, align]
     return step(cache, "evaluate", inputs, build)
+
+
+@stage_task("development score")
+def score_on_development(
+    cache: Cache, model: Path, sets: Path, languages: Languages, settings: EvaluateSettings, sentences: int
+) -> Outcome:
+    """Gives `score.json`: null for a model that is damaged or translates other languages."""
+
+    def build(folder: Path) -> None:
+        from termloom_models.evaluation import development_score
+        from termloom_models.model import Model
+
+        try:
+            own = Model.load(model)
+        except InputError as error:
+            log.warning("%s", error)
+            own = None
+        suits = own and own.card.languages == languages
+        write_json(
+            folder / "score.json", development_score(own, sets, settings, sentences) if own and suits else None
+        )
+
+    inputs = [EVALUATE_VERSION, model, sorted(sets.glob("dev.*")), languages, settings, sentences]
+    return step(cache, "development-score", inputs, build)

@@ -1,59 +1,67 @@
-"""The tasks of the stages that work pair by pair: find the new pairs, compute their shards, gather all."""
+"""The tasks of the stages that work pair by pair: find the new pairs, and compute their shards."""
 
 import math
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 from prefect.states import State
 
 from termloom_data.files import remove
-from termloom_data.stage import PairStage, attach, live, stage_key
+from termloom_data.spill import Shelf, in_parts, spilling_in
+from termloom_data.stage import PairStage, live
 from termloom_tasks.cache import Cache
-from termloom_tasks.outcome import Outcome, reused, stage_task, step
+from termloom_tasks.outcome import reused, stage_task
+from termloom_tasks.table import Results, Table
 
-PAIRS = "pairs.parquet"
 _SMALLEST_SHARD = 300
 """Fewer pairs than this aren't worth another worker's loading a model."""
+_ONE_AT_A_TIME = threading.Lock()
+"""A Dask worker may have several threads, but they would share one model and one tokenizer."""
 
 
-@stage_task("find new pairs", "{stage.name}: find new pairs")
+def _new_pairs(stage: PairStage, table: Table) -> Iterator[pl.DataFrame]:
+    stored = Results(table.cache.parts(stage))
+    for part in table.parts():
+        pairs = live(part).unique("id", keep="first", maintain_order=True)
+        yield pairs.join(stored.read(pairs["id"]), on="id", how="anti", maintain_order="left")
+
+
+@stage_task("find new pairs", "{stage.name}")
 def find_new_pairs(
-    cache: Cache, stage: PairStage, table: Path, shard_size: int, workers: int
+    stage: PairStage, table: Table, shard_size: int, workers: int
 ) -> dict[str, int] | State[dict[str, int]]:
     """Write shards of the pairs that have no stored result. Returns each shard's path and size."""
-    pairs = live(pl.read_parquet(table / PAIRS, columns=["id", "reason", *stage.needs])).unique("id").sort("id")
-    if parts := cache.parts(stage):
-        pairs = pairs.join(pl.read_parquet(parts, columns=["id"]), on="id", how="anti", maintain_order="left")
-    folder = cache.work(stage.name)
+    folder = table.cache.work(stage.name)
     remove(folder)
-    if pairs.is_empty():
-        return reused({})
+    with spilling_in(table.cache.scratch):
+        new = Shelf(_new_pairs(stage, table))
+        if not (total := sum(map(len, new))):
+            return reused({})
     # A multiple of the workers, all of one size, so that they finish together.
-    count = workers * math.ceil(len(pairs) / (shard_size * workers))
-    size = min(shard_size, max(math.ceil(len(pairs) / count), _SMALLEST_SHARD))
+    count = workers * math.ceil(total / (shard_size * workers))
+    size = min(shard_size, max(math.ceil(total / count), _SMALLEST_SHARD))
     folder.mkdir(parents=True)
-    shards = {}
-    for number, shard in enumerate(pairs.iter_slices(size), 1):
+    view, shards = table.parts(*stage.needs), {}
+    for number, shard in enumerate(
+        in_parts((view.extended(own).select("id", *stage.needs) for own in new), size), 1
+    ):
         path = folder / f"{number}.parquet"
         shard.write_parquet(path)
         shards[str(path)] = len(shard)
     return shards
 
 
-@stage_task("compute shard", "{stage.name}: shard {shard.stem}")
-def compute_shard(cache: Cache, stage: PairStage, shard: Path) -> int:
-    pairs = pl.read_parquet(shard)
-    cache.store(stage, stage(pairs).with_columns(pairs["id"]))
-    shard.unlink()
+def _compute(cache: Cache, stage: PairStage, shard: Path) -> int:
+    """Apart from its task, whose own body and globals are pickled on the way to a worker."""
+    with _ONE_AT_A_TIME:
+        pairs = pl.read_parquet(shard, glob=False)
+        cache.store(stage, stage(pairs).with_columns(pairs["id"]))
     return len(pairs)
 
 
-@stage_task("gather", "{stage.name}")
-def gather(cache: Cache, stage: PairStage, table: Path) -> Outcome:
-    """The table with the stage's stored columns added."""
-
-    def build(folder: Path) -> None:
-        results = pl.read_parquet(cache.parts(stage))
-        attach(pl.read_parquet(table / PAIRS), results).write_parquet(folder / PAIRS)
-
-    return step(cache, stage.name, [stage_key(stage), table / PAIRS], build)
+@stage_task("compute shard", "{stage.name}: shard {shard.stem}")
+def compute_shard(cache: Cache, stage: PairStage, shard: Path) -> int:
+    """It may run twice, if a worker dies."""
+    return _compute(cache, stage, shard)

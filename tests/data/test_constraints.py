@@ -7,10 +7,10 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
+import toy
 from termloom_data.filters.domain import DomainSettings, select_in_domain
 from termloom_data.languages import Languages
 from termloom_data.terms.constraints import Phrase, draw_constraints
-from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.phrase_pairs import phrase_pairs
 from termloom_data.terms.spans import AlignedPair
 from termloom_data.terms.term import Term
@@ -61,7 +61,7 @@ def test_drawn_constraints_are_closed_under_the_links_and_never_overlap(links, s
 
 def test_the_inventory_folds_case_and_offers_every_sense():
     seen = [("Hund", "Dog", 0), ("Hund", "Dog", 0), ("hund", "dog", 4), ("Hund", "hound", 4), ("Ball", "ball", 4)]
-    inventory = Inventory.of(Phrase(source, target, 0, start, 1) for source, target, start in seen)
+    inventory = toy.inventory([Phrase(source, target, 0, start, 1) for source, target, start in seen])
     assert list(inventory.rows()) == [("ball", "ball", 1), ("hund", "dog", 3), ("hund", "hound", 1)]
     assert inventory.offer(Term("Hund", "puppy", start=4)).senses == ("dog", "hound", "puppy")
     assert inventory.offer(Term("Hund", "hound", start=0)).senses == ("Dog", "Hound")
@@ -82,7 +82,7 @@ def test_selection_keeps_the_pairs_that_share_the_samples_rarer_ngrams(tmp_path)
     pairs = pairs.with_columns(id="source", reason=pl.lit(None, pl.String))
 
     def kept(**settings):
-        found = select_in_domain(pairs, DomainSettings(**settings), LANGUAGES)
+        found = pl.concat(select_in_domain([pairs], DomainSettings(**settings), LANGUAGES))
         assert set(found["reason"]) == {None, "out_of_domain"}
         return found["reason"].is_null().arg_true().to_list()
 

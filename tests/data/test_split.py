@@ -4,11 +4,15 @@ from hypothesis import strategies as st
 
 import toy
 from tables import table
-from termloom_data.split import SplitSettings, split_pairs
+from termloom_data.split import SplitSettings, split_parts
 from termloom_data.stage import live
 
 SENTENCES = st.builds(str.__add__, st.sampled_from([*"abcdefgABCDEFG"]), st.sampled_from(["", ".", " !"]))
 SHARES = SplitSettings(dev_share=0.2, test_share=0.2)
+
+
+def split_pairs(pairs, settings):
+    return pl.concat(split_parts(list(pairs.iter_slices(70)), settings))
 
 
 def places(pairs):

@@ -90,7 +90,7 @@ def test_mode_3_is_a_seeded_draw_of_at_most_ten(tmp_path):
     pairs = mined([row], EN_DE).with_columns(split=pl.lit("train"))
 
     def drawn(**settings):
-        write_sets(tmp_path, pairs, term_statistics(pairs), EN_DE, TermSettings(**settings))
+        write_sets(tmp_path, [(pairs, dict(term_statistics([pairs]))[0])], EN_DE, TermSettings(**settings))
         return [term.source for term in read_set(tmp_path, "train", 3)[0].terms]
 
     assert len(drawn()) == 10
@@ -102,7 +102,7 @@ def test_held_out_sets_lose_stop_words_and_keep_their_sentences(tmp_path):
     (tmp_path / "own.tsv").write_text("the\tdie\nkey\tTaste\n")
     pairs = mined([("I see the key.", "Ich sehe die Taste.", [])], EN_DE, glossary=tmp_path / "own.tsv")
     pairs = pl.concat(pairs.with_columns(split=pl.lit(name)) for name in ("train", "dev"))
-    write_sets(tmp_path, pairs, term_statistics(pairs), EN_DE, TermSettings())
+    write_sets(tmp_path, [(pairs, dict(term_statistics([pairs]))[0])], EN_DE, TermSettings())
     assert [term.source for term in read_set(tmp_path, "train", 2)[0].terms] == ["the", "key"]
     development = [read_set(tmp_path, "dev", mode)[0] for mode in (1, 2, 3)]
     assert [[term.source for term in example.terms] for example in development] == [[], ["key"], []]
@@ -115,7 +115,12 @@ def test_a_rejected_sense_is_no_training_term(tmp_path):
 
     def given(verdict):
         (tmp_path / "review.tsv").write_text(f"key\tTaste\t{verdict}\n")
-        write_sets(tmp_path, pairs, term_statistics(pairs), EN_DE, TermSettings(review=tmp_path / "review.tsv"))
+        write_sets(
+            tmp_path,
+            [(pairs, dict(term_statistics([pairs]))[0])],
+            EN_DE,
+            TermSettings(review=tmp_path / "review.tsv"),
+        )
         return [term.target for term in read_set(tmp_path, "train", 3)[0].terms]
 
     assert (given("approved"), given("rejected")) == (["Tasten"], [])

@@ -1,37 +1,16 @@
 import json
 import shutil
+from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
-import yaml
 
 import toy
+from projects import edit, encoded, redone
 from termloom import InputError, TermloomError, run_project
+from termloom_data import glossary, spill
 from termloom_data.files import checksum, read_json
 from termloom_data.formats.sets import read_set
-from termloom_flows.builds import Builds
-
-
-@pytest.fixture
-def copy(built, tmp_path):
-    """The built project, moved to another folder."""
-    return shutil.copytree(built.folder, tmp_path / "moved", symlinks=True)
-
-
-def edit(folder, section, **changes):
-    values = yaml.safe_load((folder / "termloom.yaml").read_text())
-    values[section] |= changes
-    (folder / "termloom.yaml").write_text(yaml.safe_dump(values))
-
-
-def encoded(folder, stage):
-    """How many pairs the stage has ever computed."""
-    import polars as pl
-
-    return sum(len(pl.read_parquet(path)) for path in folder.glob(f".termloom/cache/pairs/{stage}/*/*.parquet"))
-
-
-def redone(result):
-    return {stage for stage, state in result.stages.items() if state != "Cached"}
 
 
 def test_a_run_leaves_a_glossary_a_model_and_scores(built):
@@ -162,15 +141,6 @@ def test_verdicts_survive_rebuilds_and_each_says_what_changed(copy, caplog):
     assert read_json(copy / "manifest.json")["data"]["counts"]["rejected"] == {"test_set": 1}
 
 
-def test_damaged_cache_files_are_computed_again(copy, caplog):
-    glossary = (copy / "glossary.tsv").read_text()
-    for pattern in ("pairs/align/*/*.parquet", "steps/glossary/*/glossary.tsv"):
-        next((copy / ".termloom/cache").glob(pattern)).write_text("damaged")
-    assert redone(run_project(copy, "glossary")) == {"align", "glossary"}
-    assert (copy / "glossary.tsv").read_text() == glossary
-    assert "damaged" in caplog.text
-
-
 def test_a_failed_run_leaves_the_previous_build(copy):
     before = {name: checksum(copy / name) for name in ("glossary.tsv", "scores.json", "model/model.safetensors")}
     toy.write_corpus(copy, toy.pairs(300))
@@ -211,11 +181,6 @@ def test_a_termbase_is_never_overwritten(copy):
         run_project(copy)
 
 
-def test_one_run_at_a_time(copy):
-    with Builds(copy / "termloom.yaml").locked(), pytest.raises(TermloomError, match="another run"):
-        run_project(copy)
-
-
 def test_the_flows_run_alone_on_the_current_build(copy, t5):
     from termloom_flows.evaluate import evaluate
     from termloom_flows.train import train
@@ -226,3 +191,34 @@ def test_the_flows_run_alone_on_the_current_build(copy, t5):
     assert not (copy / "scores.json").exists()
     evaluate(copy / "termloom.yaml")
     assert list(read_json(copy / "scores.json")["methods"]) == ["inline"]
+
+
+def test_a_build_that_spills_equals_one_in_memory(copy, monkeypatch):
+    before = (copy / ".termloom/current/data").resolve()
+    shutil.rmtree(copy / ".termloom/cache/steps")
+    monkeypatch.setattr(spill, "MOST_BYTES", 30_000)
+    monkeypatch.setattr(spill, "PART_ROWS", 90)
+    assert {"rules", "glossary", "sets"} <= redone(run_project(copy, "glossary"))
+    assert len(list(copy.glob(".termloom/cache/steps/split/*/*.parquet"))) == 5
+    after = copy / ".termloom/current/data"
+    for path in before.rglob("*.*"):
+        read = pq.read_table if path.suffix == ".parquet" else Path.read_text
+        assert read(path) == read(after / path.relative_to(before)), path.name
+    assert not list(copy.glob(".termloom/cache/work/spill/*"))
+
+
+def test_frequent_terms_are_judged_by_a_sample_and_rare_ones_give_way(copy, monkeypatch, caplog):
+    def counts():
+        rows = (line.split("\t") for line in (copy / "glossary.tsv").read_text().splitlines()[1:])
+        return {(row[0], row[1]): int(row[4] or 0) for row in rows}
+
+    before = counts()
+    monkeypatch.setattr(glossary, "MOST_SIGHTINGS", 20)
+    edit(copy, "terms", max_terms=12)
+    run_project(copy, "glossary")
+    assert "the 12 most frequent are mined" in caplog.text
+    after = counts()
+    assert ("old file", "alte Datei") not in after
+    assert 0 < len(after) <= 13
+    assert after == pytest.approx({sense: before[sense] for sense in after}, rel=0.1)
+    assert max(after.values()) > 60

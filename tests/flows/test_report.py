@@ -1,24 +1,12 @@
-import os
 import shutil
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 
 import toy
 from termloom import check_corpus, filter_corpus
 from termloom_flows.report.charts import ticks
 from termloom_flows.report.samples import mark
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def opened(browser, report, folder):

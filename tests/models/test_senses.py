@@ -10,7 +10,6 @@ from termloom_data.errors import InputError
 from termloom_data.formats.constraints import read_constraints, read_inventory
 from termloom_data.formats.sets import read_set
 from termloom_data.terms.constraints import Phrase
-from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.term import Term
 from termloom_models.senses.chooser import Chooser
 from termloom_models.senses.settings import SenseSettings
@@ -81,7 +80,7 @@ def test_five_negatives_come_from_the_inventory_and_then_from_the_batch():
     many = [Phrase("run", f"lauf{n}", 0, 1, 1) for n in range(9)]
     few = [Phrase("key", target, 0, 1, 1) for target in ("Taste", "Taste", "Schlüssel")]
     batch = [("run", phrase) for phrase in many] + [("key", few[0])]
-    first, *_, last = contrast(batch, Inventory.of(many + few), SenseSettings(encoder="none"), random.Random(0))
+    first, *_, last = contrast(batch, toy.inventory(many + few), SenseSettings(encoder="none"), random.Random(0))
     assert first.senses[0] == "lauf0"
     assert len({sense for sense in first.senses if sense.startswith("lauf")}) == len(first.senses) == 6
     assert last.senses[:2] == ["Taste", "Schlüssel"]

@@ -9,7 +9,7 @@ from termloom_data.formats.sets import read_set
 from termloom_models.evaluation import evaluate
 from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings, TrainSettings
-from termloom_models.training import loop
+from termloom_models.training import loop, stretches
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.examples import TrainingSet
 from termloom_models.training.start import from_nothing
@@ -35,7 +35,9 @@ def test_forcegen_obeys_terms_that_the_source_cannot_tell(forcegen, sets, tmp_pa
     assert scores["mode2"]["chrf"] > 90
 
 
-def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, monkeypatch):
+@pytest.mark.parametrize("stretch", [1000, 100])
+def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, monkeypatch, stretch):
+    monkeypatch.setattr(stretches, "MOST_PAIRS", stretch)
     settings = small(epochs=1.5, validations=3)
     whole = from_nothing("forcegen", subwords, settings)
     curve = loop.train(whole, sets, settings, tmp_path / "whole")
@@ -53,7 +55,29 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, mo
     resumed = from_nothing("forcegen", subwords, settings)
     assert loop.train(resumed, sets, settings, tmp_path / "broken").validations == curve.validations
     assert len(steps) < 1.5 * curve.step
-    torch.testing.assert_close(weights_of(resumed.network), weights_of(whole.network))
+    torch.testing.assert_close(weights_of(resumed.network), weights_of(whole.network), rtol=0, atol=0)
+
+
+def test_a_checkpoint_with_one_wrong_byte_is_not_trusted(subwords, sets, tmp_path, caplog):
+    settings, path = small(epochs=0.5, dev_sentences=2), tmp_path / "checkpoint"
+    curve = loop.train(from_nothing("baseline", subwords, settings), sets, settings, path)
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    assert loop.train(from_nothing("baseline", subwords, settings), sets, settings, path).losses == curve.losses
+    assert "is damaged, so training starts again" in caplog.text
+
+
+@pytest.mark.parametrize("terms", ["modes", "constraints", "termbase"])
+def test_an_epoch_shows_each_pair_once_a_stretch_at_a_time(subwords, sets, monkeypatch, terms):
+    monkeypatch.setattr(stretches, "MOST_PAIRS", 100)
+    settings = small(terms=terms, terms_from=0, swap_share=0)
+    data = TrainingSet(sets, from_nothing("inline", subwords, settings), settings)
+    turns = [[own for batch in data.batches(turn) for own in batch] for turn in range(5, 10)]
+    assert [len(own) for own in turns] == [86] * 5
+    shown = sorted(subwords.decode(example.target) for own in turns for example in own)
+    assert shown == sorted(example.target for example in read_set(sets, "train", 1))
+    assert all(any({*subwords.tags} & {*example.source} for example in own) for own in turns)
 
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(subwords, sets, tmp_path, monkeypatch):

@@ -58,6 +58,8 @@ def contents(folder):
         ".json": read_json,
     }
     files = sorted(path for path in folder.iterdir() if path.name != "checksums.json")
+    if folder.parents[1].name == "pairs":  # These are named by their checksums.
+        return [readers[".parquet"](path) for path in files]
     return {path.name: readers.get(path.suffix, Path.read_text)(path) for path in files}
 
 
@@ -81,7 +83,8 @@ def outputs(server, make_project, tmp_path_factory):
     versions |= dict.fromkeys(["rules", "language-filter", "similarity-filter"], rules.VERSION)
     versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": statistics.VERSION}
     versions |= {"glossary": glossary.VERSION, "sets": sets.VERSION}
-    found = {name: (version, contents(next((steps / name).iterdir()))) for name, version in versions.items()}
+    folders = {name: next(steps.parent.glob(f"*/{name}/*")) for name in versions}
+    found = {name: (version, contents(folders[name])) for name, version in versions.items()}
 
     pieces = subwords.Subwords.load(next((steps / "subwords").iterdir()), project.languages, False)
     found["subwords"] = subwords.VERSION, [pieces.encode(e.target, "target") for e in read_set(made, "train", 1)]

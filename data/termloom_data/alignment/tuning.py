@@ -6,7 +6,7 @@ The encoder's weights stay as they are, and so tuning costs one forward pass ove
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,16 +17,22 @@ from termloom_data.progress import progress
 from termloom_data.text import pair_id
 
 log = logging.getLogger("termloom")
-Pairs = Sequence[tuple[Sequence[str], Sequence[str]]]
+Pair = tuple[Sequence[str], Sequence[str]]
+Pairs = Sequence[Pair]
 _SAMPLE_WORDS = 60_000
 _CONFIDENT = 0.5
 _SHRINKAGE = 0.3
 """Added to every direction's share of the differences. Fewer links than directions add more."""
 
 
-def _sample(pairs: Pairs) -> Pairs:
+def _sample(pairs: Iterable[Pair]) -> Pairs:
     """Distinct pairs in the order of their hashes, so the corpus's order doesn't matter."""
-    by_hash = {pair_id(" ".join(a), " ".join(b)): (a, b) for a, b in pairs if a and b}
+    by_hash: dict[str, Pair] = {}
+    for a, b in pairs:
+        if a and b:
+            by_hash[pair_id(" ".join(a), " ".join(b))] = a, b
+        if len(by_hash) > _SAMPLE_WORDS:  # A pair has two words at least, so half of these are enough.
+            by_hash = dict(sorted(by_hash.items())[: _SAMPLE_WORDS // 2])
     chosen, words = [], 0
     for _, (source, target) in sorted(by_hash.items()):
         if words < _SAMPLE_WORDS:
@@ -67,7 +73,7 @@ def _learn(aligner: Aligner, pairs: Pairs) -> Lens:
     return Lens((directions * (shares + _SHRINKAGE + width / links).rsqrt()).contiguous().numpy())
 
 
-def tune(aligner: Aligner, pairs: Callable[[], Pairs], path: Path | None) -> Aligner:
+def tune(aligner: Aligner, pairs: Callable[[], Iterable[Pair]], path: Path | None) -> Aligner:
     """The aligner with a lens. If `Aligner.of` found none at `path`, it is learned from the pairs and saved."""
     if aligner.lens:
         return aligner

@@ -1,7 +1,10 @@
 """Untranslated copies. A short copy may be right (`Firefox`, `Status`), and the rest of the corpus says which."""
 
+from collections.abc import Callable
+
 import polars as pl
 
+from termloom_data.spill import Parts, first_rows
 from termloom_data.stage import live
 from termloom_data.text import PLACEHOLDER_PATTERN, WORD_PATTERN
 
@@ -16,13 +19,19 @@ def _words(side: str) -> pl.Expr:
     return pl.col(side).str.replace_all(PLACEHOLDER_PATTERN, " ").str.to_lowercase().str.extract_all(WORD_PATTERN)
 
 
-def _translated(words: pl.Series, others: pl.DataFrame) -> pl.Series:
-    """Those of the words that the other pairs have on one side, and seldom on both."""
-    sides = others.bottom_k(_WITNESSES, by="id").select(_words("source"), _words("target"))
+def _same() -> pl.Expr:
+    source, target = (
+        pl.col(side).str.to_lowercase().str.strip_chars(" .!?:…。！？：") for side in ("source", "target")
+    )
+    return source == target
+
+
+def translated_words(parts: Parts) -> pl.Series:
+    """The words that pairs have on one side, and seldom on both. The parts are in the order of their ids."""
+    others = first_rows((live(part).filter(~_same()).select("source", "target") for part in parts), _WITNESSES)
+    sides = others.select(_words("source"), _words("target"))
     either, both = (
-        sides.select(word=joined("target").explode())
-        .filter(pl.col("word").is_in(words.implode()))["word"]
-        .value_counts(name=name)
+        sides.select(word=joined("target").explode())["word"].drop_nulls().value_counts(name=name)
         for joined, name in (
             (pl.col("source").list.set_union, "either"),
             (pl.col("source").list.set_intersection, "both"),
@@ -32,16 +41,12 @@ def _translated(words: pl.Series, others: pl.DataFrame) -> pl.Series:
     return counts.filter(pl.col("both") < _USUALLY_KEPT * pl.col("either"))["word"]
 
 
-def untranslated(pairs: pl.DataFrame) -> pl.Series:
+def untranslated(pairs: pl.DataFrame, translated: Callable[[], pl.Series]) -> pl.Series:
     """For each pair, whether its sides are the same, and are a sentence or have a word that others translate."""
-    source, target = (
-        pl.col(side).str.to_lowercase().str.strip_chars(" .!?:…。！？：") for side in ("source", "target")
-    )
-    pairs = pairs.select("id", "reason", "source", "target", same=source == target).with_row_index()
-    copies = live(pairs).filter("same").select("index", words=_words("source"), text="source")
+    pairs = pairs.select("reason", "source", "target").with_row_index()
+    copies = live(pairs).filter(_same()).select("index", words=_words("source"), text="source")
     sentence = (pl.col("words").list.len() > _LONGEST_NAME) | pl.col("text").str.contains(r"\p{Han}{8}")
     short = copies.filter(~sentence).explode("words")
     if len(short):
-        translated = _translated(short["words"].unique(), live(pairs).filter(~pl.col("same")))
-        short = short.filter(pl.col("words").is_in(translated.implode()))
+        short = short.filter(pl.col("words").is_in(translated().implode()))
     return pairs["index"].is_in(pl.concat([copies.filter(sentence)["index"], short["index"]]).implode())

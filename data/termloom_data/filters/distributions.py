@@ -7,6 +7,7 @@ import polars as pl
 
 from termloom_data.filters.rules import FilterSettings
 from termloom_data.filters.similarity import SimilaritySettings
+from termloom_data.spill import Parts
 
 DISTRIBUTIONS_FORMAT = 1
 _BINS = 40
@@ -14,17 +15,20 @@ _SHOWN = 5
 
 
 def _distribution(
-    pairs: pl.DataFrame, name: str, setting: str, threshold: float, reason: str, limits: tuple[float, float]
+    parts: Parts, name: str, setting: str, threshold: float, reason: str, limits: tuple[float, float]
 ) -> dict[str, Any]:
     score = pl.col(name)
-    scored = pairs.filter(score.is_not_null(), pl.col("role") == "train")
-    counts, edges = np.histogram(scored[name].clip(*limits).to_numpy(), _BINS, limits)
+    order = [(score - threshold).abs(), pl.col("id"), pl.col("row")]
+    kept, dropped = pl.col("reason").is_null(), pl.col("reason") == reason
+    counts, count, near = np.zeros(_BINS, np.int64), 0, list[pl.DataFrame]()
+    for part in parts:
+        scored = part.filter(score.is_not_null(), pl.col("role") == "train")
+        found, edges = np.histogram(scored[name].clip(*limits).to_numpy(), _BINS, limits)
+        counts, count = counts + found, count + len(scored.filter(dropped))
+        both = pl.concat([*near, scored])
+        near = [both.filter(own).bottom_k(_SHOWN, by=order) for own in (kept, dropped)]
     columns = ["file", "line", "source", "target", score.cast(pl.Float64).round(3).alias("score")]
-
-    def nearest(own: pl.Expr) -> list[dict[str, Any]]:
-        order = [(score - threshold).abs(), pl.col("id")]
-        return scored.filter(own).bottom_k(_SHOWN, by=order).sort(order).select(columns).to_dicts()
-
+    nearest = [own.sort(order).select(columns).to_dicts() for own in near]
     return {
         "name": name,
         "setting": setting,
@@ -32,13 +36,13 @@ def _distribution(
         "keeps": "above" if reason.startswith("low_") else "below",
         "edges": edges.round(6).tolist(),
         "counts": counts.tolist(),
-        "dropped": int((scored["reason"] == reason).sum()),
-        "nearest_kept": nearest(pl.col("reason").is_null()),
-        "nearest_dropped": nearest(pl.col("reason") == reason),
+        "dropped": count,
+        "nearest_kept": nearest[0],
+        "nearest_dropped": nearest[1],
     }
 
 
-def distributions(pairs: pl.DataFrame, rules: FilterSettings, band: SimilaritySettings | None) -> dict[str, Any]:
+def distributions(parts: Parts, rules: FilterSettings, band: SimilaritySettings | None) -> dict[str, Any]:
     """Of the scores that the table has. The last bin, and the first, take in what lies beyond them."""
     scores = [
         (
@@ -53,5 +57,6 @@ def distributions(pairs: pl.DataFrame, rules: FilterSettings, band: SimilaritySe
     if band:
         scores.append(("similarity", "similarity.min", band.min, "low_similarity", (min(band.min, 0.0), 1.0)))
         scores.append(("quality", "similarity.min_quality", band.min_quality, "low_quality", (0.0, 1.0)))
-    found = [_distribution(pairs, *score) for score in scores if score[0] in pairs.columns]
+    columns = next(iter(parts)).columns
+    found = [_distribution(parts, *score) for score in scores if score[0] in columns]
     return {"format": DISTRIBUTIONS_FORMAT, "scores": found}

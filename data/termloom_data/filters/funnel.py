@@ -9,6 +9,7 @@ import polars as pl
 from termloom_data.errors import InputError
 from termloom_data.files import aside, json_line, write_lines
 from termloom_data.repair import REPAIRS
+from termloom_data.spill import Parts
 from termloom_data.split import SPLITS
 from termloom_data.stage import live
 
@@ -37,51 +38,71 @@ REASONS = {
 """Why a pair is dropped, in the order of the checks, and what to do when that is most pairs."""
 
 
-def _counts(pairs: pl.DataFrame) -> dict[str, Any]:
-    found = dict(pairs["reason"].value_counts().iter_rows())
+def _tally(table: pl.DataFrame | Parts) -> pl.DataFrame:
+    """How many pairs there are of each kind, and the first of them."""
+    found = []
+    for part in [table] if isinstance(table, pl.DataFrame) else table:
+        kinds = [name for name in ("corpus", "role", "reason", "split") if name in part.columns]
+        first = pl.col("row", "file", "line").sort_by("row").first()
+        found.append(
+            part.group_by(kinds).agg(
+                pl.col(list(REPAIRS)).sum().cast(pl.Int64), first, pairs=pl.len().cast(pl.Int64)
+            )
+        )
+    return pl.concat(found)
+
+
+def _counts(tally: pl.DataFrame) -> dict[str, Any]:
+    found = dict(tally.group_by("reason").agg(pl.col("pairs").sum()).iter_rows())
     rejected = {reason: found[reason] for reason in REASONS if reason in found}
-    counts = {"raw": len(pairs), "kept": found.get(None, 0), "rejected": rejected}
-    counts["repairs"] = {name: int(pairs[name].sum()) for name in REPAIRS}
-    if "split" in pairs.columns:
-        counts["splits"] = {name: int((live(pairs)["split"] == name).sum()) for name in SPLITS}
+    counts = {"raw": sum(found.values()), "kept": found.get(None, 0), "rejected": rejected}
+    counts["repairs"] = {name: int(tally[name].sum()) for name in REPAIRS}
+    if "split" in tally.columns:
+        counts["splits"] = {name: int(live(tally).filter(split=name)["pairs"].sum()) for name in SPLITS}
     return counts
 
 
-def summarise(pairs: pl.DataFrame, names: Sequence[str]) -> dict[str, Any]:
+def summarise(table: pl.DataFrame | Parts, names: Sequence[str]) -> dict[str, Any]:
     """Raw, kept, rejected and repaired pairs, in all and for each named source."""
-    sources = {name: _counts(pairs.filter(pl.col("corpus") == name)) for name in names}
-    return {"format": SUMMARY_FORMAT, **_counts(pairs), "sources": sources}
+    tally = _tally(table)
+    sources = {name: _counts(tally.filter(pl.col("corpus") == name)) for name in names}
+    return {"format": SUMMARY_FORMAT, **_counts(tally), "sources": sources}
 
 
-def require_survivors(pairs: pl.DataFrame) -> None:
+def require_survivors(table: pl.DataFrame | Parts) -> None:
     """Stop when no training pair is left, and say what dropped them."""
-    training = pairs.filter(pl.col("role") == "train")
-    if len(live(training)):
+    parts = [table] if isinstance(table, pl.DataFrame) else table
+    if any((live(part)["role"] == "train").any() for part in parts):
         return
+    training = _tally(parts).filter(pl.col("role") == "train")
     if training.is_empty():
         raise InputError("The corpus has no rows. Check that its files are the ones you meant.")
     rejected = _counts(training)["rejected"]
     told = ", ".join(f"{count:,} {reason}" for reason, count in rejected.items())
     worst = max(rejected, key=lambda reason: (reason != "duplicate", rejected[reason]))
-    first = training.filter(pl.col("reason") == worst).row(0, named=True)
+    first = training.filter(pl.col("reason") == worst).sort("row").row(0, named=True)
     raise InputError(
-        f"The filters kept none of the {len(training):,} pairs: {told} "
+        f"The filters kept none of the {sum(rejected.values()):,} pairs: {told} "
         f"(the first is {first['file']}, line {first['line']}). {REASONS[worst]}"
     )
 
 
-def write_rejected(path: Path, pairs: pl.DataFrame) -> None:
-    scores = [name for name in ("language_doubt", "similarity", "quality") if name in pairs.columns]
-    rejected = pairs.filter(pl.col("reason").is_not_null()).select(
-        "line", "source", "target", "reason", "corpus", "file", pl.col(scores).cast(pl.Float64).round(4)
-    )
-    write_lines(path, map(json_line, rejected.iter_rows(named=True)))
+def write_rejected(path: Path, parts: Parts) -> None:
+    """From parts in the corpus's order."""
+
+    def rejected(pairs: pl.DataFrame) -> pl.DataFrame:
+        scores = [name for name in ("language_doubt", "similarity", "quality") if name in pairs.columns]
+        return pairs.filter(pl.col("reason").is_not_null()).select(
+            "line", "source", "target", "reason", "corpus", "file", pl.col(scores).cast(pl.Float64).round(4)
+        )
+
+    write_lines(path, (json_line(row) for part in parts for row in rejected(part).iter_rows(named=True)))
 
 
-def write_scores(path: Path, pairs: pl.DataFrame) -> None:
-    """A row for every pair. A filter that a pair never reached has no score for it."""
-    scores = [
-        name for name in ("length_ratio", "language_doubt", "similarity", "quality") if name in pairs.columns
-    ]
-    with aside(path) as draft:
-        pairs.select("line", "reason", *scores).write_csv(draft, separator="\t", float_precision=4)
+def write_scores(path: Path, parts: Parts) -> None:
+    """A row for every pair, from parts in the corpus's order. A filter that it never reached has no score."""
+    with aside(path) as draft, draft.open("wb") as file:
+        for number, part in enumerate(parts):
+            scores = [n for n in ("length_ratio", "language_doubt", "similarity", "quality") if n in part.columns]
+            rows = part.select("line", "reason", *scores)
+            rows.write_csv(file, separator="\t", float_precision=4, include_header=not number)

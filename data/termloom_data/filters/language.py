@@ -38,7 +38,7 @@ def _labels(language: str) -> set[str]:
 
 def check_detectable(languages: Languages) -> None:
     for code in languages.sides.values():
-        if not _labels(code) & set(langid_model().labels):
+        if code not in NAMES and not _labels(code) & set(langid_model().labels):
             raise InputError(
                 f"The language filter doesn't know the language {code!r}. Check the code, or turn the "
                 "filter off (`filter.language: false`, or --no-language)."

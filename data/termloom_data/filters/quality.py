@@ -4,10 +4,14 @@ A neighbouring sentence is on the same topic, and a cut one means much the same.
 and lengths differ, and another line of the corpus often suits them better.
 """
 
+from collections import defaultdict
+from itertools import chain
+
 import numpy as np
 import polars as pl
 
 from termloom_data.filters.rules import length
+from termloom_data.spill import Parts, Shelf, by_row, in_parts
 from termloom_data.text import PLACEHOLDER_PATTERN
 
 WEIGHTS = {
@@ -27,6 +31,8 @@ BIAS = 3.9
 """A logistic fit for MiniLM, which `benchmarks/filter_quality.py --fit` repeats."""
 _NEARBY = 200
 """Rivals are sought at least this many pairs up and down, and at most twice as far."""
+_BLOCKS = 50
+"""So many times `_NEARBY` pairs are judged together."""
 _LEAST_EXPECTED = 0.75
 _SENTENCE_LETTERS = 60
 _PAIRS_FOR_A_MEDIAN = 20
@@ -82,14 +88,34 @@ def _has_other_names(side: str, other: str) -> pl.Expr:
     return own.list.eval(plain).list.set_difference(theirs.list.eval(plain)).list.len() > 0
 
 
-def signs(pairs: pl.DataFrame) -> pl.DataFrame:
+def _measures(pairs: pl.DataFrame) -> pl.DataFrame:
+    ratio = ((length(pl.col("source")) + 5) / (length(pl.col("target")) + 5)).log()
+    return pairs.select("corpus", "similarity", ratio=ratio)
+
+
+def _norms(measures: Parts) -> pl.DataFrame:
+    """Each source's `usual` ratio of lengths, and its `expected` cosine."""
+    by_source = defaultdict(list)
+    for own in measures:
+        for (name,), rows in own.partition_by("corpus", as_dict=True, include_key=False).items():
+            by_source[name].append(rows)
+    usual = pl.col("ratio").median() * pl.len() / (pl.len() + _PAIRS_FOR_A_MEDIAN)
+    # Literal translations have higher cosines than free ones, so a source is held to its own better pairs.
+    expected = pl.col("similarity").quantile(0.75).clip(lower_bound=_LEAST_EXPECTED)
+    return pl.concat(
+        pl.concat(rows).select(corpus=pl.lit(name), usual=usual, expected=expected)
+        for name, rows in by_source.items()
+    )
+
+
+def signs(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFrame:
     """The figures that `WEIGHTS` weighs, for pairs that the similarity stage has scored, in the corpus's order."""
     best, willing = (pl.lit(pl.Series(values)) for values in _rivals(pairs))
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
-    ratio = ((source + 5) / (target + 5)).log()
-    usual = (ratio.median() * pl.len() / (pl.len() + _PAIRS_FOR_A_MEDIAN)).over("corpus")
-    # Literal translations have higher cosines than free ones, so a source is held to its own better pairs.
-    expected = cosine.quantile(0.75).over("corpus").clip(lower_bound=_LEAST_EXPECTED)
+    measures = _measures(pairs)
+    pairs = pairs.with_columns(measures["ratio"])
+    pairs = pairs.join(_norms([measures]) if norms is None else norms, on="corpus", maintain_order="left")
+    ratio, usual, expected = pl.col("ratio"), pl.col("usual"), pl.col("expected")
     # A few words may be rightly translated and yet have a low cosine.
     wordy = (pl.max_horizontal(source, target) / _SENTENCE_LETTERS).clip(upper_bound=1).sqrt()
     lone = [_numbers(a).list.set_difference(_numbers(b)).list.len() > 0 for a, b in _BOTH_WAYS]
@@ -109,11 +135,35 @@ def signs(pairs: pl.DataFrame) -> pl.DataFrame:
     ).cast(pl.Float32)
 
 
+def _quality(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> np.ndarray:
+    odds = signs(pairs, norms).select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
+    return np.asarray(1 / (1 + np.exp(-odds)), np.float32)
+
+
 def add_quality(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add `quality`, from 0 to 1, to the pairs that have a cosine."""
+    """Add `quality`, from 0 to 1, to the pairs that have a cosine. They are a whole corpus, in order."""
     scored = pairs["similarity"].is_not_null()
     quality = pl.repeat(None, len(pairs), dtype=pl.Float32, eager=True)
     if scored.any():
-        odds = signs(pairs.filter(scored)).select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
-        quality.scatter(scored.arg_true(), pl.Series(1 / (1 + np.exp(-odds)), dtype=pl.Float32))
+        quality.scatter(scored.arg_true(), _quality(pairs.filter(scored)))
     return pairs.with_columns(quality=quality)
+
+
+def corpus_quality(parts: Parts, rows: int) -> pl.Series:
+    """The same for a corpus in parts, which are read once: the quality of each `row`."""
+    measures = Shelf()
+
+    def scored(part: pl.DataFrame) -> pl.DataFrame:
+        part = part.filter(pl.col("similarity").is_not_null())
+        measures.add(_measures(part))
+        return part
+
+    stretches = in_parts(by_row(map(scored, parts), rows), _NEARBY * _BLOCKS)
+    quality, own = np.full(rows, np.nan, np.float32), next(stretches)
+    if len(own):
+        before, norms = own.clear(), _norms(measures)
+        for after in chain(stretches, [own.clear()]):
+            found = _quality(pl.concat([before, own, after[:_NEARBY]]), norms)
+            quality[own["row"].to_numpy()] = found[len(before) :][: len(own)]
+            before, own = own[-_NEARBY:], after
+    return pl.Series("quality", quality, nan_to_null=True)

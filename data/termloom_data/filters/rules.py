@@ -1,14 +1,17 @@
 """The rules of VARCO-MT section 3.1, and duplicates."""
 
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 from pydantic import Field
 
-from termloom_data.filters.copies import untranslated
+from termloom_data.filters.copies import translated_words, untranslated
 from termloom_data.settings import Settings
+from termloom_data.spill import Parts, Shelf, by_id
 
-VERSION = 2
+VERSION = 3
 _RATIO_FLOOR = 8
 """A shorter side counts as this long in the ratio: `OK` and `Einverstanden` are a fair pair."""
 
@@ -47,8 +50,8 @@ def drop(pairs: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
     return pairs.with_columns(reason=pl.coalesce("reason", found))
 
 
-def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
-    """Also adds `length_ratio`."""
+def _judged(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
+    """By the rules that look at one pair alone."""
     source, target = pl.col("source"), pl.col("target")
     lengths = length(source), length(target)
     pairs = pairs.with_columns(shorter=pl.min_horizontal(lengths), longer=pl.max_horizontal(lengths))
@@ -64,6 +67,38 @@ def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
     }
     for reason, where in rules.items():
         pairs = drop(pairs, where, reason)
-    repeated = ~pl.struct("id", "role", "reason").is_first_distinct()
-    pairs = drop(pairs, repeated, "duplicate").drop("shorter", "longer", "cap")
-    return drop(pairs, pl.lit(untranslated(pairs)), "copy") if settings.copies else pairs
+    return pairs.drop("shorter", "longer", "cap")
+
+
+def _numbered(shards: Parts) -> Iterator[pl.DataFrame]:
+    before = 0
+    for shard in shards:
+        yield shard.with_columns(row=pl.int_range(before, before + pl.len(), dtype=pl.Int64))
+        before += len(shard)
+
+
+def _without_duplicates(parts: Parts) -> Iterator[pl.DataFrame]:
+    """Equal pairs are neighbours, though a part's border may run between them."""
+    last = None
+    for part in parts:
+        keys = part.select("id", "role", "reason")
+        keys = keys if last is None else pl.concat([last, keys])
+        first = keys.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+        last = keys.filter(first, pl.col("id") == pl.col("id").last())
+        yield drop(part, pl.lit(~first.tail(len(part))), "duplicate")
+
+
+def rule_parts(shards: Parts, settings: FilterSettings) -> Iterator[pl.DataFrame]:
+    """From the corpus in order, read once, to the table in parts and in the order of its ids.
+
+    Adds `length_ratio`, and `row`: the pair's place in the corpus.
+    """
+    parts = Shelf(_without_duplicates(by_id(_judged(shard, settings) for shard in _numbered(shards))))
+    translated = cache(lambda: translated_words(parts))
+    for part in parts:
+        yield drop(part, pl.lit(untranslated(part, translated)), "copy") if settings.copies else part
+
+
+def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
+    """For a table in memory, which keeps its order."""
+    return pl.concat(rule_parts([pairs], settings)).sort("row")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from termloom_data.encoders.sentences import Sentence
 
 _VECTORS = ("source_vector", "target_vector")
+FOR_QUALITY = ("matched", *_VECTORS)
 _SCHEMA = pl.Schema({"similarity": pl.Float32, "matched": pl.Float32} | dict.fromkeys(_VECTORS, pl.Binary))
 
 
@@ -72,9 +73,12 @@ class SimilarityScorer:
         return similarity_columns(list(zip(read, read[len(pairs) :], strict=False)))
 
 
-def accept_similarity(pairs: pl.DataFrame, settings: SimilaritySettings) -> pl.DataFrame:
-    """Also adds `quality`, in the place of what only it needs."""
-    pairs = add_quality(pairs).drop("matched", *_VECTORS)
+def accept_similarity(
+    pairs: pl.DataFrame, settings: SimilaritySettings, quality: pl.Series | None = None
+) -> pl.DataFrame:
+    """Also adds `quality`, in the place of what only it needs. A part of a corpus needs `corpus_quality`'s."""
+    pairs = add_quality(pairs) if quality is None else pairs.with_columns(quality.gather(pairs["row"]))
+    pairs = pairs.drop(FOR_QUALITY, strict=False)
     pairs = drop(pairs, pl.col("similarity") < settings.min, "low_similarity")
     pairs = drop(pairs, pl.col("similarity") > settings.max, "high_similarity")
     return drop(pairs, pl.col("quality") < settings.min_quality, "low_quality")

@@ -16,7 +16,8 @@ from termloom_data.terms.phrases import ngrams, noun_phrases, stems
 from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.spans import AlignedPair, Side, soft, strict
 
-PROPER_KINDS = ("glossary", "title", "idiom", "entity")
+LISTED_KINDS = ("glossary", "title", "idiom")
+PROPER_KINDS = (*LISTED_KINDS, "entity")
 """The kinds of mode 2 terms. Where two overlap, the earlier kind wins."""
 
 

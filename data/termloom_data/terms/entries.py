@@ -1,12 +1,14 @@
 """From a term's tallies to its rows in a glossary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from termloom_data.formats.glossary import Sense
 from termloom_data.terms.forms import WORDS, inflection
 from termloom_data.terms.senses import Tally
 
 Example = tuple[str, str]
+Examples = Sequence[Example] | Mapping[int, Example]
+"""By the numbers of their pairs."""
 
 
 def is_plain(term: str, language: str) -> bool:
@@ -14,7 +16,7 @@ def is_plain(term: str, language: str) -> bool:
     return not any(inflection(word, language) for word in WORDS.findall(term)[-1:])
 
 
-def _example(term: str, translation: str, tally: Tally, examples: Sequence[Example]) -> Example:
+def _example(term: str, translation: str, tally: Tally, examples: Examples) -> Example:
     """The best has both as the entry spells them, firmly linked, in a clause's worth of context."""
 
     def rank(place: int) -> tuple[object, ...]:
@@ -30,7 +32,7 @@ def make_senses(
     term: str,
     plain: bool,
     tallies: Sequence[Tally],
-    examples: Sequence[Example],
+    examples: Examples,
     language: str,
     kind: str,
     score: float,

@@ -39,23 +39,12 @@ def base_key(term: str, language: str, verb: bool = False, known: Container[str]
     return f"{before} {head}{hyphen}{last}".lstrip()
 
 
-def fold(sightings: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Add `key`, which the forms of a term share."""
+def without_names(forms: pl.DataFrame) -> pl.DataFrame:
+    """`Windows` is no form of `window`: the one is kept as it is, and the other translated."""
     term, lower = pl.col("term"), pl.col("term").str.to_lowercase()
-    forms = sightings.group_by("term").agg(
-        verbs=(pl.col("shape") == "verb").sum(),
-        copies=(pl.col("translation").str.to_lowercase() == lower).sum(),
-        seen=pl.len(),
-    )
-    forms = forms.with_columns(verb=(2 * pl.col("verbs").sum() > pl.col("seen").sum()).over(lower))
-    known = {word for text in forms["term"] for word in WORDS.findall(text.lower())}
-    keys = [base_key(text, language, verb, known) for text, verb in forms.select("term", "verb").iter_rows()]
-    forms = forms.with_columns(key=pl.Series(keys, dtype=pl.String))
-    # `Windows` is no form of `window`: the one is kept as it is, and the other translated.
     plain = lower == pl.col("key")
     translated = (pl.col("copies").filter(plain).sum() < 0.2 * pl.col("seen").filter(plain).sum()).over("key")
     name = (
         (term != lower) & ~plain & (pl.col("copies") >= 0.6 * pl.col("seen")) & (pl.col("copies") > 1) & translated
     )
-    forms = forms.select("term", key=pl.when(name).then(lower).otherwise("key"))
-    return sightings.join(forms, on="term", maintain_order="left")
+    return forms.with_columns(key=pl.when(name).then(lower).otherwise("key"))

@@ -1,10 +1,7 @@
 """The constraint inventory: every translation that a source phrase has in the training set, with its count."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
 
-from termloom_data.terms.constraints import Phrase
 from termloom_data.terms.term import Term
 
 
@@ -20,18 +17,6 @@ class Inventory:
         self._senses: dict[str, dict[str, int]] = {}
         for source, target, count in rows:
             self._senses.setdefault(source, {})[target] = count
-
-    @classmethod
-    def of(cls, phrases: Iterable[Phrase]) -> Self:
-        """Each translation is spelled as it most often is, away from the start of a sentence if it can be."""
-        spellings: dict[tuple[str, str], Counter[tuple[bool, str]]] = defaultdict(Counter)
-        for phrase in phrases:
-            spellings[phrase.source.lower(), phrase.target.lower()][phrase.target_start > 0, phrase.target] += 1
-        rows = [
-            (source, max(seen, key=lambda spelling: (spelling[0], seen[spelling], spelling))[1], seen.total())
-            for (source, _), seen in spellings.items()
-        ]
-        return cls(sorted(rows, key=lambda row: (row[0], -row[2], row[1])))
 
     def rows(self) -> Iterator[tuple[str, str, int]]:
         return ((source, *sense) for source, senses in self._senses.items() for sense in senses.items())

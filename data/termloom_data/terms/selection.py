@@ -1,50 +1,69 @@
-"""From a pair's candidates to its terms."""
+"""From the candidates of pairs to their terms. A table here has a row for each term, with its `pair`."""
 
-import math
 import random
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import accumulate
 
 import polars as pl
 
-from termloom_data.terms.candidates import PROPER_KINDS, Candidate
+from termloom_data.terms.candidates import PROPER_KINDS
 from termloom_data.terms.settings import TermSettings
 
 
-class Selection(NamedTuple):
-    pair: dict[str, Any]
-    proper: list[Candidate]
-    """Mode 2 terms."""
-    phrases: list[Candidate]
-    """Noun phrases and n-grams with high TF-IDF: what mode 3 terms are drawn from."""
+def unpacked(pairs: pl.DataFrame, column: str) -> pl.DataFrame:
+    """A row for each item of a column of lists, in order."""
+    items = pairs.select(column).with_row_index("pair").filter(pl.col(column).list.len() > 0).explode(column)
+    return items.unnest(column) if items[column].dtype == pl.Struct else items
 
 
-def _high(features: Sequence[str], idf: dict[str, float], unseen: float, share: float) -> set[str]:
-    """The n-grams with high TF-IDF among those of their length. Across lengths, the longest always win."""
-    weights = {stems: count * idf.get(stems, unseen) for stems, count in Counter(features).items()}
-    by_length = defaultdict(list)
-    for stems in sorted(weights, key=lambda stems: (-weights[stems], stems)):
-        by_length[stems.count(" ")].append(stems)
-    return {stems for ranked in by_length.values() for stems in ranked[: math.ceil(share * len(ranked))]}
+def _high(pairs: pl.DataFrame, statistics: pl.DataFrame, share: float) -> pl.DataFrame:
+    """Each pair's n-grams with high TF-IDF among those of their length. Across lengths, the longest always win."""
+    numbered = statistics.select("stems", "idf", words=pl.col("stems").str.count_matches(" ", literal=True))
+    counts = unpacked(pairs, "features").group_by("pair", stems="features").len()
+    weighed = counts.join(numbered, on="stems").with_columns(weight=pl.col("len") * pl.col("idf"))
+    ranked = weighed.sort("pair", "words", -pl.col("weight"), "stems").with_row_index()
+    place = pl.col("index") - pl.col("index").min().over("pair", "words")
+    return ranked.filter(place < (share * pl.len().over("pair", "words")).ceil()).select("pair", "stems")
 
 
-def select_terms(pairs: pl.DataFrame, statistics: pl.DataFrame, settings: TermSettings) -> Iterator[Selection]:
-    idf = dict(statistics.select("stems", "idf").iter_rows())
-    unseen = max(idf.values(), default=1.0) + math.log(2)  # What the smoothed formula gives for no pair.
-    for pair in pairs.iter_rows(named=True):
-        candidates = [Candidate(**candidate) for candidate in pair["candidates"]]
-        high = _high(pair["features"], idf, unseen, settings.tfidf_share)
-        proper = [candidate for candidate in candidates if candidate.kind in PROPER_KINDS]
-        phrases = [c for c in candidates if c.kind == "noun_phrase" or (c.kind == "tfidf" and c.stems in high)]
-        yield Selection(pair, proper, phrases)
+def select_terms(
+    pairs: pl.DataFrame, statistics: pl.DataFrame, settings: TermSettings
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Mode 2 terms; and the noun phrases and n-grams with high TF-IDF, which mode 3 terms are drawn from."""
+    candidates, kind = unpacked(pairs, "candidates"), pl.col("kind")
+    high = _high(pairs, statistics, settings.tfidf_share).with_columns(high=True)
+    candidates = candidates.join(high, on=["pair", "stems"], how="left", maintain_order="left")
+    phrases = candidates.filter((kind == "noun_phrase") | ((kind == "tfidf") & pl.col("high")))
+    return candidates.filter(kind.is_in(PROPER_KINDS)), phrases
 
 
-def draw(selection: Selection, settings: TermSettings) -> list[Candidate]:
-    """The pair's mode 3 terms. The draw depends on the seed and the pair, not on its place in the corpus."""
-    order = random.Random(f"{settings.seed} {selection.pair['id']}")
-    drawn: list[Candidate] = []
-    for term in order.sample(selection.phrases, len(selection.phrases)):
-        if not any(term.overlaps(other) or term.stems == other.stems for other in drawn):
-            drawn.append(term)
-    return drawn[: settings.max_per_sentence]
+def spans_of(terms: pl.DataFrame, pairs: int) -> list[range]:
+    """Each pair's rows."""
+    counts = dict(terms["pair"].value_counts().iter_rows())
+    ends = list(accumulate((counts.get(pair, 0) for pair in range(pairs)), initial=0))
+    return list(map(range, ends, ends[1:]))
+
+
+def _characters(terms: pl.DataFrame, side: str) -> list[int]:
+    """For each term, a bit for each character of the sentence that it covers."""
+    sizes, starts = terms[side].str.len_chars().to_list(), terms[f"{side}_start"].to_list()
+    return [((1 << size) - 1) << start for size, start in zip(sizes, starts, strict=True)]
+
+
+def draw(phrases: pl.DataFrame, ids: Sequence[str], settings: TermSettings) -> pl.DataFrame:
+    """The mode 3 terms, none overlapping another. The draw depends on the seed and the pair, not on its place."""
+    sources, targets, stems = (
+        _characters(phrases, "source"),
+        _characters(phrases, "target"),
+        phrases["stems"].to_list(),
+    )
+    rows = []
+    for id_, own in zip(ids, spans_of(phrases, len(ids)), strict=True):
+        drawn: dict[str, int] = {}
+        source = target = 0
+        for row in random.Random(f"{settings.seed} {id_}").sample(own, len(own)) if len(own) > 1 else own:
+            if not (source & sources[row] or target & targets[row] or stems[row] in drawn):
+                drawn[stems[row]] = row
+                source, target = source | sources[row], target | targets[row]
+        rows += list(drawn.values())[: settings.max_per_sentence]
+    return phrases[pl.Series(rows, dtype=pl.UInt32)]

@@ -33,6 +33,8 @@ class TermSettings(Settings):
     """Whether the sets give a mode 3 term as the sentence has it, or as its stems."""
     min_count: int = Field(2, ge=1)
     """How many pairs must show a sense for it to enter the glossary. A name's best sense needs one."""
+    max_terms: int = Field(200_000, ge=1)
+    """At most this many terms are mined: the listed ones, and then the most frequent. Each takes about 3 kB."""
     seed: int = 1
     """Seeds the draw of mode 3 terms."""
 

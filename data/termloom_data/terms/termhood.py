@@ -5,10 +5,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-import polars as pl
 import regex
 
 from termloom_data.languages import in_latin
+from termloom_data.terms.census import Census
 from termloom_data.terms.forms import WORDS
 from termloom_data.terms.frequencies import everyday
 from termloom_data.terms.senses import Sighting, Tally, is_copy
@@ -28,36 +28,27 @@ _COPIED = 0.35
 
 
 class Termhood:
-    """From the folded sightings of a whole corpus."""
+    """From the census of a whole corpus, which has so many words."""
 
-    def __init__(self, sightings: pl.DataFrame, words: int, language: str, other_language: str) -> None:
+    def __init__(self, census: Census, words: int, language: str, other_language: str) -> None:
         # With one script, an everyday word that stays as it is may be a loan, and no name.
         self._borrows = in_latin(language) == in_latin(other_language)
-        shape = pl.col("shape")
-        counts = sightings.group_by("key").agg(
-            seen=pl.len(),
-            free=pl.col("free").mean(),
-            verb=(shape == "verb").mean(),
-            adjective=(shape == "adjective").mean(),
-            name=pl.col("term").str.contains(r"^\p{Lu}\p{Ll}").all(),
-            opening=(~pl.col("term_cased")).mean(),
-        )
-        self._counts = {row["key"]: row for row in counts.iter_rows(named=True)}
         self._words, self._everyday = max(words, 1), everyday(language)
         if not self._everyday:
             log.warning("No word frequencies are known for %s, so everyday words may rank high.", language)
-        spellings = sightings.filter(~pl.col("term").str.contains(" ")).select(
-            pl.col("term").str.to_lowercase(), "key"
-        )
-        self._key_of = dict(spellings.unique().sort("term", "key").iter_rows())
+        wanted = census.wanted["key"].to_list()
+        needed = {word for key in wanted for word in key.split(" ")}
+        self._key_of = census.words("term", needed)
+        keys = {self._key_of.get(word, word) for word in needed}
+        self._counts = census.counts({*wanted, *keys})
+        forms = census.words("key", keys)
+        bases = set(forms.values())
         self._general: dict[str, float] = defaultdict(float)
-        for spelling, key in ({key: key for key in self._key_of.values()} | self._key_of).items():
+        for spelling, key in (
+            {key: key for key in sorted(bases)} | census.words("term", {*forms, *bases})
+        ).items():
             self._general[key] += self._frequency(spelling)
-        self._inside: Counter[str] = Counter()
-        for key, row in self._counts.items():
-            if len(parts := key.split(" ")) > 1:
-                for part in (" ".join(parts[1:]), " ".join(parts[:-1])):
-                    self._inside[part] = max(self._inside[part], row["seen"])
+        self._inside = Counter(census.inside())
 
     def _frequency(self, word: str) -> float:
         """A hyphenated word is far rarer than its rarest part."""
@@ -120,8 +111,11 @@ class Termhood:
         ]
         return min((_WITH_ACRONYM if name.isupper() else _WITH_NAME for name in names), default=1)
 
-    def score(self, key: str, tallies: Sequence[Tally]) -> float:
-        """TF-IDF with general text for the documents, times how whole the term is and how sure its best sense."""
+    def score(self, key: str, tallies: Sequence[Tally], read: int) -> float:
+        """TF-IDF with general text for the documents, times how whole the term is and how sure its best sense.
+
+        The tallies are of `read` sightings.
+        """
         counts, words, best = self._counts[key], key.split(" "), tallies[0]
         if len(words) > 1:
             translation = best.seen[0][0].translation
@@ -142,8 +136,8 @@ class Termhood:
             weight *= 1 - 0.4 * counts["name"]  # A place's name is rare in general text, and yet no term.
         # `interpreter lock` is a fragment if it mostly stands in `global interpreter lock`.
         weight *= min(1, 0.2 + 2.5 * (1 - min(self._inside[key] / counts["seen"], 1)))
-        copies = sum(is_copy(sighting) for own in tallies for sighting, _ in own.seen) / counts["seen"]
-        sure = sum(sighting.weight for sighting, _ in best.seen) / (counts["seen"] + 1)
+        copies = sum(is_copy(sighting) for own in tallies for sighting, _ in own.seen) / read
+        sure = sum(sighting.weight for sighting, _ in best.seen) / (read + 1)
         weight *= _COPIED if is_copy(best.seen[0][0]) else 1 - 0.5 * copies
         frequency = math.log1p(min(best.count, _FREQUENT)) ** 0.6 * best.count / (best.count + 1)
         return round(10 * frequency * weight * min(sure / _SURE, 1) ** 0.8, 3)

@@ -58,8 +58,12 @@ class Verdicts:
     def _key(self, source: str, target: str) -> tuple[str, str]:
         return self._term(source), self._sense(target)
 
+    @property
+    def rejects_some(self) -> bool:
+        return bool(self._rejected)
+
     def rejects(self, source: str, target: str) -> bool:
-        if not self._rejected:
+        if not self.rejects_some:
             return False
         key = self._key(source, target)
         return key not in self._wanted and (key in self._rejected or (key[0], _ANY) in self._rejected)

@@ -1,4 +1,11 @@
 # D-LCNMT's full-size settings (appendix A.3). The paper gives no epochs, no batch size and no vocabulary size.
+languages: {source: de, target: en}
+# WMT14 (section 4.1). mtdata's oldest News Commentary is version 13, where WMT14 had 9. It lacks the paper's test set.
+sources:
+  - {name: Europarl, files: ["mtdata:Statmt-europarl_wmt13-7-deu-eng"]}
+  - {name: Common Crawl, files: ["mtdata:Statmt-commoncrawl_wmt13-1-deu-eng"]}
+  - {name: News Commentary, files: ["mtdata:Statmt-news_commentary_wmt18-13-deu-eng"]}
+  - {name: newstest2013, files: ["mtdata:Statmt-newstest-2013-eng-deu"], role: dev}
 subwords: {size: 32000}
 train:
   methods: [baseline, vecconst, template]

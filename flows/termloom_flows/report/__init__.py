@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from termloom_flows.report.terms import glossary_facts
 from termloom_models.comparison.tables import comet_note, tables
 
 
-def render(template: str, languages: Languages, **facts: object) -> str:
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -26,9 +27,13 @@ def render(template: str, languages: Languages, **facts: object) -> str:
         "score": lambda value: "–" if value is None else f"{value:.1f}",
     }
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment
+
+
+def render(template: str, languages: Languages, **facts: object) -> str:
     direction = " to ".join(NAMES.get(code, code) for code in languages.sides.values())
     common = {"languages": languages, "direction": direction, "mark": mark, "histogram": histogram}
-    return environment.get_template(template).render(common | facts)
+    return _environment().get_template(template).render(common | facts)
 
 
 def _write(path: Path, template: str, languages: Languages, **facts: object) -> None:
@@ -61,19 +66,22 @@ def _write_comparison(build: Path, manifest: dict[str, Any], languages: Language
     )
 
 
-def _training(build: Path, manifest: dict[str, Any]) -> dict[str, Any]:
-    facts = manifest["training"]
-    curves = {name: read_json(build / "training" / name / "curve.json") for name in facts["development_chrf"]}
-
+def _charts(curves: Mapping[str, Any]) -> dict[str, Any]:
     def chart(points: str, value: str) -> object:
         return line_chart({name: [(p["epoch"], p[value]) for p in own[points]] for name, own in curves.items()})
 
-    return facts | {
-        "curves": curves,
-        "loss": chart("losses", "loss"),
-        "chrf": chart("validations", "chrf"),
-        "stale": _stale(build, facts),
-    }
+    return {"loss": chart("losses", "loss"), "chrf": chart("validations", "chrf")}
+
+
+def draw_curves(curves: Mapping[str, Any]) -> str:
+    """The training curves as one SVG picture."""
+    return _environment().get_template("curves.svg").render(_charts(curves))
+
+
+def _training(build: Path, manifest: dict[str, Any]) -> dict[str, Any]:
+    facts = dict(manifest["training"])
+    curves = {name: read_json(build / "training" / name / "curve.json") for name in facts["development_chrf"]}
+    return facts | _charts(curves) | {"curves": curves, "stale": _stale(build, facts)}
 
 
 def write_report(build: Path) -> None:

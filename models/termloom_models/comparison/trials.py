@@ -12,6 +12,7 @@ from termloom_data.formats.wmt import TestSet
 from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.matcher import TermMatcher, term_key
 from termloom_data.terms.term import Term
+from termloom_models.training.stretches import stretches_of
 
 RIGHT, OFFERED = "right", "offered"
 Terms = list[list[Term]]
@@ -86,9 +87,9 @@ def constrained(sets: Path, glossary: Sequence[Sense] | None) -> tuple[Trial, di
 
     A glossary gives the held-out sets their constraints. Those of the training set are always simulated.
     """
-    inventory, counts = read_inventory(sets), {}
-    for split in ("train", "dev", "test"):
-        examples, constraints = read_set(sets, split, 1), read_constraints(sets, split)
+    inventory, counts = read_inventory(sets), dict[str, dict[str, int]]()
+    for split, rows in (*(("train", own) for own in stretches_of(sets)), ("dev", None), ("test", None)):
+        examples, constraints = read_set(sets, split, 1, rows), read_constraints(sets, split, rows)
         listed = _Glossary(glossary, inventory) if glossary is not None and split != "train" else None
         if listed:
             pairs = [
@@ -97,6 +98,7 @@ def constrained(sets: Path, glossary: Sequence[Sense] | None) -> tuple[Trial, di
         else:
             pairs = [[(phrase.term(), inventory.offer(phrase.term())) for phrase in c.drawn] for c in constraints]
         right, offered = ([[pair[side] for pair in own] for own in pairs] for side in (0, 1))
-        counts[split] = _counts(offered) | {"unmet": listed.unmet if listed else 0}
+        found = _counts(offered) | {"unmet": listed.unmet if listed else 0}
+        counts[split] = {name: count + counts.get(split, {}).get(name, 0) for name, count in found.items()}
     texts = [example.source for example in examples], [example.target for example in examples]
     return Trial(*texts, right, {RIGHT: right, OFFERED: offered}), counts

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -26,6 +27,7 @@ from termloom_models.settings import TrainSettings
 from termloom_models.subwords import Subwords
 from termloom_models.training.checkpoints import Position
 from termloom_models.training.loop import Lesson, fit
+from termloom_models.training.stretches import Stretches
 
 _TUNING_RATE = 0.4
 """Of `train.learning_rate`, for an encoder that is trained already."""
@@ -60,17 +62,17 @@ def contrast(
 class _Phrases:
     """The paper's network reads a sentence for each phrase, and gets a few. The others get them all."""
 
-    def __init__(self, sets: Path, chooser: Chooser, settings: TrainSettings) -> None:
-        pairs = zip(read_set(sets, "train", 1), read_constraints(sets, "train"), strict=True)
+    def __init__(self, sets: Path, rows: range, chooser: Chooser, settings: TrainSettings) -> None:
+        pairs = zip(read_set(sets, "train", 1, rows), read_constraints(sets, "train", rows), strict=True)
         self.examples = [(example.source, own.phrases) for example, own in pairs if own.phrases]
         if not self.examples:
             raise InputError("senses.chooser: the training set has no aligned phrase for Stage 1. Add text.")
         self.lengths = [len(tokens_of(sentence)) for sentence, _ in self.examples]
         self.chooser, self.settings = chooser, settings
 
-    def batches(self, epoch: int) -> list[list[tuple[str, list[Phrase], float]]]:
+    def batches(self, turn: int) -> list[list[tuple[str, list[Phrase], float]]]:
         """Each sentence has its phrases, and a seed for their wrong senses."""
-        draw = random.Random(f"{self.settings.seed} {epoch}")
+        draw = random.Random(f"{self.settings.seed} {turn}")
         examples, lengths = self.examples, [_BATCH_SHARE * length for length in self.lengths]
         if self.chooser.card.settings.encoder == PAPER:
             examples = [(s, draw_constraints(own, draw.randint(1, MOST_CONSTRAINTS), draw)) for s, own in examples]
@@ -80,18 +82,21 @@ class _Phrases:
         draw.shuffle(batches)
         return [[(*examples[at], draw.random()) for at in batch] for batch in batches]
 
-    def loss(self, batch: Sequence[tuple[str, list[Phrase], float]]) -> tuple[Tensor, Tensor]:
-        chooser, phrases = self.chooser, [(sentence, phrase) for sentence, own, _ in batch for phrase in own]
-        assert chooser.network
-        questions = contrast(phrases, chooser.inventory, chooser.card.settings, random.Random(batch[0][2]))
-        right = chooser.network(questions)[:, 0]
-        return -right.mean(), right.detach()
+
+def _loss(chooser: Chooser, batch: Sequence[tuple[str, list[Phrase], float]]) -> tuple[Tensor, Tensor]:
+    phrases = [(sentence, phrase) for sentence, own, _ in batch for phrase in own]
+    assert chooser.network
+    questions = contrast(phrases, chooser.inventory, chooser.card.settings, random.Random(batch[0][2]))
+    right = chooser.network(questions)[:, 0]
+    return -right.mean(), right.detach()
 
 
 def _development(sets: Path, chooser: Chooser, count: int) -> tuple[list[Question], list[int]]:
     """Every ambiguous phrase of the development sentences, and its right sense."""
     questions, answers = [], []
-    for example, own in zip(read_set(sets, "dev", 1)[:count], read_constraints(sets, "dev"), strict=False):
+    for example, own in zip(
+        read_set(sets, "dev", 1, range(count)), read_constraints(sets, "dev", range(count)), strict=True
+    ):
         for phrase in own.phrases:
             if (term := chooser.inventory.offer(phrase.term())).alternatives:
                 questions.append(chooser.question(example.source, term))
@@ -158,14 +163,22 @@ def train_stage1(chooser: Chooser, sets: Path, settings: TrainSettings, checkpoi
     assert network
     rate = settings.learning_rate * (_TUNING_RATE if isinstance(network, OnBaseline) else 1)
     settings = settings.model_copy(update={"epochs": senses.epochs, "learning_rate": rate})
-    data = _Phrases(sets, chooser, settings)
+    data = Stretches(sets, settings.seed, lambda rows: _Phrases(sets, rows, chooser, settings))
     questions, right = _development(sets, chooser, settings.dev_sentences)
 
     def accuracy() -> float:
         return 100 * sum(map(int.__eq__, chooser.answer(questions), right)) / max(len(right), 1)
 
     groups = [{"params": [own for own in network.parameters() if own.requires_grad], "scale": 1.0}]
-    lesson = Lesson("train stage1", len(data.examples), data.batches, data.loss, "accuracy", accuracy)
+    lesson = Lesson(
+        "train stage1",
+        len(data.at(0).examples) * len(data),
+        lambda turn: data.at(turn).batches(turn),
+        partial(_loss, chooser),
+        "accuracy",
+        accuracy,
+        len(data),
+    )
     position = fit(network, groups, lesson, settings, checkpoint)
     if senses.prior or network.drafter:
         _fit_weights(chooser, network, questions, right)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from termloom_data.files import aside
+from termloom_models.training.optimisers import load_state, whole_state
+from termloom_models.training.team import team_rank
 
 log = logging.getLogger("termloom")
 CHECKPOINT_FORMAT = 1
@@ -23,8 +26,9 @@ class Position:
 
     step: int = 0
     epoch: int = 0
+    """The turns done. An epoch has one for each stretch of the training set."""
     batch: int = 0
-    """Batches done in this epoch."""
+    """Batches done in this turn."""
     seconds: float = 0.0
     losses: list[dict[str, float]] = field(default_factory=list)
     validations: list[dict[str, Any]] = field(default_factory=list)
@@ -45,6 +49,13 @@ def set_weights(network: nn.Module, weights: dict[str, Tensor]) -> None:
         weight.copy_(weights[name])
 
 
+def _crc(tensors: dict[str, Tensor], position: str) -> str:
+    crc = zlib.crc32(position.encode())
+    for name in sorted(tensors):
+        crc = zlib.crc32(tensors[name].cpu().flatten().view(torch.uint8).numpy().data, crc)
+    return str(crc)
+
+
 def save_checkpoint(
     path: Path,
     network: nn.Module,
@@ -53,15 +64,19 @@ def save_checkpoint(
     position: Position,
 ) -> None:
     """The best weights so far go into the same file, so that a crash can't part them from their score."""
+    state = whole_state(optimiser)
+    if team_rank():
+        return
     tensors = {f"weights/{name}": weight.detach() for name, weight in _trained(network)}
     tensors |= {f"best/{name}": weight for name, weight in best.items()}
-    for index, state in optimiser.state_dict()["state"].items():
-        tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
+    for index, own in state.items():
+        tensors |= {f"optimiser/{index}/{name}": value for name, value in own.items()}
     tensors["random/cpu"] = torch.get_rng_state()
     if torch.cuda.is_available():
         tensors["random/cuda"] = torch.cuda.get_rng_state()
+    told = json.dumps(asdict(position))
     with aside(path) as draft:
-        save_file(tensors, draft, {"format": str(CHECKPOINT_FORMAT), "position": json.dumps(asdict(position))})
+        save_file(tensors, draft, {"format": str(CHECKPOINT_FORMAT), "position": told, "crc": _crc(tensors, told)})
 
 
 def resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[Position, dict[str, Tensor]]:
@@ -71,10 +86,13 @@ def resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> 
     groups: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}, "optimiser": {}, "random": {}}
     try:
         with safe_open(path, "pt") as file:
-            position = Position(**json.loads(file.metadata()["position"]))
-            for key in file.offset_keys():
-                group, _, name = key.partition("/")
-                groups[group][name] = file.get_tensor(key).clone()
+            facts, tensors = file.metadata(), {key: file.get_tensor(key).clone() for key in file.offset_keys()}
+        if "crc" in facts and facts["crc"] != _crc(tensors, facts["position"]):
+            raise ValueError("checksum")
+        position = Position(**json.loads(facts["position"]))
+        for key, tensor in tensors.items():
+            group, _, name = key.partition("/")
+            groups[group][name] = tensor
     except (SafetensorError, ValueError, KeyError, TypeError):
         log.warning("The checkpoint %s is damaged, so training starts again.", path)
         return Position(), {}
@@ -83,7 +101,7 @@ def resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> 
     for key, value in groups["optimiser"].items():
         index, _, name = key.partition("/")
         state.setdefault(int(index), {})[name] = value
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    load_state(optimiser, state)
     torch.set_rng_state(groups["random"]["cpu"])
     if "cuda" in groups["random"] and torch.cuda.is_available():
         torch.cuda.set_rng_state(groups["random"]["cuda"])

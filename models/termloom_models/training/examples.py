@@ -1,4 +1,4 @@
-"""An epoch's batches. Each sentence is shown with terms drawn afresh."""
+"""A turn's batches. Each sentence is shown with terms drawn afresh."""
 
 import logging
 import math
@@ -16,22 +16,23 @@ from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
 from termloom_models.shield import Shield
 from termloom_models.training.anchor import anchored
+from termloom_models.training.stretches import Stretches
 from termloom_models.training.terms import term_supply
 
 log = logging.getLogger("termloom")
 _SHORT_WORDS = 6
 
 
-class TrainingSet:
-    def __init__(self, sets: Path, model: Model, settings: TrainSettings) -> None:
+class _Stretch:
+    def __init__(self, sets: Path, rows: range, model: Model, settings: TrainSettings) -> None:
         self.model, self.settings = model, settings
-        self.examples = read_set(sets, "train", 1)
-        self.supply = term_supply(sets, model.method, settings, model.card.languages)
+        self.examples = read_set(sets, "train", 1, rows)
+        self.supply = term_supply(sets, model.method, settings, model.card.languages, rows)
         self._plain: dict[int, Encoded] = {}
         self._short = {at for at, own in enumerate(self.examples) if len(words_of(own.source)) < _SHORT_WORDS}
         self._shorts_shown = math.ceil(settings.short_share * len(self._short))
         self.size = len(self.examples) - len(self._short) + self._shorts_shown
-        """The sentences in an epoch."""
+        """The sentences in a turn."""
 
     def _shown(self, draw: random.Random) -> list[int]:
         left_out = set(draw.sample(sorted(self._short), len(self._short) - self._shorts_shown))
@@ -58,11 +59,8 @@ class TrainingSet:
             self._plain[index] = self._example(example.source, example.target, [])
         return self._plain[index]
 
-    def batches(self, epoch: int) -> list[list[Encoded]]:
-        """They depend on the seed and the epoch alone, so a resumed run sees the same."""
-        draw = random.Random(f"{self.settings.seed} {epoch}")
+    def batches(self, draw: random.Random, with_terms: bool) -> list[list[Encoded]]:
         limit = self.model.network.max_length
-        with_terms = self.model.method.uses_terms and epoch + 1 > self.settings.terms_from * self.settings.epochs
         encoded = [self._encode(index, with_terms, draw) for index in self._shown(draw)]
         lengths = [max(len(example.source), len(example.target)) for example in encoded]
         order = [index for index, length in enumerate(lengths) if not limit or length <= limit]
@@ -82,3 +80,19 @@ class TrainingSet:
         batches = token_batches(lengths, self.settings.batch_tokens, order)
         draw.shuffle(batches)
         return [[encoded[index] for index in batch] for batch in batches]
+
+
+class TrainingSet:
+    def __init__(self, sets: Path, model: Model, settings: TrainSettings) -> None:
+        self.model, self.settings = model, settings
+        self.stretches = Stretches(sets, settings.seed, lambda rows: _Stretch(sets, rows, model, settings))
+        self.size = self.stretches.at(0).size * len(self.stretches)
+        """About as many sentences as an epoch has."""
+
+    def batches(self, turn: int) -> list[list[Encoded]]:
+        """They depend on the seed and the turn alone, so a resumed run sees the same."""
+        own = self.settings
+        with_terms = (
+            self.model.method.uses_terms and (turn + 1) / len(self.stretches) > own.terms_from * own.epochs
+        )
+        return self.stretches.at(turn).batches(random.Random(f"{own.seed} {turn}"), with_terms)

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -22,11 +23,14 @@ from termloom_models.training.checkpoints import Position, resume, save_checkpoi
 from termloom_models.training.examples import TrainingSet
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
+from termloom_models.training.team import SharedLoss, summed, team_rank, team_size
 
 log = logging.getLogger("termloom")
 Item = TypeVar("Item")
 _LOSS_POINTS = 50
 """How many points the training curve gets."""
+_CHECKPOINT_SECONDS = 300
+"""A checkpoint is saved at each validation, and at a point of the curve when the last is older than this."""
 
 
 def learning_rate(settings: TrainSettings, step: int, done: float) -> float:
@@ -44,11 +48,13 @@ class Lesson(NamedTuple, Generic[Item]):
     size: int
     """The sentences in an epoch."""
     batches: Callable[[int], list[list[Item]]]
-    """An epoch's, which depend on the seed and the epoch alone."""
+    """A turn's, which depend on the seed and the turn alone."""
     loss: Callable[[Sequence[Item]], tuple[Tensor, Tensor]]
     """What to lower; and the log-probability of each right answer."""
     metric: str
     validate: Callable[[], float]
+    turns: int = 1
+    """In an epoch."""
 
 
 def update(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
@@ -62,19 +68,49 @@ def update(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, r
 
 
 def _remaining(
-    lesson: Lesson[Item], position: Position, epochs: float
-) -> Iterator[tuple[list[Item], float, float]]:
-    """Each batch still to come, with the share of training done before and after it."""
-    while position.epoch < epochs:
+    lesson: Lesson[Item], position: Position, settings: TrainSettings
+) -> Iterator[tuple[list[list[Item]], float, float]]:
+    """The batches of each update still to come, with the share of training done before and after it."""
+    turns = settings.epochs * lesson.turns
+    while position.epoch < turns:
         batches = lesson.batches(position.epoch)
         while position.batch < len(batches):
-            before, after = ((position.epoch + (position.batch + n) / len(batches)) / epochs for n in (0, 1))
+            own = batches[position.batch : position.batch + settings.batches_per_update]
+            before, after = ((position.epoch + (position.batch + n) / len(batches)) / turns for n in (0, len(own)))
             if before >= 1:
                 return
-            position.batch += 1
+            position.batch += len(own)
             position.step += 1
-            yield batches[position.batch - 1], before, min(after, 1)
+            yield own, before, min(after, 1)
         position.epoch, position.batch = position.epoch + 1, 0
+        del batches
+
+
+def _last_loss(
+    shared: SharedLoss, batches: Sequence[Sequence[Item]], seed: str | None, rights: list[Tensor]
+) -> Tensor:
+    """Go through this process's share of an update's batches. The last one's loss is left for `update`.
+
+    With a seed, a batch has the same dropout whichever process gets it.
+    """
+
+    def loss_of(number: int) -> Tensor:
+        if seed:
+            torch.manual_seed(zlib.crc32(f"{seed} {number}".encode()))
+        loss, right = shared(batches[number])
+        rights.append(right)
+        return loss * (team_size() / len(batches))
+
+    if not (own := range(team_rank(), len(batches), team_size())):
+        return shared(batches[0])[0] * 0  # It must take part even so.
+    for number in own[:-1]:
+        with shared.unshared():
+            loss_of(number).backward()
+    return loss_of(own[-1])
+
+
+def _passes(before: float, after: float, marks: int) -> bool:
+    return int(after * marks) > int(before * marks)
 
 
 def fit(
@@ -84,34 +120,46 @@ def fit(
     settings: TrainSettings,
     checkpoint: Path,
 ) -> Position:
-    """Train the network in place, going on from the checkpoint if there is one. It ends with its best weights."""
+    """Train the network in place, going on from the checkpoint if there is one. It ends with its best weights.
+
+    In a team, only the first process validates, and ends with those weights.
+    """
     optimiser = make_optimiser(settings.optimiser, network, groups)
     position, best = resume(checkpoint, network, optimiser)
-    started, summed, count = time.monotonic() - position.seconds, 0.0, 0
-    epochs_done = position.validations[-1]["epoch"] if position.validations else 0.0
-    with progress(lesson.label, math.ceil(lesson.size * (settings.epochs - epochs_done)), "sentences") as advance:
-        for batch, before, after in _remaining(lesson, position, settings.epochs):
+    shared, saved = SharedLoss(network, lesson.loss), time.monotonic()
+    started, total, count = saved - position.seconds, 0.0, 0
+    done = position.losses[-1]["epoch"] / settings.epochs if position.losses else 0.0
+    with progress(
+        lesson.label, math.ceil(lesson.size * settings.epochs * (1 - done)), "sentences", done
+    ) as advance:
+        for batches, before, after in _remaining(lesson, position, settings):
             network.train()
-            loss, right = lesson.loss(batch)
+            seed = f"{settings.seed} {position.step}" if settings.batches_per_update > 1 else None
+            rights: list[Tensor] = []
+            loss = _last_loss(shared, batches, seed, rights)
             update(network, optimiser, loss, learning_rate(settings, position.step, before))
-            summed, count = summed - right.sum().item(), count + len(right)
-            advance(len(batch))
+            total, count = total - sum(own.sum().item() for own in rights), count + sum(map(len, rights))
+            advance(sum(map(len, batches)))
+            validating = _passes(before, after, settings.validations)
+            if not (validating or _passes(before, after, _LOSS_POINTS)):
+                continue
             point = {"step": position.step, "epoch": after * settings.epochs}
-            validating = int(after * settings.validations) > int(before * settings.validations)
-            if validating or int(after * _LOSS_POINTS) > int(before * _LOSS_POINTS):
-                position.losses.append(point | {"loss": summed / count})
-                summed, count = 0.0, 0
-            if validating:
+            total, tokens, overdue = summed(total, count, time.monotonic() - saved > _CHECKPOINT_SECONDS)
+            position.losses.append(point | {"loss": total / tokens})
+            total, count = 0.0, 0
+            if validating and not team_rank():
                 score = lesson.validate()
                 if all(score >= earlier[lesson.metric] for earlier in position.validations):
                     best = weights_of(network)
                 position.validations.append(point | {lesson.metric: score})
-                position.seconds = time.monotonic() - started
-                if after < 1:
-                    save_checkpoint(checkpoint, network, optimiser, best, position)
                 told = lesson.label, point["epoch"], position.losses[-1]["loss"], lesson.metric, score
                 log.info("%s: epoch %.1f, loss %.2f, development %s %.1f", *told)
-    set_weights(network, best)
+            position.seconds = time.monotonic() - started
+            if (validating or overdue) and after < 1:
+                save_checkpoint(checkpoint, network, optimiser, best, position)
+                saved = time.monotonic()
+    if not team_rank():
+        set_weights(network, best)
     return position
 
 
@@ -129,7 +177,7 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
     network = model.network
     anchor = Anchor(network, settings) if settings.anchor_share and isinstance(network, Pretrained) else None
     data = TrainingSet(sets, model, settings)
-    development = data.supply.development(settings.dev_sentences)
+    development = data.stretches.at(0).supply.development(settings.dev_sentences)
     lesson = Lesson(
         f"train {model.card.method}",
         data.size,
@@ -137,6 +185,7 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
         anchor.loss if anchor else lambda batch: batch_loss(network, batch, settings),
         "chrf",
         lambda: _development_score(model, development),
+        len(data.stretches),
     )
     untuned = weights_of(network) if settings.update_share < 1 else {}
     position = fit(network, network.parameter_groups(), lesson, settings, checkpoint)

@@ -1,12 +1,13 @@
 """Adam, as in both papers, and Muon (Jordan et al.), with which a small network learns more in an epoch."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 
 from termloom_data.encoders.hardware import best_dtype
+from termloom_models.training.team import team_rank, team_size
 
 _ADAM: dict[str, Any] = {"betas": (0.9, 0.98), "eps": 1e-9, "fused": True}
 _MOMENTUM = 0.9
@@ -63,4 +64,29 @@ class Muon(torch.optim.Adam):
 
 
 def make_optimiser(name: str, network: nn.Module, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
-    return Muon(network, groups) if name == "muon" else torch.optim.Adam(groups, **_ADAM)
+    """In a team, each process holds the state of its share of the weights, and updates those."""
+
+    def make(own: list[dict[str, Any]]) -> torch.optim.Optimizer:
+        return Muon(network, own) if name == "muon" else torch.optim.Adam(own, **_ADAM)
+
+    if team_size() == 1:
+        return make(groups)
+    from torch.distributed.optim import ZeroRedundancyOptimizer
+
+    return ZeroRedundancyOptimizer(groups, cast(type[torch.optim.Optimizer], make))
+
+
+def whole_state(optimiser: torch.optim.Optimizer) -> dict[int, dict[str, Tensor]]:
+    """For each weight's number. A whole team must ask, and only its first process gets it."""
+    if hasattr(optimiser, "consolidate_state_dict"):
+        optimiser.consolidate_state_dict()
+    return {} if team_rank() else dict(optimiser.state_dict()["state"])
+
+
+def load_state(optimiser: torch.optim.Optimizer, state: dict[int, dict[str, Tensor]]) -> None:
+    """Each process of a team takes its share, whatever team saved it."""
+    own: torch.optim.Optimizer = getattr(optimiser, "optim", optimiser)
+    every, mine = ([id(w) for group in some.param_groups for w in group["params"]] for some in (optimiser, own))
+    by_weight = {every[number]: values for number, values in state.items()}
+    shard = {number: by_weight[weight] for number, weight in enumerate(mine) if weight in by_weight}
+    own.load_state_dict(own.state_dict() | {"state": shard})

@@ -6,7 +6,7 @@ import torch
 
 from termloom_data.encoders.hardware import best_device
 from termloom_data.encoders.hub import loading
-from termloom_data.formats.sets import read_set
+from termloom_data.formats.sets import stream_set
 from termloom_data.languages import Languages
 from termloom_models.foundation import Foundation
 from termloom_models.methods import METHODS
@@ -48,7 +48,7 @@ def from_pretrained(
     method: str, base: Foundation, sets: Path, languages: Languages, settings: TrainSettings
 ) -> Model:
     torch.manual_seed(settings.seed)
-    texts = (text for example in read_set(sets, "train", 1) for text in (example.source, example.target))
+    texts = (text for example in stream_set(sets, "train", 1) for text in (example.source, example.target))
     with loading(base.folder):
         vocabulary = PretrainedVocabulary.covering(base.folder.path, base.prompt, texts)
         network = Pretrained(base.folder.path, vocabulary, settings.dropout)

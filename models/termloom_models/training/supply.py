@@ -37,4 +37,4 @@ class Supply:
 
     def development(self, count: int) -> list[Example]:
         """Sentences that, in one pass, score all that the model is for."""
-        return read_set(self.sets, "dev", 1)[:count]
+        return read_set(self.sets, "dev", 1, range(count))

@@ -40,10 +40,10 @@ def _shape(phrase: str) -> tuple[object, ...]:
 
 
 class Termbase(Supply):
-    def __init__(self, sets: Path, languages: Languages) -> None:
+    def __init__(self, sets: Path, languages: Languages, rows: range | None = None) -> None:
         super().__init__(sets)
         self.languages = languages
-        proper, self.examples = (read_set(sets, "train", mode) for mode in (2, 3))
+        proper, self.examples = (read_set(sets, "train", mode, rows) for mode in (2, 3))
         self.aligned = [
             [term for term in dict.fromkeys((*own.terms, *other.terms)) if term.source.count(" ") < _MOST_WORDS]
             for own, other in zip(proper, self.examples, strict=True)
@@ -115,7 +115,7 @@ class Termbase(Supply):
         return example.source, target, shown
 
     def development(self, count: int) -> list[Example]:
-        plain, *others = (read_set(self.sets, "dev", mode)[:count] for mode in (1, 2, 3))
+        plain, *others = (read_set(self.sets, "dev", mode, range(count)) for mode in (1, 2, 3))
         return [
             own._replace(terms=[self._listed(term, own) for term in (proper.terms or other.terms)[: index % 3]])
             for index, (own, proper, other) in enumerate(zip(plain, *others, strict=True))

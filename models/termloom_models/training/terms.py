@@ -1,12 +1,14 @@
 """The terms that training shows: VARCO-MT's modes, or D-LCNMT's simulated constraints."""
 
 import random
+from itertools import chain
 from pathlib import Path
 
-from termloom_data.formats.constraints import read_constraints, read_inventory
-from termloom_data.formats.sets import MODES, Example, read_set
+from termloom_data.formats.constraints import inventory_of, read_constraints, stream_constraints
+from termloom_data.formats.sets import MODES, Example, read_set, stream_set
 from termloom_data.languages import Languages
 from termloom_data.terms.constraints import draw_constraints
+from termloom_data.terms.inventory import Inventory
 from termloom_data.terms.term import Term
 from termloom_models.methods.method import Method
 from termloom_models.settings import TrainSettings
@@ -20,9 +22,9 @@ _OWN_SENSE_SHARE = 0.5
 
 
 class Modes(Supply):
-    def __init__(self, sets: Path) -> None:
+    def __init__(self, sets: Path, rows: range) -> None:
         super().__init__(sets)
-        self.proper, self.phrases = ([e.terms for e in read_set(sets, "train", mode)] for mode in (2, 3))
+        self.proper, self.phrases = ([e.terms for e in stream_set(sets, "train", mode, rows)] for mode in (2, 3))
         self.translations = sorted({term.target for terms in (*self.proper, *self.phrases) for term in terms})
 
     def draw(self, index: int, draw: random.Random) -> list[Term]:
@@ -37,39 +39,42 @@ class Modes(Supply):
         return draw.choice(self.translations)
 
     def development(self, count: int) -> list[Example]:
-        modes = [read_set(self.sets, "dev", mode)[:count] for mode in MODES]
+        modes = [read_set(self.sets, "dev", mode, range(count)) for mode in MODES]
         return [modes[index % len(modes)][index] for index in range(len(modes[0]))]
 
 
 class Simulated(Supply):
-    def __init__(self, sets: Path, most: int, all_senses: bool) -> None:
+    def __init__(self, sets: Path, rows: range, most: int, all_senses: bool) -> None:
         super().__init__(sets)
         self.most, self.all_senses = most, all_senses
-        self.phrases = [own.phrases for own in read_constraints(sets, "train")]
-        self.inventory = read_inventory(sets)
+        self.phrases = [own.phrases for own in stream_constraints(sets, "train", rows)]
+        self.inventory = inventory_of(sets, chain.from_iterable(self.phrases))
         self.translations = sorted({target for _, target, _ in self.inventory.rows()})
 
-    def _shown(self, term: Term) -> Term:
-        return self.inventory.offer(term) if self.all_senses else term
+    def _shown(self, term: Term, inventory: Inventory) -> Term:
+        return inventory.offer(term) if self.all_senses else term
 
     def draw(self, index: int, draw: random.Random) -> list[Term]:
         drawn = draw_constraints(self.phrases[index], draw.randint(1, self.most), draw)
-        return [self._shown(phrase.term()) for phrase in drawn]
+        return [self._shown(phrase.term(), self.inventory) for phrase in drawn]
 
     def substitute(self, term: Term, draw: random.Random) -> str:
         others = [sense for sense in self.inventory.offer(term).senses if sense.lower() != term.target.lower()]
         return draw.choice(others if others and draw.random() < _OWN_SENSE_SHARE else self.translations)
 
     def development(self, count: int) -> list[Example]:
-        pairs = zip(read_set(self.sets, "dev", 1)[:count], read_constraints(self.sets, "dev"), strict=False)
-        return [e._replace(terms=[self._shown(phrase.term()) for phrase in own.drawn]) for e, own in pairs]
+        drawn = [own.drawn for own in read_constraints(self.sets, "dev", range(count))]
+        inventory = inventory_of(self.sets, chain.from_iterable(drawn))
+        pairs = zip(read_set(self.sets, "dev", 1, range(count)), drawn, strict=True)
+        return [e._replace(terms=[self._shown(phrase.term(), inventory) for phrase in own]) for e, own in pairs]
 
 
-def term_supply(sets: Path, method: Method, settings: TrainSettings, languages: Languages) -> Supply:
+def term_supply(sets: Path, method: Method, settings: TrainSettings, languages: Languages, rows: range) -> Supply:
+    """For a stretch of the training set."""
     if not method.uses_terms:
         return Supply(sets)
     if settings.terms_for(method) == "termbase":
-        return Termbase(sets, languages)
+        return Termbase(sets, languages, rows)
     if settings.terms_for(method) == "modes":
-        return Modes(sets)
-    return Simulated(sets, settings.most_constraints, method.takes_senses)
+        return Modes(sets, rows)
+    return Simulated(sets, rows, settings.most_constraints, method.takes_senses)

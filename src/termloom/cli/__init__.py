@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from termloom.cli import console, corpus, model, project
+from termloom.cli import console, corpus, model, operating, project
 from termloom_data.errors import InputError, TermloomError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (project, corpus, model):
+for group in (project, operating, corpus, model):
     app.add_typer(group.commands)
 
 

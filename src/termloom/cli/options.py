@@ -12,6 +12,7 @@ Corpus = Annotated[
     list[Path],
     Argument(metavar="CORPUS", help="One bilingual file, or two line-aligned files, source first."),
 ]
+ProjectFile = Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")]
 Src = Annotated[str, Option("--src", metavar="LANG", help="The source language, such as en.")]
 Tgt = Annotated[str, Option("--tgt", metavar="LANG", help="The target language, such as de.")]
 Preset = Annotated[str | None, Option(help="gpu (the papers' models) or cpu. By default what the machine suits.")]

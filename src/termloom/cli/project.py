@@ -1,4 +1,4 @@
-"""The commands that work on a project: demo, init, run, compare."""
+"""The commands that work on a project: demo, init, run, rebuild, compare."""
 
 import shlex
 from pathlib import Path
@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
-from termloom.cli.options import Corpus, Exclude, Idioms, Preset, Src, Termbase, Tgt, Titles, named
+from termloom.cli.options import Exclude, Idioms, Preset, ProjectFile, Src, Termbase, Tgt, Titles, named
 from termloom.cli.tables import markdown, score_table
 from termloom_data.errors import InputError
 
@@ -52,9 +52,15 @@ def _value(name: str, text: str) -> object:
 @commands.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="The project's folder.")],
-    corpus: Corpus,
     src: Src,
     tgt: Tgt,
+    corpus: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[CORPUS]",
+            help="One bilingual file, two line-aligned files, or mtdata:ID. A --recipe brings its own.",
+        ),
+    ] = None,
     glossary: Termbase = None,
     preset: Preset = None,
     source: Annotated[list[str] | None, Option(metavar="NAME=FILE[,FILE]", help="A further corpus.")] = None,
@@ -71,11 +77,14 @@ def init(
     further = {
         name: [Path(file) for file in files.split(",")] for name, files in named("--source", source).items()
     }
-    if corpus[0].stem in further:
-        raise InputError(f"--source: CORPUS has the name {corpus[0].stem} already. Choose another.")
+    from termloom.projects import source_name
+
+    own = {source_name(corpus[0]): corpus} if corpus else {}
+    for name in own.keys() & further:
+        raise InputError(f"--source: CORPUS has the name {name} already. Choose another.")
     path = termloom.init_project(
         folder,
-        {corpus[0].stem: corpus} | further,
+        own | further,
         src=src,
         tgt=tgt,
         glossary=glossary,
@@ -92,15 +101,24 @@ def init(
 
 @commands.command()
 def run(
-    project: Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")],
+    project: ProjectFile,
     until: Annotated[Literal["glossary"] | None, Option(help="Stop before training.")] = None,
+    keep_better: Annotated[
+        bool, Option("--keep-better", help="Keep the current model if the new one is worse.")
+    ] = False,
 ) -> None:
     """Build the glossary, train and evaluate. What is cached isn't done again."""
-    _show(termloom.run_project(project, until))
+    _show(termloom.run_project(project, until, keep_better=keep_better))
 
 
 @commands.command()
-def compare(project: Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")]) -> None:
+def rebuild(project: ProjectFile) -> None:
+    """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model."""
+    _show(termloom.rebuild_project(project))
+
+
+@commands.command()
+def compare(project: ProjectFile) -> None:
     """Train and score the papers' methods on the project's data, and print the papers' tables."""
     from termloom_models.comparison.tables import comet_note, tables
 

@@ -1,0 +1,129 @@
+"""Training speed and memory on one GPU and on several: Termloom beside `nn.Transformer` under plain DDP.
+
+    PYTHONPATH=models:data python benchmarks/training_gpu.py [--processes 1 2 4] [--network big]
+
+It needs only torch, numpy, pyarrow, pydantic, regex, rich, safetensors, sentencepiece and sacrebleu, and no data:
+the sentences are random subwords. With no GPU it runs on the processor.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from training_speed import RATE, WARM_UP, Plain
+
+from termloom_data.encoders.hardware import best_device, best_dtype
+from termloom_data.languages import Languages
+from termloom_models.methods.method import Encoded
+from termloom_models.settings import SubwordSettings, TrainSettings
+from termloom_models.subwords import Subwords
+from termloom_models.training.job import torchrun
+from termloom_models.training.loop import update
+from termloom_models.training.loss import batch_loss
+from termloom_models.training.optimisers import make_optimiser
+from termloom_models.training.start import from_nothing
+from termloom_models.training.team import SharedLoss, joined, team_rank, team_size
+
+LENGTH = 32
+Loop = tuple[Callable[[list[Encoded]], None], torch.optim.Optimizer]
+
+
+def plain(subwords: Subwords, settings: TrainSettings) -> Loop:
+    device = best_device()
+    network = DistributedDataParallel(Plain(settings, subwords.size).to(device))
+    optimiser = torch.optim.Adam(network.parameters(), RATE)
+
+    def step(batch: list[Encoded]) -> None:
+        source, target = (torch.tensor([own[side] for own in batch], device=device) for side in (0, 1))
+        with torch.autocast(device.type, torch.bfloat16, enabled=best_dtype(device) == torch.bfloat16):
+            logits = network(source, nn.functional.pad(target[:, :-1], (1, 0), value=subwords.end))
+            loss = nn.functional.cross_entropy(logits.flatten(0, 1), target.flatten(), label_smoothing=0.1)
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        loss.item()
+
+    return step, optimiser
+
+
+def ours(subwords: Subwords, settings: TrainSettings) -> Loop:
+    network = from_nothing("baseline", subwords, settings).network.train()
+    optimiser = make_optimiser("adam", network, network.parameter_groups())
+    shared = SharedLoss(network, lambda batch: batch_loss(network, batch, settings))
+
+    def step(batch: list[Encoded]) -> None:
+        loss, _ = shared(batch)
+        update(network, optimiser, loss, RATE)
+        loss.item()
+
+    return step, getattr(optimiser, "optim", optimiser)
+
+
+def measure(name: str, loop: Loop, batches: list[list[Encoded]]) -> None:
+    step, optimiser = loop
+    for number, batch in enumerate(batches):
+        if number == WARM_UP:
+            started = time.perf_counter()
+        step(batch)
+    rate = team_size() * LENGTH * sum(map(len, batches[WARM_UP:])) / (time.perf_counter() - started)
+    state = sum(
+        own.nbytes for values in optimiser.state.values() for own in values.values() if isinstance(own, Tensor)
+    )
+    peak = f", peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if torch.cuda.is_available() else ""
+    if not team_rank():
+        print(
+            f"{team_size()} x {best_device().type}  {name:16}{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}",
+            flush=True,
+        )
+
+
+def work(arguments: argparse.Namespace) -> None:
+    settings, draw = TrainSettings(network=arguments.network), random.Random(0)
+    words = ["".join(draw.choices("abcdefghijklmnop", k=7)) for _ in range(2 * arguments.subwords)]
+    subwords = Subwords.learn(
+        zip(words, words, strict=True), Languages.of("en", "de"), SubwordSettings(size=arguments.subwords)
+    )
+    draw.seed(team_rank())
+
+    def sentence() -> list[int]:
+        return draw.choices(range(max(subwords.tags) + 1, subwords.size), k=LENGTH)
+
+    sizes = range(WARM_UP + arguments.batches), range(settings.batch_tokens // LENGTH)
+    batches = [[Encoded(sentence(), sentence()) for _ in sizes[1]] for _ in sizes[0]]
+    for name, make in (("nn.Transformer", plain), ("Termloom", ours)):
+        if torch.cuda.is_available():
+            torch.cuda.reset_peak_memory_stats()
+        measure(name, make(subwords, settings), batches)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--processes", type=int, nargs="+", default=sorted({1, torch.cuda.device_count() or 2}))
+    parser.add_argument("--network", default="big" if torch.cuda.is_available() else "cpu")
+    parser.add_argument("--subwords", type=int, default=32000 if torch.cuda.is_available() else 4000)
+    parser.add_argument("--batches", type=int, default=20)
+    parser.add_argument("--meeting", type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.meeting:
+        with joined(arguments.meeting):
+            return work(arguments)
+    for processes in arguments.processes:
+        with tempfile.TemporaryDirectory() as folder:
+            program = [__file__, *sys.argv[1:], "--meeting", f"{folder}/team"]
+            with torchrun(processes, Path(folder), program) as process:
+                sys.stdout.writelines(process.stdout)
+                if process.wait():
+                    sys.exit(1)
+    return None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""Training and evaluation as runs of their own deployments, linked to the run that needs them.
+
+Prefect would pickle a result, so the child leaves a receipt in the project's folder, which both runs see. It also
+touches that file while it lives: a run whose machine is lost stays Running for ever.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from prefect import Flow
+from prefect.client.orchestration import SyncPrefectClient, get_client
+from prefect.client.schemas.filters import WorkerFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import FlowRunContext
+from prefect.deployments import run_deployment
+from prefect.exceptions import ObjectNotFound
+from prefect.runtime import flow_run
+
+from termloom_data.errors import TermloomError
+from termloom_data.files import read_json, write_json
+from termloom_flows.builds import Builds, Part
+from termloom_flows.project import Project
+from termloom_flows.records import cancel, close_run
+from termloom_flows.runs import is_deployed
+
+log = logging.getLogger("termloom")
+_POLL_SECONDS = 2
+_PULSE_SECONDS = 5
+_LEAST_SILENCE = 60
+
+
+def _receipt(builds: Builds, run: UUID | str) -> Path:
+    return builds.cache.work("receipts") / f"{run}.json"
+
+
+@contextmanager
+def reporting(builds: Builds) -> Iterator[Callable[[Part], None]]:
+    """In the child. Yields the function that hands its part to the parent, if one is waiting."""
+    if not (is_deployed() and flow_run.parent_flow_run_id):
+        yield lambda part: None
+        return
+    path, ended = _receipt(builds, flow_run.id), threading.Event()
+
+    def pulse() -> None:
+        while not ended.wait(_PULSE_SECONDS):
+            with suppress(OSError):  # A missed beat does no harm.
+                path.touch()
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    threading.Thread(target=pulse, daemon=True).start()
+    try:
+        yield lambda part: write_json(path, vars(part) | {"files": {n: str(f) for n, f in part.files.items()}})
+    finally:
+        ended.set()
+
+
+def _obstacle(client: SyncPrefectClient, name: str) -> str | None:
+    """Why the pool can't start a run just now."""
+    pool = client.read_work_pool(name)
+    if pool.is_paused:
+        return f"The work pool {name} is paused. Resume it with `prefect work-pool resume {name}`."
+    online = WorkerFilter.model_validate({"status": {"any_": ["ONLINE"]}})
+    if pool.is_push_pool or pool.is_managed_pool or client.read_workers_for_work_pool(name, online):
+        return None
+    return f"The work pool {name} has no worker. Start one with `prefect worker start --pool {name}`."
+
+
+def _await(client: SyncPrefectClient, child: FlowRun, pool: str, receipt: Path, patience: float) -> FlowRun:
+    hopeful, beat, told = time.monotonic(), 0, None
+    while not (child.state and child.state.is_final()):
+        obstacle, started = _obstacle(client, pool), bool(child.state and not child.state.is_scheduled())
+        last, beat = beat, receipt.stat().st_mtime_ns if receipt.exists() else 0
+        if not obstacle or beat != last:
+            hopeful = time.monotonic()
+        elif started and time.monotonic() - hopeful > max(patience, _LEAST_SILENCE):
+            close_run(child.id, "Its worker and its process have gone.")
+        elif not started and time.monotonic() - hopeful > patience:
+            raise TermloomError(f"{child.name} could not start in {patience:g} s. {obstacle}")
+        elif not started and obstacle != told:
+            log.warning("%s is waiting, for at most %g s. %s", child.name, patience, told := obstacle)
+        time.sleep(_POLL_SECONDS)
+        child = client.read_flow_run(child.id)
+    return child
+
+
+def _pool_of(client: SyncPrefectClient, deployment: str) -> str | None:
+    """None if the flow is to run in this process. On this run's own pool it might never get a turn."""
+    context = FlowRunContext.get()
+    assert context and context.flow_run
+    try:
+        pool = client.read_deployment_by_name(deployment).work_pool_name
+    except ObjectNotFound:
+        log.warning("The server has no deployment %s, so that flow runs in this process.", deployment)
+        return None
+    return pool if pool != context.flow_run.work_pool_name else None
+
+
+def downstream(flow: Flow[..., Part], project: Path, settings: Project, **parameters: Any) -> Part:
+    """Run a flow without publishing: through its deployment if this run has one, and else as a subflow."""
+    verb, builds = flow.name.removeprefix("termloom-"), Builds(project)
+    parameters |= {"project": project.absolute(), "publish": False}
+    with get_client(sync_client=True) as client:
+        if not is_deployed() or not (pool := _pool_of(client, f"{flow.name}/{verb}")):
+            return flow(**parameters)
+        child: Any = run_deployment(
+            f"{flow.name}/{verb}",
+            parameters=flow.serialize_parameters(parameters),
+            flow_run_name=f"{verb} {builds.folder.name}",
+            timeout=0,
+        )
+        receipt = _receipt(builds, child.id)
+        try:
+            child = _await(client, child, pool, receipt, settings.execution.worker_wait)
+            if not child.state.is_completed():
+                raise TermloomError(
+                    f"{child.name} ended as {child.state.name}: {child.state.message or 'no reason given'}"
+                )
+            own = read_json(receipt)
+        finally:
+            if not child.state.is_final():
+                cancel(child.id, "The run that needed it has ended.")
+            receipt.unlink(missing_ok=True)
+    return Part({name: Path(path) for name, path in own["files"].items()}, own["facts"], own["stages"])

@@ -1,0 +1,79 @@
+"""Keeping the Prefect server's records true: nothing missing, and nothing Running that has died."""
+
+import logging
+import time
+from contextlib import suppress
+from datetime import datetime
+from uuid import UUID
+
+from prefect.client.orchestration import SyncPrefectClient, get_client
+from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.events.worker import EventsWorker
+from prefect.exceptions import ObjectNotFound
+from prefect.logging.handlers import APILogWorker
+from prefect.states import Cancelling, Crashed
+
+from termloom_tasks.outcome import Stages
+
+log = logging.getLogger("termloom")
+_UNFINISHED = {"type": {"any_": ["PENDING", "RUNNING"]}}
+_DRAIN_SECONDS = 20
+
+
+def _recorded(client: SyncPrefectClient, since: datetime) -> bool:
+    recent = TaskRunFilter.model_validate({"state": _UNFINISHED, "expected_start_time": {"after_": since}})
+    last = TaskRunFilter.model_validate({"id": {"any_": [Stages.last_task]}}) if Stages.last_task else None
+    if last and not client.read_task_runs(task_run_filter=last):
+        return False
+    return not client.read_task_runs(task_run_filter=recent, limit=1)
+
+
+def await_history(since: datetime, seconds: float) -> None:
+    """Quick tasks that end just before the server does would be missing from its history."""
+    APILogWorker.drain_all(timeout=_DRAIN_SECONDS)
+    EventsWorker.drain_all(timeout=_DRAIN_SECONDS)
+    deadline = time.monotonic() + seconds
+    with get_client(sync_client=True) as client:
+        while time.monotonic() < deadline and not _recorded(client, since):
+            time.sleep(0.2)
+
+
+def close_tasks(run: UUID | str, reason: str) -> None:
+    """Record the unfinished tasks of a flow run as Crashed."""
+    with get_client(sync_client=True) as client:
+        own = TaskRunFilter.model_validate({"state": _UNFINISHED, "flow_run_id": {"any_": [run]}})
+        for task in client.read_task_runs(task_run_filter=own):
+            client.set_task_run_state(task.id, Crashed(message=reason), force=True)
+
+
+def cancel(run: UUID, reason: str) -> None:
+    """Its worker then ends its process."""
+    with get_client(sync_client=True) as client:
+        client.set_flow_run_state(run, Cancelling(message=reason))
+
+
+def _ended(run: FlowRun) -> bool:
+    return bool(run.state and run.state.is_final())
+
+
+def close_run(run: UUID, reason: str) -> None:
+    """Record a run whose process has gone as Crashed, with its subflows. Those on other workers are cancelled."""
+    with get_client(sync_client=True) as client, suppress(ObjectNotFound):  # It may have had another server.
+        ended = _ended(client.read_flow_run(run))
+        children = FlowRunFilter.model_validate({"parent_flow_run_id": {"any_": [run]}})
+        for child in client.read_flow_runs(flow_run_filter=children):
+            if not _ended(child):
+                (cancel if child.deployment_id else close_run)(child.id, reason)
+        close_tasks(run, reason)
+        if not ended:
+            client.set_flow_run_state(run, Crashed(message=reason), force=True)
+
+
+def close_all(reason: str) -> None:
+    """For a server of one project's own, when none of its workers is running."""
+    under_way = FlowRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}})
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(flow_run_filter=under_way):
+            close_tasks(run.id, reason)
+            client.set_flow_run_state(run.id, Crashed(message=reason), force=True)

@@ -1,0 +1,46 @@
+"""Running a project unattended: `termloom up`, `deploy`, `builds`, `rollback` and `clean`."""
+
+from collections.abc import Callable
+
+from termloom.arguments import File
+from termloom.projects import project_file
+from termloom_data.formats.lines import require_file
+from termloom_flows import past_builds
+from termloom_flows.builds import Builds
+from termloom_flows.launch import launch_deployments, launch_server
+
+
+def serve_project(project: File, *, port: int | None = None, ready: Callable[[str], object] = print) -> None:
+    """Run a Prefect server, workers and the schedule for a project, until Ctrl-C. `ready` gets its address."""
+    launch_server(project_file(project), port, ready)
+
+
+def deploy_project(project: File, *, name: str = "") -> list[str]:
+    """Make the pools and a project's deployments on the server that Prefect's settings name. Returns their names.
+
+    `name` tells this project's pipeline and rebuild from those of others on the server.
+    """
+    return launch_deployments(project_file(project), name)
+
+
+def _builds(project: File) -> Builds:
+    require_file(project_file(project))
+    return Builds(project_file(project))
+
+
+def list_builds(project: File) -> list[past_builds.Build]:
+    """The latest first."""
+    return past_builds.list_builds(_builds(project))
+
+
+def roll_back(project: File, *, to: str | None = None) -> past_builds.Build:
+    """Go back to the last build with another model, or to the one whose id starts with `to`."""
+    return past_builds.roll_back(_builds(project), to)
+
+
+def clean_project(project: File, *, keep: int = 1, dry_run: bool = False) -> past_builds.Freed:
+    """Remove all but the current build and `keep` others, and the cached steps that the last runs didn't use.
+
+    The first that is kept is the one that `roll_back` would take. No pair has to be encoded again.
+    """
+    return past_builds.clean(_builds(project), keep, dry_run)

@@ -1,0 +1,160 @@
+"""After each fault the last build and model are whole, and the next run goes on from where that one stopped."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import toy
+from projects import edit, encoded, eventually, gone, outputs, redone, weights
+from termloom import InputError, TermloomError, list_builds, run_project
+from termloom_data.files import read_json
+from termloom_flows.builds import Builds
+from termloom_tasks import corpus
+
+DYING = """
+import importlib, os, signal, sys
+import termloom
+
+project, module, name, call = sys.argv[1:]
+module, calls = importlib.import_module(module), []
+work = getattr(module, name)
+
+def dying(*arguments):
+    result = work(*arguments)
+    calls.append(arguments)
+    if len(calls) == int(call):
+        if name == "save_file":
+            os.truncate(arguments[1], 1000)
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+
+setattr(module, name, dying)
+termloom.run_project(project)
+"""
+
+
+def killed_after(server, project, *place):
+    done = subprocess.run(
+        [sys.executable, "-c", DYING, project, *place], env=os.environ | {"PREFECT_API_URL": server}
+    )
+    assert done.returncode == -signal.SIGKILL
+
+
+def states(name):
+    from prefect import get_client
+
+    with get_client(sync_client=True) as client:
+        return sorted(run.state.name for run in client.read_flow_runs() if run.name == name)
+
+
+def test_kill_9_in_a_data_stage(copy, server):
+    before, scored = outputs(copy), encoded(copy, "similarity")
+    toy.write_corpus(copy, toy.pairs(500))
+    edit(copy, "execution", workers=2, shard_size=10)
+    command = [sys.executable, "-m", "termloom", "run", copy]
+    with psutil.Popen(command, env=os.environ | {"PREFECT_API_URL": server}) as run:
+        eventually(lambda: encoded(copy, "similarity") > scored)
+        children, crashed = run.children(recursive=True), states("rebuild moved").count("Crashed")
+        with pytest.raises(TermloomError, match="another run is building"):
+            run_project(copy)
+        run.kill()
+    assert children
+    eventually(lambda: gone(children), 30)
+    assert outputs(copy) == before
+    edit(copy, "execution", workers=1, shard_size=2000)
+    assert "rules" not in redone(run_project(copy, "glossary"))
+    assert encoded(copy, "similarity") == scored + 100
+    assert states("rebuild moved").count("Crashed") == crashed + 1
+
+
+def test_kill_9_in_a_checkpoint(copy, server, tmp_path, caplog):
+    before = outputs(copy)
+    edit(copy, "train", methods=["forcegen"], epochs=3, validations=4, dev_sentences=4)
+    unbroken = shutil.copytree(copy, tmp_path / "unbroken", symlinks=True)
+    killed_after(server, copy, "termloom_models.training.checkpoints", "save_file", "2")
+    assert outputs(copy) == before
+    assert Builds(copy / "termloom.yaml").leftovers()
+    caplog.set_level("INFO", "termloom")
+    run_project(copy)
+    assert "Going on from the checkpoint" in caplog.text
+    assert not Builds(copy / "termloom.yaml").leftovers()
+    run_project(unbroken)
+    assert weights(copy) == weights(unbroken) != before[0]
+
+
+@pytest.mark.parametrize("after", ["write_report", "write_json"], ids=["assembling", "switching"])
+def test_kill_9_while_publishing(copy, server, after):
+    before = outputs(copy)
+    (copy / "review.tsv").write_text("cat\tKatze\tapproved\n")
+    # The third JSON file is the history, which is written just before the switch.
+    killed_after(server, copy, "termloom_flows.builds", after, "1" if after == "write_report" else "3")
+    assert outputs(copy) == before
+    assert redone(run_project(copy)) == set()
+    assert "Katze" in (copy / "glossary.tsv").read_text()
+    assert [build.current for build in list_builds(copy)] == [True, False]
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", disk], capture_output=True).returncode:
+        pytest.skip("A small file system can't be mounted")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk(built, small_disk):
+    project = shutil.copytree(built.folder, small_disk / "project", symlinks=True)
+    before, scored = outputs(project), encoded(project, "align")
+    toy.write_corpus(project, toy.pairs(420))
+    edit(project, "train", methods=["forcegen"], epochs=1, dev_sentences=4)
+    for room in (0, 60_000, 900_000):  # For the lock, for a table, for a checkpoint.
+        (small_disk / "filler").write_bytes(b"")
+        (small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
+        with pytest.raises(TermloomError, match=r"the disk is full.*termloom clean"):
+            run_project(project)
+        assert outputs(project) == before
+    (small_disk / "filler").unlink()
+    assert not {"align", "sets"} & redone(run_project(project))
+    assert encoded(project, "align") == scored + 20
+    assert weights(project) != before[0]
+
+
+def test_damaged_cache_files_are_computed_again(copy, caplog):
+    before = outputs(copy)
+    for pattern in ("pairs/align/*/*.parquet", "steps/glossary/*/glossary.tsv", "steps/sets/*/dev.mode1.parquet"):
+        next((copy / ".termloom/cache").glob(pattern)).write_text("damaged")
+    assert redone(run_project(copy, "glossary")) == {"align", "glossary", "sets"}
+    assert outputs(copy) == before
+    assert "damaged" in caplog.text
+
+
+def test_a_build_shares_no_file_with_the_cache(built):
+    cached = {path.stat().st_ino for path in (built.folder / ".termloom/cache").rglob("*.*")}
+    assert (built.folder / "model" / "model.safetensors").stat().st_ino not in cached
+
+
+def test_a_passing_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch):
+    faults, tries, read = [OSError(errno.ESTALE, "Stale file handle")], [], corpus.read_corpus
+
+    def flaky(*arguments):
+        tries.append(arguments)
+        if faults:
+            raise faults.pop()
+        return read(*arguments)
+
+    monkeypatch.setattr(corpus, "read_corpus", flaky)
+    toy.write_corpus(copy, toy.pairs(390))
+    run_project(copy, "glossary")
+    assert (len(tries), read_json(copy / "manifest.json")["data"]["counts"]["raw"]) == (2, 390)
+    faults.append(InputError("line 7"))
+    toy.write_corpus(copy, toy.pairs(380))
+    with pytest.raises(InputError, match="line 7"):
+        run_project(copy, "glossary")
+    assert len(tries) == 3

@@ -1,0 +1,65 @@
+import functools
+import gzip
+import http.server
+import threading
+
+import pytest
+import yaml
+
+import toy
+from termloom import InputError, init_project, run_project
+from termloom_data.files import read_json
+
+INDEX = """
+from mtdata.entry import Entry
+
+def load_all(index):
+    index.add_entry(Entry(did="Team-toy-1-deu-eng", url="{url}/toy.tsv.gz"))
+"""
+
+
+def test_a_public_corpus_is_fetched_once(server, make_project, tmp_path, monkeypatch):
+    from termloom_data.files import user_cache
+
+    (cache := tmp_path / "cache" / "mtdata").mkdir(parents=True)
+    project = make_project(tmp_path / "project", toy.pairs(30))
+    run_project(project, "glossary")
+    for pipelines in user_cache().glob("spacy-*"):
+        (cache.parent / pipelines.name).symlink_to(pipelines)
+    monkeypatch.setenv("TERMLOOM_CACHE", str(cache.parent))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    rows = [*toy.pairs(60), ("Only English", "")]
+    (tmp_path / "toy.tsv.gz").write_bytes(gzip.compress("".join(f"{de}\t{en}\n" for en, de in rows).encode()))
+    values = yaml.safe_load(project.read_text())
+    project.write_text(
+        yaml.safe_dump(values | {"sources": [{"name": "a", "files": ["mtdata:Team-toy-1-deu-eng"]}]})
+    )
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as files:
+        (cache / "mtdata_team.py").write_text(INDEX.format(url=f"http://127.0.0.1:{files.server_port}"))
+        threading.Thread(target=files.serve_forever, daemon=True).start()
+        run_project(project, "glossary")
+        files.shutdown()
+    counts = read_json(project.parent / "manifest.json")["data"]["counts"]
+    assert (counts["kept"], counts["rejected"]) == (60, {"empty": 1})
+    assert "Vienna\tWien" in (project.parent / "glossary.tsv").read_text()
+    assert run_project(project, "glossary").stages["fetch Team-toy-1-deu-eng"] == "Cached"
+
+    project.write_text(project.read_text().replace("Team-toy", "Team-typo"))
+    with pytest.raises(InputError, match="mtdata:Team-typo-1-deu-eng: mtdata has no such corpus"):
+        run_project(project, "glossary")
+
+    index = (next(cache.glob("mtdata.index.*.jsonl"))).read_text()
+    for recipe, (src, tgt) in {"varco-mt": ("zh", "en"), "d-lcnmt": ("de", "en")}.items():
+        written = init_project(tmp_path / recipe, [], src=src, tgt=tgt, preset="gpu", recipe=recipe)
+        names = [name for source in yaml.safe_load(written.read_text())["sources"] for name in source["files"]]
+        assert len(names) >= 4
+        assert all(f'"{name.removeprefix("mtdata:")}"' in index for name in names)
+
+
+def test_a_recipes_data_must_be_in_the_projects_languages(cli, tmp_path):
+    done = cli("init", tmp_path, "--src", "fr", "--tgt", "en", "--recipe", "d-lcnmt", "--preset", "cpu")
+    assert (done.returncode, "its data is in de and en" in done.stderr) == (2, True)
+    assert "No corpus was given" in cli("init", tmp_path, "--src", "fr", "--tgt", "en", "--preset", "cpu").stderr
+    done = cli("init", tmp_path, "mtdata:../x", "--src", "fr", "--tgt", "en", "--preset", "cpu")
+    assert "an id reads" in done.stderr
