@@ -79,10 +79,8 @@ def measure(name: str, loop: Loop, batches: list[list[Encoded]]) -> None:
     )
     peak = f", peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if torch.cuda.is_available() else ""
     if not team_rank():
-        print(
-            f"{team_size()} x {best_device().type}  {name:16}{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}",
-            flush=True,
-        )
+        told = f"{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}"
+        print(f"{team_size()} x {best_device().type}  {name:16}{told}", flush=True)
 
 
 def work(arguments: argparse.Namespace) -> None:
@@ -119,7 +117,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             program = [__file__, *sys.argv[1:], "--meeting", f"{folder}/team"]
             with torchrun(processes, Path(folder), program) as process:
-                sys.stdout.writelines(process.stdout)
+                sys.stdout.writelines(line for line in process.stdout if "find_unused_parameters" not in line)
                 if process.wait():
                     sys.exit(1)
     return None

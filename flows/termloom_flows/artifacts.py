@@ -54,9 +54,9 @@ class ProgressBars:
         self._bars[label] = bar, time.monotonic()
 
 
-def show_decision(key: str, text: str) -> None:
+def show_decision(key: str, text: str, description: str) -> None:
     """The text is Termloom's own."""
-    create_markdown_artifact(text, key)
+    create_markdown_artifact(text, key, description)
 
 
 def show_funnel(counts: Mapping[str, Any]) -> None:

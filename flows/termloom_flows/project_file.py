@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from termloom_data.errors import InputError, check_format
-from termloom_data.formats.lines import read_lines
+from termloom_data.formats.lines import read_lines, require_file
 from termloom_data.formats.public import PREFIX, public_file
 from termloom_data.presets import with_preset
 from termloom_flows.project import PROJECT_FORMAT, Project
@@ -125,7 +125,14 @@ def anchor(project: Project, folder: Path) -> Project:
     return Project.model_validate(values)
 
 
+def require_project(path: Path) -> None:
+    if path == Path():
+        raise InputError("project: no file is named. Give the run one, or set TERMLOOM_PROJECT when you deploy.")
+    require_file(path)
+
+
 def load_project(path: Path) -> Project:
+    require_project(path)
     text = "\n".join(read_lines(path))
     try:
         lines = _lines(yaml.compose(text, yaml.SafeLoader), path)

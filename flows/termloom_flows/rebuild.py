@@ -11,7 +11,6 @@ from prefect import Task, flow
 from termloom_data.errors import InputError
 from termloom_data.files import checksum, read_json
 from termloom_data.formats.findings import read_findings
-from termloom_data.formats.lines import require_file
 from termloom_data.formats.public import is_public
 from termloom_data.ingest import short_names
 from termloom_data.languages import Languages
@@ -23,7 +22,7 @@ from termloom_flows import artifacts
 from termloom_flows.builds import Builds, Part
 from termloom_flows.plan import Plan, check_training, protect_project
 from termloom_flows.project import Project
-from termloom_flows.project_file import load_project
+from termloom_flows.project_file import load_project, require_project
 from termloom_flows.renewal import is_due, renew
 from termloom_flows.runs import run_name, running
 from termloom_flows.shards import Shards
@@ -156,7 +155,7 @@ def rebuild(project: Path, publish: bool = True, retrain: bool = False) -> Part:
     if retrain and not publish:
         raise InputError("retrain: a rebuild that doesn't publish can't retrain. Turn one of the two off.")
     builds, stages = Builds(project), Stages()
-    require_file(project)
+    require_project(project)
     with running(builds, locked=publish, patient=True):
         (settings, plan), _ = stages.quietly(_planned, project)
         part = _data(settings, plan, builds, stages)

@@ -35,7 +35,7 @@ def is_due(builds: Builds, sets: Path, settings: Project) -> bool:
     verdict = "the model is trained again" if share > limit else "the model stays"
     told = f"{share:.1%} of the training pairs have changed. `rebuild.retrain_share` is {limit:.1%}, so {verdict}."
     log.info("%s", told)
-    artifacts.show_decision("retraining", told)
+    artifacts.show_decision("retraining", told, "Whether the model is trained again")
     return share > limit
 
 
@@ -60,7 +60,7 @@ def renew(project: Path, settings: Project, data: Part, keep_better: bool) -> di
         told = f"The new model scores {scores['new']:.2f} chrF on the development set. The current one {current}"
         told += ", and is replaced." if accepted else ", and stays."
         log.log(logging.INFO if accepted else logging.WARNING, "%s", told)
-        artifacts.show_decision("new-model", told)
+        artifacts.show_decision("new-model", told, "Whether the new model replaces the current one")
     builds.publish({"data": data} | ({"training": training, "evaluation": evaluation} if accepted else {}))
     builds.note_training(sets)
     return data.stages | training.stages | evaluation.stages

@@ -63,9 +63,7 @@ def test_only_changed_pairs_reach_the_encoders_and_the_result_equals_a_cold_buil
     toy.write_corpus(copy, rows)
     run_project(copy, "glossary")
     assert encoded(copy, "align") == before + 5
-    cold = make_project(
-        tmp_path / "cold", rows, {"execution.workers": 2, "execution.shard_size": 150}, glossary=copy / "own.tsv"
-    )
+    cold = make_project(tmp_path / "cold", rows, {"execution.shard_size": 150}, glossary=copy / "own.tsv")
     run_project(cold, "glossary")
     assert (copy / "glossary.tsv").read_text() == (cold.parent / "glossary.tsv").read_text()
     warm_sets, cold_sets = (folder / ".termloom/current/data/sets" for folder in (copy, cold.parent))

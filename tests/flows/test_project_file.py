@@ -94,3 +94,20 @@ def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarit
     project = validate_project(least | values, "test")
     assert (project.align.method, project.align.layer, project.align.cut) == align
     assert (project.similarity.min, project.similarity.min_quality) == similarity
+
+
+@pytest.mark.parametrize(
+    ("setting", "told"),
+    [
+        ("cron: every night", "no cron schedule"),
+        ("timezone: ../Mars", "no time zone"),
+        ("retrain_share: -1", "greater"),
+    ],
+)
+def test_a_bad_schedule_names_its_line(tmp_path, setting, told):
+    path = tmp_path / "termloom.yaml"
+    path.write_text(
+        f"languages: {{source: en, target: de}}\nsources: [{{name: a, files: [a.tsv]}}]\nrebuild:\n  {setting}\n"
+    )
+    with pytest.raises(InputError, match=f"line 4.*{told}"):
+        load_project(path)

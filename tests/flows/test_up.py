@@ -115,8 +115,9 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
             else (asked.append(route.request.url), route.abort())
         ),
     )
-    page.goto(f"{up.address}/runs/flow-run/{again.id}?tab=Task+Runs")
-    page.get_by_text("Cached").first.wait_for()
+    page.goto(f"{up.address}/runs/flow-run/{again.id}")
+    page.locator(".p-tab", has_text="Task Runs").click()
+    page.get_by_text("Cached", exact=True).first.wait_for()
     assert "rebuild manuals" in page.inner_text("body")
     chart = next(own for own in up.client.read_artifacts() if own.key == "training-chart")
     page.goto(f"{up.address}/artifacts/artifact/{chart.id}")
