@@ -64,7 +64,7 @@ def _table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, as_w
         untidy = written.str.contains(UNTIDY_PATTERN) | (written.str.normalize("NFC") != written)
         texts[side] = _changed(written, untidy, tidy)
         if as_written:
-            texts[f"{side}_written"] = written
+            texts[f"{side}_written"] = written.clone().scatter((~untidy).arg_true(), None)
     columns = {
         "id": pl.Series(map(pair_id, texts["source"].to_list(), texts["target"].to_list()), dtype=pl.String),
         "file": pl.Series([names[path] for path in files], dtype=pl.String),
@@ -82,7 +82,7 @@ def tabulate(
     """The rows as tables, at least one. `reason` is null for a pair until something drops it.
 
     Each of `REPAIRS` has a column that says whether the pair needed it. `as_written` adds `source_written` and
-    `target_written`, which are repaired but not tidied.
+    `target_written`, which are repaired but not tidied, and null where that makes no difference.
     """
     names = short_names(source.files)
     remaining = iter(rows)

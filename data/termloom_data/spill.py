@@ -19,16 +19,25 @@ MOST_BYTES = 48 << 20
 _WAYS = 64
 _PLACE = "spill_place"
 _folder: ContextVar[Path | None] = ContextVar("spill_folder", default=None)
+_room = ContextVar("spill_room", default=1)
+
+
+def _limit() -> int:
+    return MOST_BYTES * _room.get()
 
 
 @contextmanager
-def spilling_in(folder: Path) -> Iterator[None]:
-    """The system's temporary folder, which is the default, is often small or itself in memory."""
-    token = _folder.set(folder)
+def spilling_in(folder: Path, room: int = 1) -> Iterator[None]:
+    """The system's temporary folder, which is the default, is often small or itself in memory.
+
+    With more `room`, so many times as much is held before anything spills.
+    """
+    tokens = _folder.set(folder), _room.set(room)
     try:
         yield
     finally:
-        _folder.reset(token)
+        _folder.reset(tokens[0])
+        _room.reset(tokens[1])
 
 
 class Shelf:
@@ -51,7 +60,7 @@ class Shelf:
         size = int(frame.estimated_size())
         self._held.append(frame)
         self._held_bytes, self.bytes = self._held_bytes + size, self.bytes + size
-        if self._stored or self._held_bytes > MOST_BYTES:
+        if self._stored or self._held_bytes > _limit():
             self.store()
 
     def store(self) -> None:
@@ -71,7 +80,7 @@ def _gathered(frames: Parts) -> Iterator[pl.DataFrame]:
     held, size = [], 0.0
     for frame in frames:
         held.append(frame)
-        if (size := size + frame.estimated_size()) > MOST_BYTES:
+        if (size := size + frame.estimated_size()) > _limit():
             whole, held, size = pl.concat(held), [], 0
             yield whole
     if held:
@@ -83,7 +92,7 @@ def _groups(frames: Parts, low: int, high: int, ways: int, whole: bool) -> Itera
     first = next(pieces, None)
     if first is None:
         return
-    pieces, small = chain([first], pieces), first.estimated_size() <= MOST_BYTES
+    pieces, small = chain([first], pieces), first.estimated_size() <= _limit()
     del first
     if small or low == high:
         yield from [pl.concat(pieces)] if whole else pieces
@@ -99,7 +108,7 @@ def _groups(frames: Parts, low: int, high: int, ways: int, whole: bool) -> Itera
             shelves[number].store()
     for number in sorted(shelves):
         shelf = shelves.pop(number)
-        yield from _groups(shelf, *ranges[number], min(math.ceil(2 * shelf.bytes / MOST_BYTES) + 1, _WAYS), whole)
+        yield from _groups(shelf, *ranges[number], min(math.ceil(2 * shelf.bytes / _limit()) + 1, _WAYS), whole)
 
 
 def regroup(frames: Parts, place: pl.Expr, places: int = 1 << 64, whole: bool = True) -> Iterator[pl.DataFrame]:

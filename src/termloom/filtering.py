@@ -4,6 +4,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from termloom.arguments import Corpus, File, given, paths, section, shards
 from termloom_data.files import protect_inputs, write_json, write_lines
 from termloom_data.filters.distributions import distributions
@@ -23,6 +25,8 @@ from termloom_data.text import BREAK_PATTERN
 from termloom_flows.report import write_filter_report
 
 log = logging.getLogger("termloom")
+_ROOM = 4
+"""Spilling would take as long as the rules do, and this command has no pool of workers to leave memory for."""
 
 
 def filter_corpus(
@@ -68,7 +72,7 @@ def filter_corpus(
         if not band.min_quality:
             log.info("The cosine alone decides, from %g. --min-quality 0.5 weighs other signs with it.", band.min)
 
-    with spilling_in(folder):
+    with spilling_in(folder, _ROOM):
         parts = Shelf(drop_excluded(own, excluded) for own in rule_parts(shards(rows, files, repair, True), rules))
         count = sum(map(len, parts))
         if language:
@@ -80,8 +84,10 @@ def filter_corpus(
             quality = corpus_quality(scored, count)
             parts = Shelf(accept_similarity(own, band, quality) for own in scored)
         # The filters judge tidy text, but the user gets back what they wrote.
-        written = (own.with_columns(source="source_written", target="target_written") for own in parts)
-        parts = Shelf(by_row((own.drop("source_written", "target_written") for own in written), count))
+        written = {side: pl.coalesce(f"{side}_written", side) for side in kept}
+        parts = Shelf(
+            by_row((own.with_columns(**written).drop("source_written", "target_written") for own in parts), count)
+        )
 
     for side, path in kept.items():
         write_lines(
