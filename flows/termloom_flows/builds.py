@@ -12,8 +12,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import count
@@ -23,18 +22,25 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from termloom_data.errors import InputError, TermloomError, check_format
-from termloom_data.files import aside, checksum, checksums, fingerprint, read_json, remove, write_json
-from termloom_flows.report import write_report
-from termloom_tasks.cache import CHECKSUMS, Cache, seal
+from termloom_data.files import aside, checksum, fingerprint, read_json, remove, write_json
+from termloom_flows.assembly import (
+    BUILD_FORMAT,
+    GLOSSARY,
+    Part,
+    assemble,
+    content,
+    contents,
+    is_whole,
+    place,
+    read_manifest,
+)
+from termloom_tasks.cache import Cache
 
 log = logging.getLogger("termloom")
-BUILD_FORMAT = 1
-SCORES_FORMAT = 1
 HISTORY_FORMAT = 1
 _TRAINING_PAIRS = "train.mode1.parquet"
 _PARTS = ("data", "training", "evaluation", "comparison")
 COMPARISON = "comparison.json"
-GLOSSARY = "data/glossary.tsv"
 _OUTPUTS = {
     "glossary.tsv": GLOSSARY,
     "glossary-changes.tsv": "data/glossary-changes.tsv",
@@ -50,42 +56,6 @@ _OUTPUTS = {
 """The names beside the project file, and what each leads to in a build."""
 
 
-@dataclass
-class Part:
-    """What one flow adds to a build."""
-
-    files: dict[str, Path]
-    """Files and folders, by their names in the part."""
-    facts: dict[str, Any]
-    """Its section of the manifest."""
-    stages: dict[str, str] = field(default_factory=dict)
-    """The state that each stage ended in: Completed or Cached."""
-
-
-def _place(origin: Path, destination: Path, twin: Path) -> None:
-    """A large file is shared with its twin in the current build, but never with the cache, which may rot."""
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    if origin.suffix in (".safetensors", ".parquet") and twin.is_file() and checksum(twin) == checksum(origin):
-        with suppress(OSError):  # This file system may have no hard links.
-            return os.link(twin, destination)
-    shutil.copyfile(origin, destination)
-    with destination.open("rb") as file:
-        return os.fsync(file.fileno())
-
-
-def _content(path: Path) -> dict[str, str]:
-    return checksums(path) if path.is_dir() else {"": checksum(path)}
-
-
-def _contents(part: Part) -> dict[str, str]:
-    return {
-        Path(name, inner).as_posix(): value
-        for name, path in part.files.items()
-        for inner, value in _content(path).items()
-        if inner != CHECKSUMS
-    }
-
-
 def _portable(value: Any, folder: Path) -> Any:
     """Facts with the project's own paths made relative, so that a moved project makes the same build."""
     if isinstance(value, dict):
@@ -97,42 +67,6 @@ def _portable(value: Any, folder: Path) -> Any:
 
 def _entry(seconds: float) -> dict[str, Any]:
     return {"time": datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds"), "withdrawn": False}
-
-
-def read_manifest(build: Path) -> dict[str, Any]:
-    path = build / "manifest.json"
-    try:
-        manifest = dict(read_json(path))
-    except (FileNotFoundError, ValueError, TypeError):
-        raise InputError(f"{path}: it is damaged. Remove {build}, and run again.") from None
-    check_format(manifest.get("format"), BUILD_FORMAT, path)
-    return manifest
-
-
-def is_whole(build: Path) -> bool:
-    """Whether it still has its files. Its glossary may have been edited."""
-    try:
-        recorded, found = read_json(build / CHECKSUMS), checksums(build)
-    except (OSError, ValueError):
-        return False
-    return GLOSSARY in found and all(found.get(name) == own for name, own in recorded.items() if name != GLOSSARY)
-
-
-def _assemble(folder: Path, parts: Mapping[str, Part], manifest: dict[str, Any], current: Path) -> None:
-    for title, part in parts.items():
-        for name, path in part.files.items():
-            for inner in _content(path).keys() - {CHECKSUMS}:
-                _place(path / inner, folder / title / name / inner, current / title / name / inner)
-    write_json(folder / "manifest.json", manifest)
-    if "training" in parts:
-        chosen = manifest["training"]["chosen"]
-        (folder / "model").symlink_to(Path("training", chosen, "model"))
-    if "evaluation" in parts:
-        methods = manifest["evaluation"]["methods"]
-        scores = {method: read_json(folder / "evaluation" / method / "scores.json") for method in methods}
-        write_json(folder / "scores.json", {"format": SCORES_FORMAT, "model": chosen, "methods": scores})
-    write_report(folder)
-    seal(folder)
 
 
 class Builds:
@@ -185,10 +119,12 @@ class Builds:
         try:
             own = read_json(path)
             check_format(own["format"], HISTORY_FORMAT, path)
-            recorded = dict(own["builds"])
+            recorded = {
+                n: {"time": str(e["time"]), "withdrawn": bool(e["withdrawn"])} for n, e in own["builds"].items()
+            }
         except FileNotFoundError:
             pass
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             log.warning("%s: it is damaged, so builds are dated by their folders.", path)
         times = {own.name: own.stat().st_mtime for own in self.state.glob("builds/[!.]*/")}
         others = {name: _entry(times[name]) for name in sorted(times.keys() - recorded, key=times.__getitem__)}
@@ -200,21 +136,15 @@ class Builds:
     def note_training(self, sets: Path) -> None:
         """It stays when the model is refused or someone goes back, so that the same model isn't tried again."""
         with aside(self.state / "trained-on" / _TRAINING_PAIRS) as draft:
-            _place(sets / _TRAINING_PAIRS, draft, draft)
+            place(sets / _TRAINING_PAIRS, draft, draft)
 
     def last_trained_on(self) -> Path | None:
         """The folder with the last training's pairs. An earlier release left them only in a build."""
         if (self.state / "trained-on" / _TRAINING_PAIRS).exists():
             return self.state / "trained-on"
         wanted = self.manifest()["training"]["trained_on"]
-        return next(
-            (
-                own.parent
-                for own in self.state.glob("builds/*/data/sets/train.mode2.parquet")
-                if checksum(own) == wanted
-            ),
-            None,
-        )
+        candidates = self.state.glob("builds/*/data/sets/train.mode2.parquet")
+        return next((own.parent for own in candidates if checksum(own) == wanted), None)
 
     def part(self, title: str) -> Part:
         """A part of the current build."""
@@ -232,10 +162,9 @@ class Builds:
         parts = {title: self.part(title) for title in carried} | dict(fresh)
         manifest: dict[str, Any] = {"format": BUILD_FORMAT, "termloom": version("termloom")}
         for title in filter(parts.__contains__, _PARTS):
-            manifest[title] = _portable(parts[title].facts, self.folder) | {"files": _contents(parts[title])}
-        if (
-            previous and "data" not in fresh
-        ):  # The checksum of the glossary as mined, so that edits are still noticed.
+            manifest[title] = _portable(parts[title].facts, self.folder) | {"files": contents(parts[title])}
+        # It keeps the checksum of the glossary as mined, so that edits are still noticed later.
+        if previous and "data" not in fresh:
             manifest["data"]["files"]["glossary.tsv"] = previous["data"]["files"]["glossary.tsv"]
         # A build is never changed in place. If one of this name was damaged or edited, the next name is taken.
         glossary = checksum(parts["data"].files["glossary.tsv"])
@@ -246,7 +175,7 @@ class Builds:
         history = self.history()
         if not build.exists():
             with aside(build) as draft:
-                _assemble(draft, parts, manifest, self.current)
+                assemble(draft, parts, manifest, self.current)
         if "data" in fresh:
             self._save_edits()
         if build.name != self.current_id:
@@ -272,10 +201,8 @@ class Builds:
 
     def _save_edits(self) -> None:
         """Keep a copy of the current glossary if it differs from the one that was mined."""
-        glossary = self.current / GLOSSARY
-        if not glossary.exists() or checksum(glossary) == self.manifest().get("data", {}).get("files", {}).get(
-            "glossary.tsv"
-        ):
+        glossary, manifest = self.current / GLOSSARY, self.manifest()
+        if not (manifest and glossary.exists()) or checksum(glossary) == manifest["data"]["files"]["glossary.tsv"]:
             return
         log.warning(
             "glossary.tsv was edited, so it is kept as %s. For edits to last, put their rows in the file that "
@@ -288,7 +215,7 @@ class Builds:
         for name, inside in _OUTPUTS.items():
             output, original = self.folder / name, self.current / inside
             copied = output.exists() and not output.is_symlink() and original.exists()
-            if copied and _content(output) == _content(original):
+            if copied and content(output) == content(original):
                 remove(output)
         if not self.current.is_symlink():
             remove(self.current)

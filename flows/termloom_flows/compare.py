@@ -10,7 +10,8 @@ from prefect import flow
 from termloom_data.files import checksum, read_json, write_json
 from termloom_data.formats.sets import set_size
 from termloom_flows import artifacts
-from termloom_flows.builds import COMPARISON, Builds, Part
+from termloom_flows.assembly import Part
+from termloom_flows.builds import COMPARISON, Builds
 from termloom_flows.plan import check_comparison
 from termloom_flows.project_file import load_project
 from termloom_flows.rebuild import rebuild

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+import httpx
 from prefect import Flow
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import WorkerFilter
@@ -24,7 +25,8 @@ from prefect.runtime import flow_run
 
 from termloom_data.errors import TermloomError
 from termloom_data.files import read_json, write_json
-from termloom_flows.builds import Builds, Part
+from termloom_flows.assembly import Part
+from termloom_flows.builds import Builds
 from termloom_flows.project import Project
 from termloom_flows.records import cancel, close_run
 from termloom_flows.runs import is_deployed
@@ -71,22 +73,37 @@ def _obstacle(client: SyncPrefectClient, name: str) -> str | None:
     return f"The work pool {name} has no worker. Start one with `prefect worker start --pool {name}`."
 
 
-def _await(client: SyncPrefectClient, child: FlowRun, pool: str, receipt: Path, patience: float) -> FlowRun:
+def _news(client: SyncPrefectClient, child: FlowRun, pool: str, patience: float) -> tuple[FlowRun, str | None]:
+    """Days of training mustn't end because the server was restarted."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return client.read_flow_run(child.id), _obstacle(client, pool)
+        except httpx.TransportError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_POLL_SECONDS)
+
+
+def await_run(client: SyncPrefectClient, child: FlowRun, pool: str, receipt: Path, patience: float) -> FlowRun:
+    """The run once it has ended."""
     hopeful, beat, told = time.monotonic(), 0, None
-    while not (child.state and child.state.is_final()):
-        obstacle, started = _obstacle(client, pool), bool(child.state and not child.state.is_scheduled())
+    while True:
+        child, obstacle = _news(client, child, pool, patience)
+        assert child.state
+        if child.state.is_final():
+            return child
         last, beat = beat, receipt.stat().st_mtime_ns if receipt.exists() else 0
         if not obstacle or beat != last:
             hopeful = time.monotonic()
-        elif started and time.monotonic() - hopeful > max(patience, _LEAST_SILENCE):
-            close_run(child.id, "Its worker and its process have gone.")
-        elif not started and time.monotonic() - hopeful > patience:
+        elif not child.state.is_scheduled():
+            if time.monotonic() - hopeful > max(patience, _LEAST_SILENCE):
+                close_run(child.id, "Its worker and its process have gone.")
+        elif time.monotonic() - hopeful > patience:
             raise TermloomError(f"{child.name} could not start in {patience:g} s. {obstacle}")
-        elif not started and obstacle != told:
+        elif obstacle != told:
             log.warning("%s is waiting, for at most %g s. %s", child.name, patience, told := obstacle)
         time.sleep(_POLL_SECONDS)
-        child = client.read_flow_run(child.id)
-    return child
 
 
 def _pool_of(client: SyncPrefectClient, deployment: str) -> str | None:
@@ -116,7 +133,7 @@ def downstream(flow: Flow[..., Part], project: Path, settings: Project, **parame
         )
         receipt = _receipt(builds, child.id)
         try:
-            child = _await(client, child, pool, receipt, settings.execution.worker_wait)
+            child = await_run(client, child, pool, receipt, settings.execution.worker_wait)
             if not child.state.is_completed():
                 raise TermloomError(
                     f"{child.name} ended as {child.state.name}: {child.state.message or 'no reason given'}"

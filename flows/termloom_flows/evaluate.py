@@ -8,7 +8,8 @@ from prefect import flow
 from termloom_data.files import read_json
 from termloom_data.formats.sets import set_size
 from termloom_flows import artifacts
-from termloom_flows.builds import Builds, Part
+from termloom_flows.assembly import Part
+from termloom_flows.builds import Builds
 from termloom_flows.downstream import reporting
 from termloom_flows.project import Project
 from termloom_flows.project_file import load_project

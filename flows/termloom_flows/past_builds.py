@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from termloom_data.errors import InputError
 from termloom_data.files import fingerprint, remove
-from termloom_flows.builds import Builds, is_whole, read_manifest
+from termloom_flows.assembly import is_whole, read_manifest
+from termloom_flows.builds import Builds
 
 
 class Build(NamedTuple):

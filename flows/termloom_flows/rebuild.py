@@ -19,7 +19,8 @@ from termloom_data.terms.audit import told
 from termloom_data.terms.phrase_pairs import PhraseFinder
 from termloom_data.terms.sightings import SightingFinder
 from termloom_flows import artifacts
-from termloom_flows.builds import Builds, Part
+from termloom_flows.assembly import Part
+from termloom_flows.builds import Builds
 from termloom_flows.plan import Plan, check_training, protect_project
 from termloom_flows.project import Project
 from termloom_flows.project_file import load_project, require_project

@@ -1,6 +1,7 @@
 """Renewing a project's model: whether the data calls for it, and whether the new one may replace the current."""
 
 import logging
+import math
 from collections import Counter
 from heapq import merge
 from itertools import groupby
@@ -9,7 +10,8 @@ from pathlib import Path
 from termloom_data.files import checksums
 from termloom_data.formats.sets import training_ids
 from termloom_flows import artifacts
-from termloom_flows.builds import Builds, Part
+from termloom_flows.assembly import Part
+from termloom_flows.builds import Builds
 from termloom_flows.downstream import downstream
 from termloom_flows.evaluate import evaluate
 from termloom_flows.project import Project
@@ -31,9 +33,12 @@ def is_due(builds: Builds, sets: Path, settings: Project) -> bool:
         log.info("The project has no model to retrain. The pipeline trains the first.")
         return False
     before, limit = builds.last_trained_on(), settings.rebuild.retrain_share
-    share = changed_share(before, sets) if before else 1.0
+    share = changed_share(before, sets) if before else math.inf
+    found = (
+        f"{share:.1%} of the training pairs have changed" if before else "The model's training pairs are unknown"
+    )
     verdict = "the model is trained again" if share > limit else "the model stays"
-    told = f"{share:.1%} of the training pairs have changed. `rebuild.retrain_share` is {limit:.1%}, so {verdict}."
+    told = f"{found}. `rebuild.retrain_share` is {limit:.1%}, so {verdict}."
     log.info("%s", told)
     artifacts.show_decision("retraining", told, "Whether the model is trained again")
     return share > limit

@@ -6,7 +6,8 @@ from prefect import flow
 
 from termloom_data.files import checksum, read_json
 from termloom_flows import artifacts
-from termloom_flows.builds import Builds, Part
+from termloom_flows.assembly import Part
+from termloom_flows.builds import Builds
 from termloom_flows.downstream import reporting
 from termloom_flows.project_file import load_project
 from termloom_flows.runs import run_name, running

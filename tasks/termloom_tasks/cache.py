@@ -85,7 +85,13 @@ class Cache:
 
     def unused(self) -> list[Path]:
         """The steps that their flows have moved on from, and the tables that an earlier release kept of pairs."""
-        used = {step for path in self.root.glob("used/*.json") for step in read_json(path)}
+        used: set[str] = set()
+        for path in self.root.glob("used/*.json"):
+            try:
+                used.update(read_json(path))
+            except (ValueError, TypeError):
+                log.warning("%s: it is damaged, so no cached step is removed until that flow has run again.", path)
+                return []
         kinds = {step.partition("/")[0] for step in used} | {path.name for path in self.root.glob("pairs/*")}
         steps = self.root.glob("steps/*/*")
         return [own for own in steps if own.parent.name in kinds and f"{own.parent.name}/{own.name}" not in used]

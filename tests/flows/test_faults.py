@@ -53,13 +53,15 @@ def states(name):
         return sorted(run.state.name for run in client.read_flow_runs() if run.name == name)
 
 
-def test_kill_9_in_a_data_stage(copy, server):
+def test_kill_9_of_a_worker_and_then_of_the_run_in_a_data_stage(copy, server):
     before, scored = outputs(copy), encoded(copy, "similarity")
     toy.write_corpus(copy, toy.pairs(500))
     edit(copy, "execution", workers=2, shard_size=10)
     command = [sys.executable, "-m", "termloom", "run", copy]
     with psutil.Popen(command, env=os.environ | {"PREFECT_API_URL": server}) as run:
         eventually(lambda: encoded(copy, "similarity") > scored)
+        next(own for own in run.children() if "--multiprocessing-fork" in own.cmdline()).kill()
+        eventually(lambda: encoded(copy, "similarity") >= scored + 100)  # A new pool has taken over.
         children, crashed = run.children(recursive=True), states("rebuild moved").count("Crashed")
         with pytest.raises(TermloomError, match="another run is building"):
             run_project(copy)
@@ -68,8 +70,8 @@ def test_kill_9_in_a_data_stage(copy, server):
     eventually(lambda: gone(children), 30)
     assert outputs(copy) == before
     edit(copy, "execution", workers=1, shard_size=2000)
-    assert "rules" not in redone(run_project(copy, "glossary"))
-    assert encoded(copy, "similarity") == scored + 100
+    assert not {"rules", "similarity"} & redone(run_project(copy, "glossary"))
+    assert encoded(copy, "align") == scored + 99
     assert states("rebuild moved").count("Crashed") == crashed + 1
 
 
@@ -158,3 +160,18 @@ def test_a_passing_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch):
     with pytest.raises(InputError, match="line 7"):
         run_project(copy, "glossary")
     assert len(tries) == 3
+
+
+def test_a_run_whose_machine_is_lost_counts_as_crashed(server, tmp_path, monkeypatch):
+    from prefect import get_client
+    from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.states import Running
+
+    from termloom_flows import downstream
+    from termloom_flows.train import train
+
+    monkeypatch.setattr(downstream, "_LEAST_SILENCE", 0)
+    with get_client(sync_client=True) as client:
+        client.create_work_pool(WorkPoolCreate(name="lost", type="process"))
+        run = client.create_flow_run(train, state=Running())
+        assert downstream.await_run(client, run, "lost", tmp_path / "receipt", 0).state.is_crashed()
