@@ -3,6 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= termloom-demo
 
+# Else every process that a test starts would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint
 
 install: .venv/installed
@@ -10,6 +13,8 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
+	@# pip would compile on one core. A few files that are never imported don't compile.
+	$(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib || true
 	touch $@
 
 # The demo fetches its own corpus, models and spaCy pipelines.

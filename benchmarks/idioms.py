@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds tatoeba, tico19, python-docs and lexicons")
     data = parser.parse_args().data
-    listed = {word for name in LISTS for word in read_words(data / name)}
+    listed = {word for name in LISTS for word in read_words(data / name, "zh")}
     entries = map(str.split, (files("jieba") / "dict.txt").read_text(encoding="utf-8").splitlines())
     tagged = {word for word, _, tag in entries if tag == "i" and len(word) == 4}
     lines = (line for name in TEXTS for line in read_lines(data / name))

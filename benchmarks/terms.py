@@ -22,7 +22,8 @@ from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import AnnotateSettings, Annotator
 from termloom_data.filters.rules import FilterSettings, apply_rules
 from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.glossary import Sense, write_glossary
+from termloom_data.formats.sense import Sense
+from termloom_data.formats.writers import write_glossary
 from termloom_data.glossary import build_glossary
 from termloom_data.languages import Languages
 from termloom_data.stage import extend, live, stage_key

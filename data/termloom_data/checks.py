@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from termloom_data.formats.row import Row
+from termloom_data.formats.row import UNREADABLE, Row
 from termloom_data.languages import Languages
 from termloom_data.protected import damage, numbered_like
 from termloom_data.terms.compliance import comply
@@ -14,8 +14,6 @@ from termloom_data.terms.index import Demand, GlossaryIndex
 from termloom_data.terms.matcher import term_key
 
 Kind = Literal["missing", "forbidden", "placeholder", "inconsistent", "unreadable"]
-_NO_PAIRS = ("malformed",)
-"""Reasons for which a row is a finding. For the others, such as a fuzzy entry, it is passed over and counted."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def audit(rows: Iterable[Row], glossary: GlossaryIndex, languages: Languages) ->
     files: dict[str, int] = {}
     for row in rows:
         files.setdefault(str(row.file), len(files))
-        if row.reason in _NO_PAIRS:
+        if row.reason in UNREADABLE:  # Others, such as a fuzzy entry, are passed over and counted.
             findings.append(_finding(row, "unreadable", "this row is not a source and a target"))
             continue
         if row.reason or not row.source.strip():

@@ -75,6 +75,19 @@ def aside(path: Path) -> Iterator[Path]:
         remove(draft)
 
 
+@contextmanager
+def together(folder: Path) -> Iterator[Path]:
+    """Give a folder to write files in, and move them into `folder` once all are written."""
+    draft = folder / f".{uuid.uuid4().hex[:8]}.draft"
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        for path in sorted(draft.iterdir()):
+            path.replace(folder / path.name)
+    finally:
+        remove(draft)
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     with aside(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
@@ -105,7 +118,10 @@ def protect_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse to go on if an output would replace an input, or can't be a file."""
     taken = {path.resolve() for path in inputs}
     for output in outputs:
-        if output.resolve() in taken:
+        # Where case doesn't count, one file has many names.
+        if output.resolve() in taken or (
+            output.exists() and any(p.exists() and p.samefile(output) for p in taken)
+        ):
             raise InputError(f"{output}: this is an input, and would be overwritten. Choose another output.")
         if output.is_dir():
             raise InputError(f"{output}: this is a folder. Give the name of a file to write.")

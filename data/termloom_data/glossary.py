@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from termloom_data.formats.glossary import Sense
+from termloom_data.formats.sense import Sense
 from termloom_data.languages import Languages
 from termloom_data.spill import Parts, first_rows, regroup
 from termloom_data.terms.candidates import LISTED_KINDS, PROPER_KINDS
@@ -26,7 +26,7 @@ from termloom_data.terms.settings import TermSettings
 from termloom_data.terms.termhood import Termhood
 from termloom_data.text import WORD_PATTERN
 
-VERSION = 2
+VERSION = 3
 MOST_SIGHTINGS = 3000
 """A more frequent term is judged by a sample of about this many places, and its counts are scaled up."""
 _GRAMMAR_PAIRS = 200_000

@@ -9,12 +9,13 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
+from termloom_data.formats.reading import PLAIN, Reading
 from termloom_data.formats.row import Row
 from termloom_data.repair import REPAIRS, SUSPECT, repair
 from termloom_data.settings import Settings
 from termloom_data.text import UNTIDY_PATTERN, pair_id, tidy
 
-VERSION = 2
+VERSION = 3
 
 
 class Source(Settings):
@@ -23,12 +24,14 @@ class Source(Settings):
     name: str = Field(min_length=1)
     """Its name in counts and reports."""
     files: tuple[Path, ...] = Field(min_length=1)
-    """Two line-aligned files (source first), or bilingual files. A name may hold `*`, and `mtdata:ID` names a
-    public corpus."""
+    """Bilingual files, two line-aligned files (source first), or folders. A name may hold `*`, and `mtdata:ID`
+    names a public corpus."""
     role: Literal["train", "dev", "test"] = "train"
     """`dev` or `test` makes the whole source that set, unfiltered, in the place of a sample."""
     max_length: int | None = Field(None, gt=0)
     """A cap for this source alone, in the units of `filter.max_length`."""
+    read: Reading = PLAIN
+    """What the files leave open, if anything: `encoding`, `separator`, `columns` (such as [2, 3]) or `sheet`."""
 
 
 def short_names(files: Sequence[Path]) -> dict[Path, str]:

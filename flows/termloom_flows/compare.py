@@ -91,7 +91,15 @@ def _compare(trainer: Trainer, rejected: Path) -> tuple[dict[str, Any], dict[str
     bench, constraints, tests = _Bench(trainer, raw), None, {}
     if settings.constraints != "none":
         glossary = project.terms.glossary if settings.constraints == "glossary" else None
-        trial = run("test constraints", tasks.make_constraints, cache, sets, glossary, project.languages)
+        trial = run(
+            "test constraints",
+            tasks.make_constraints,
+            cache,
+            sets,
+            glossary,
+            project.languages,
+            project.terms.read,
+        )
         constraints = bench.test("constraints", "constraints", trial, systems)
     named = ({HELD_OUT: sets} if settings.modes else {}) | {test.name: test.files for test in settings.tests}
     for number, (name, files) in enumerate(named.items(), 1):

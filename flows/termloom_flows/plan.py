@@ -34,14 +34,14 @@ def check_inputs(project: Project) -> None:
         for path in awaited:
             require_mtdata(path)
         if len(awaited) < len(source.files):
-            check_corpus([path for path in source.files if path not in awaited], project.languages)
+            check_corpus([path for path in source.files if path not in awaited], project.languages, source.read)
     read_excluded(project.filter.exclude, project.languages)
     read_sample(project.domain, project.languages)
     Verdicts.of(project.terms, project.languages)
     if project.terms.titles:
         read_glossary(project.terms.titles, project.languages)
     if project.terms.idioms:
-        read_words(project.terms.idioms)
+        read_words(project.terms.idioms, "zh")
     project.terms.mining_side(project.languages)
     if project.filter.language:
         check_detectable(project.languages)

@@ -115,6 +115,14 @@ class Project(Settings):
             self.check_stage1(self.senses.encoder)
         return self
 
+    def in_locales(self, source: str, target: str) -> Self:
+        """The project's files are read by the codes as they were written, such as zh-TW, and not as `zh`."""
+        sources = tuple(
+            own.model_copy(update={"read": own.read.in_locales(source, target)}) for own in self.sources
+        )
+        terms = self.terms.model_copy(update={"read": self.terms.read.in_locales(source, target)})
+        return self.model_copy(update={"sources": sources, "terms": terms})
+
     def check_stage1(self, encoder: str) -> None:
         if self.train.pretrained and encoder in (BASELINE, PAPER):
             raise ValueError(

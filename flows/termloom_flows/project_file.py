@@ -1,7 +1,6 @@
 """Reading a project file, with errors that point at the line."""
 
 import difflib
-import glob
 import typing
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,9 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from termloom_data.errors import InputError, check_format
-from termloom_data.formats.lines import read_lines, require_file
+from termloom_data.formats.compression import require_file
+from termloom_data.formats.gather import find_corpus, find_files
+from termloom_data.formats.lines import read_lines
 from termloom_data.formats.public import PREFIX, public_file
 from termloom_data.presets import with_preset
 from termloom_flows.project import PROJECT_FORMAT, Project
@@ -76,21 +77,12 @@ def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Plac
         name: value for name, value in values.items() if value is not None or name not in Project.model_fields
     }
     try:
-        return Project.model_validate(with_preset(str(given.get("preset", "gpu")), given))
+        project = Project.model_validate(with_preset(str(given.get("preset", "gpu")), given))
     except ValidationError as error:
         # A list with one bad item is also reported as too short, which would mislead.
         problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
         raise InputError("\n".join(_explain(problem, origin, lines or {}) for problem in problems)) from None
-
-
-def _expand(pattern: Path, folder: Path) -> list[Path]:
-    pattern = pattern.expanduser()
-    if "*" not in str(pattern) or (folder / pattern).exists():
-        return [folder / pattern]
-    found = sorted(glob.glob(str(pattern), root_dir=folder, recursive=True))  # noqa: PTH207  It may be absolute.
-    if not found:
-        raise InputError(f"{folder / pattern}: no file matches. Check the pattern.")
-    return [folder / name for name in found]
+    return project.in_locales(**given["languages"]) if isinstance(given["languages"], Mapping) else project
 
 
 def anchor(project: Project, folder: Path) -> Project:
@@ -102,16 +94,16 @@ def anchor(project: Project, folder: Path) -> Project:
         return str(folder / name) if name and (folder / name / "config.cfg").exists() else name
 
     def corpus(name: Path) -> list[Path]:
-        return (
-            [public_file(str(name), project.languages)] if str(name).startswith(PREFIX) else _expand(name, folder)
-        )
+        if str(name).startswith(PREFIX):
+            return [public_file(str(name), project.languages)]
+        return find_corpus([name], project.languages, folder)
 
     values = project.model_dump()
     for source in values["sources"]:
         source["files"] = [path for pattern in source["files"] for path in corpus(pattern)]
     values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
-    values["filter"]["exclude"] = [path for pattern in project.filter.exclude for path in _expand(pattern, folder)]
-    values["domain"]["like"] = [path for pattern in project.domain.like for path in _expand(pattern, folder)]
+    values["filter"]["exclude"] = find_files(project.filter.exclude, folder)
+    values["domain"]["like"] = find_files(project.domain.like, folder)
     values["align"]["tuned"] = project.align.tuned and folder / project.align.tuned.expanduser()
     for test in values["compare"]["tests"]:
         test["files"] = [folder / path.expanduser() for path in test["files"]]

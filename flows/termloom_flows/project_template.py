@@ -29,11 +29,20 @@ def _section(section: BaseModel, values: dict[str, Any], idle: Collection[str]) 
 
 
 def project_lines(
-    project: Project, chosen_training: Collection[str] = (), chosen_senses: Collection[str] = ()
+    project: Project,
+    chosen_training: Collection[str] = (),
+    chosen_senses: Collection[str] = (),
 ) -> Iterator[str]:
     """Settings that follow from a network are commented out unless chosen, so that they go on following it."""
     idle = {"train": RECIPE_SETTINGS - {*chosen_training}, "senses": FORM_SETTINGS - {*chosen_senses}}
     values = project.model_dump(mode="json")
+    if locales := project.terms.read.locales:
+        values["languages"] = dict(zip(project.languages.sides, locales, strict=True))
+    for own in (*values["sources"], values["terms"]):
+        implied = {"locales": list(locales or ())}
+        own["read"] = {
+            name: value for name, value in own["read"].items() if value not in (None, implied.get(name))
+        }
     yield from _comment(Project.__doc__, "")
     for name, field in Project.model_fields.items():
         section = getattr(project, name)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from termloom.aligning import Alignment, align_corpus
     from termloom.checking import check_corpus
-    from termloom.converting import convert_corpus, convert_glossary
+    from termloom.converting import convert_corpus, convert_glossary, read_pairs, write_corpus
     from termloom.demo import Demo, run_demo
     from termloom.filtering import filter_corpus
     from termloom.mining import mine_glossary
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
     from termloom.translator import Translator
     from termloom_data.checks import Audit, Finding
     from termloom_data.errors import InputError, TermloomError
-    from termloom_data.formats.glossary import Sense
+    from termloom_data.formats.sense import Sense
     from termloom_data.terms.term import Term
     from termloom_models.translation.result import TermUse, Translation, Unmet
 
 _HOMES = {
     "termloom.aligning": ("Alignment", "align_corpus"),
     "termloom.checking": ("check_corpus",),
-    "termloom.converting": ("convert_corpus", "convert_glossary"),
+    "termloom.converting": ("convert_corpus", "convert_glossary", "read_pairs", "write_corpus"),
     "termloom.demo": ("Demo", "run_demo"),
     "termloom.filtering": ("filter_corpus",),
     "termloom.mining": ("mine_glossary",),
@@ -36,7 +36,7 @@ _HOMES = {
     "termloom.translator": ("Translator",),
     "termloom_data.checks": ("Audit", "Finding"),
     "termloom_data.errors": ("InputError", "TermloomError"),
-    "termloom_data.formats.glossary": ("Sense",),
+    "termloom_data.formats.sense": ("Sense",),
     "termloom_data.terms.term": ("Term",),
     "termloom_models.translation.result": ("TermUse", "Translation", "Unmet"),
 }
@@ -64,12 +64,14 @@ __all__ = [
     "init_project",
     "list_builds",
     "mine_glossary",
+    "read_pairs",
     "rebuild_project",
     "roll_back",
     "run_demo",
     "run_project",
     "score_files",
     "serve_project",
+    "write_corpus",
 ]
 
 

@@ -1,14 +1,16 @@
 """`termloom align`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
-from termloom.arguments import Corpus, File, alignment, given, paths, section, warn_of_unusable
+from termloom.arguments import Corpus, File, ReadOptions, alignment, given, paths, reading, section
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.alignment.tuning import tune
 from termloom_data.annotation.annotator import AnnotateSettings, find_tokenizer
 from termloom_data.files import protect_inputs
 from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.gather import find_corpus
+from termloom_data.formats.rejects import Rejects
 from termloom_data.formats.row import Row
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
@@ -66,6 +68,7 @@ def align_corpus(
     quality: str | None = None,
     confidence: float | None = None,
     tuned: File | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Iterator[Alignment]:
     """An alignment for every row, in order. A row that is no pair keeps its place, with no links.
 
@@ -73,13 +76,17 @@ def align_corpus(
     that keeps what it learned.
     """
     languages = Languages.of(src, tgt)
-    rows = list(read_corpus(paths(corpus), languages))
-    warn_of_unusable(rows, "left without links")
+    files, rejects = find_corpus(paths(corpus), languages), Rejects()
+    rows = list(read_corpus(files, languages, reading(src, tgt, options)))
+    for row in rows:
+        if row.reason:
+            rejects.add(row)
+    rejects.warn("left without links")
     preset = choose_preset(preset)
     settings = alignment(
         preset, quality, tuned, model=model, layer=layer, method=method, threshold=threshold, confidence=confidence
     )
-    protect_inputs(paths(tuned or ()), paths(corpus))
+    protect_inputs(paths(tuned or ()), files)
     words = section(AnnotateSettings, "annotate", preset, given(tokenizer=tokenizer))
     aligner = Aligner.of(settings, {})
     splitters = [str.split if pretokenized else _splitter(code, words) for code in languages.sides.values()]

@@ -1,14 +1,14 @@
 """What the public functions take, and how it becomes paths, settings and a table."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from pydantic import ValidationError
 
 from termloom_data.errors import InputError
+from termloom_data.formats.reading import Reading
 from termloom_data.formats.row import Row
 from termloom_data.presets import align_quality, with_preset
 from termloom_data.settings import Settings
@@ -18,12 +18,20 @@ if TYPE_CHECKING:
 
     from termloom_data.alignment.aligner import AlignSettings
 
-log = logging.getLogger("termloom")
 File = str | PathLike[str]
 Corpus = File | Sequence[File]
-"""One bilingual file, several, or two line-aligned files with the source first."""
+"""Bilingual files, two line-aligned files with the source first, folders, or patterns with `*`."""
 S = TypeVar("S", bound=Settings)
 _SHARD = 100_000
+
+
+class ReadOptions(TypedDict, total=False):
+    """What a file leaves open. Each is worked out from the file unless it is given."""
+
+    encoding: str | None
+    separator: str | None
+    columns: str | Sequence[str | int] | None
+    sheet: str | int | None
 
 
 def paths(corpus: Corpus) -> list[Path]:
@@ -43,6 +51,16 @@ def section(kind: type[S], name: str, preset: str | None, changes: Mapping[str, 
         problem = error.errors()[0]
         place = ".".join(map(str, (name, *problem["loc"])))
         raise InputError(f"{place}: {problem['msg'].removeprefix('Value error, ')}. Correct it.") from None
+
+
+def reading(src: str, tgt: str, options: Mapping[str, Any]) -> Reading:
+    for name in options.keys() - ReadOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    try:
+        return Reading.model_validate(given(**options)).in_locales(src, tgt)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"--{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}.") from None
 
 
 def alignment(preset: str, quality: str | None, tuned: File | None, **changes: Any) -> "AlignSettings":
@@ -73,14 +91,3 @@ def table(rows: Iterable[Row], files: Sequence[Path]) -> "pl.DataFrame":
     import polars as pl
 
     return pl.concat(shards(rows, files))
-
-
-def warn_of_unusable(rows: Iterable[Row], fate: str) -> None:
-    """One warning for each reason why rows are no pairs, with the place of the first."""
-    by_reason: dict[str, list[Row]] = {}
-    for row in rows:
-        if row.reason:
-            by_reason.setdefault(row.reason, []).append(row)
-    for reason, (first, *others) in by_reason.items():
-        more = f", as are {len(others):,} more" if others else ""
-        log.warning("%s, line %d: %s (%s)%s.", first.file, first.line, fate, reason, more)

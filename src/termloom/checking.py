@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import get_args
+from typing import Unpack, get_args
 
-from termloom.arguments import Corpus, File, paths
+from termloom.arguments import Corpus, File, ReadOptions, paths, reading
 from termloom_data.checks import Audit, Kind, audit
 from termloom_data.errors import InputError
 from termloom_data.files import by_suffix, protect_inputs, write_lines
 from termloom_data.formats.corpus import line_aligned, read_corpus
+from termloom_data.formats.gather import find_corpus
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.languages import Languages
 from termloom_data.terms.index import GlossaryIndex
@@ -57,13 +58,15 @@ def check_corpus(
     mined: bool = False,
     ignore: Collection[str] = (),
     form: str | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Audit:
     """Audit translations against a glossary, and write the findings to `out` if it is given.
 
     Its ending, or `form`, says whether as text, JSON or HTML. With `mined`, unreviewed entries count too. `ignore`
     names kinds of finding to leave out.
     """
-    files, languages = paths(corpus), Languages.of(src, tgt)
+    languages = Languages.of(src, tgt)
+    files = find_corpus(paths(corpus), languages)
     for kind in set(ignore) - set(get_args(Kind)):
         raise InputError(f"--ignore: there is no kind {kind!r}. Use {', '.join(get_args(Kind))}.")
     if form is not None and form not in FORMS:
@@ -71,14 +74,14 @@ def check_corpus(
     if out:
         write = FORMS[form or by_suffix(Path(out), SUFFIXES)]
         protect_inputs([Path(out)], [*files, Path(glossary)])
-    senses = read_glossary(Path(glossary), languages)
+    senses = read_glossary(Path(glossary), languages, reading(src, tgt, {}))
     counted = [sense for sense in senses if mined or sense.status != "mined"]
     if not any(sense.status != "rejected" for sense in counted):
         fix = "Approve some, or add --mined to check against the mined ones" if senses else "Add some"
         raise InputError(f"{glossary}: it has no approved or forbidden entry to check against. {fix}.")
-    rows = read_corpus(files, languages)
-    if line_aligned(files):  # It is the translation that needs mending.
-        rows = (row._replace(file=files[1]) for row in rows)
+    rows = read_corpus(files, languages, reading(src, tgt, options))
+    if targets := line_aligned(files, languages):  # It is the translation that needs mending.
+        rows = (row if row.reason else row._replace(file=targets.get(row.file, row.file)) for row in rows)
     found = audit(rows, GlossaryIndex(counted, languages, force_mined=mined), languages)
     if not found.pairs:
         raise InputError(f"{files[0]}: it has no translated pair to check. Name a corpus that has.")

@@ -1,13 +1,14 @@
 """`termloom filter`."""
 
 import logging
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
-from termloom.arguments import Corpus, File, given, paths, section, shards
-from termloom_data.files import protect_inputs, write_json, write_lines
+from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading, section, shards
+from termloom_data.files import protect_inputs, together, write_json, write_lines
 from termloom_data.filters.distributions import distributions
 from termloom_data.filters.excluded import exclude as drop_excluded
 from termloom_data.filters.excluded import read_excluded
@@ -17,6 +18,8 @@ from termloom_data.filters.quality import corpus_quality
 from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
 from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.gather import find_corpus, find_files
+from termloom_data.formats.writers import corpus_writer
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
 from termloom_data.spill import PART_ROWS, Shelf, by_row, spilling_in
@@ -48,20 +51,23 @@ def filter_corpus(
     repair: bool = True,
     keep_copies: bool = False,
     exclude: Corpus = (),
+    tmx: bool = False,
+    **options: Unpack[ReadOptions],
 ) -> dict[str, Any]:
     """Write the kept pairs, the rejected ones, every pair's scores and a report into `out`. Returns the summary.
 
-    `exclude` names test sets, whose sentences are dropped. If no pair is kept the files are still written, to
-    show why, and `InputError` is raised.
+    `exclude` names test sets, whose sentences are dropped. `tmx` also writes the kept pairs as `kept.tmx`. If no
+    pair is kept, `InputError` is raised; the files then show why, unless an earlier run's are there.
     """
-    files, languages, folder = paths(corpus), Languages.of(src, tgt), Path(out)
+    languages, folder, tests = Languages.of(src, tgt), Path(out), find_files(paths(exclude))
+    files = find_corpus(paths(corpus), languages)
     changes = given(min_length=min_length, max_length=max_length, max_ratio=max_ratio)
     rules = section(FilterSettings, "filter", None, changes | {"copies": not keep_copies})
-    kept = {side: folder / f"kept.{code}" for side, code in languages.sides.items()}
-    others = (folder / name for name in ("rejected.jsonl", "summary.json", "scores.tsv", "report.html"))
-    protect_inputs([*kept.values(), *others], [*files, *paths(exclude)])
-    rows = read_corpus(files, languages)
-    excluded = read_excluded(paths(exclude), languages)
+    kept = {side: f"kept.{code}" for side, code in languages.sides.items()}
+    names = [*kept.values(), "rejected.jsonl", "summary.json", "scores.tsv", "report.html", *["kept.tmx"] * tmx]
+    protect_inputs([folder / name for name in names], [*files, *tests])
+    rows = read_corpus(files, languages, reading(src, tgt, options))
+    excluded = read_excluded(tests, languages)
     if language:
         check_detectable(languages)
     band = None
@@ -89,14 +95,19 @@ def filter_corpus(
             by_row((own.with_columns(**written).drop("source_written", "target_written") for own in parts), count)
         )
 
-    for side, path in kept.items():
-        write_lines(
-            path, (t for own in parts for t in live(own)[side].str.replace_all(BREAK_PATTERN, " ").to_list())
-        )
-    write_rejected(folder / "rejected.jsonl", parts)
-    write_scores(folder / "scores.tsv", parts)
+    if any((folder / name).is_file() and (folder / name).stat().st_size for name in kept.values()):
+        require_survivors(parts)
     summary = summarise(parts, [files[0].stem])
-    write_json(folder / "summary.json", summary)
-    write_filter_report(folder / "report.html", languages, summary, distributions(parts, rules, band))
+    with together(folder) as draft:
+        for side, name in kept.items():
+            texts = (live(own)[side].str.replace_all(BREAK_PATTERN, " ").to_list() for own in parts)
+            write_lines(draft / name, chain.from_iterable(texts))
+        if tmx:
+            pairs = (live(own).select("source", "target").iter_rows() for own in parts)
+            corpus_writer(draft / "kept.tmx", (src, tgt))(chain.from_iterable(pairs))
+        write_rejected(draft / "rejected.jsonl", parts)
+        write_scores(draft / "scores.tsv", parts)
+        write_json(draft / "summary.json", summary)
+        write_filter_report(draft / "report.html", languages, summary, distributions(parts, rules, band))
     require_survivors(parts)
     return summary

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
-from termloom.arguments import Corpus, File, alignment, given, paths, section, table
+from termloom.arguments import Corpus, File, ReadOptions, alignment, given, paths, reading, section, table
 from termloom_data.alignment.aligner import Aligner, word_pairs
 from termloom_data.alignment.tuning import tune
 from termloom_data.annotation.annotator import AnnotateSettings, Annotator
@@ -17,8 +18,12 @@ from termloom_data.filters.funnel import require_survivors, summarise
 from termloom_data.filters.rules import FilterSettings, apply_rules
 from termloom_data.formats.corpus import read_corpus
 from termloom_data.formats.findings import write_findings
-from termloom_data.formats.glossary import Sense, glossary_writer, read_glossary
+from termloom_data.formats.gather import find_corpus
+from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lists import read_words
+from termloom_data.formats.reading import Reading
+from termloom_data.formats.sense import Sense
+from termloom_data.formats.writers import glossary_writer
 from termloom_data.glossary import build_glossary
 from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
@@ -35,9 +40,9 @@ from termloom_data.terms.verdicts import Verdicts
 log = logging.getLogger("termloom")
 
 
-def _usable(files: list[Path], languages: Languages) -> pl.DataFrame:
+def _usable(files: list[Path], languages: Languages, read: Reading) -> pl.DataFrame:
     # A copy is no translation, but it shows that a term is left as it is.
-    pairs = apply_rules(table(read_corpus(files, languages), files), FilterSettings(copies=False))
+    pairs = apply_rules(table(read_corpus(files, languages, read), files), FilterSettings(copies=False))
     require_survivors(pairs)
     if rejected := summarise(pairs, [])["rejected"]:
         log.info("Pairs left out: %s", ", ".join(f"{count:,} {reason}" for reason, count in rejected.items()))
@@ -70,16 +75,18 @@ def mine_glossary(
     inconsistent: File | None = None,
     quality: str | None = None,
     tuned: File | None = None,
+    **options: Unpack[ReadOptions],
 ) -> list[Sense]:
     """The corpus's glossary, or with `only` the translations of the source terms listed in that file.
 
     `review` holds verdicts on mined entries. The terms with rival translations are written to `inconsistent`.
     The rule filters apply. For language and similarity, run `filter_corpus` first.
     """
-    files, languages = paths(corpus), Languages.of(src, tgt)
+    languages = Languages.of(src, tgt)
+    files = find_corpus(paths(corpus), languages)
     chosen = given(glossary=glossary, titles=titles, idioms=idioms, min_count=min_count, review=review)
-    terms = section(TermSettings, "terms", None, chosen)
-    wanted = None if only is None else read_words(Path(only))
+    terms = section(TermSettings, "terms", None, chosen | {"read": reading(src, tgt, {})})
+    wanted = None if only is None else read_words(Path(only), languages.source)
     verdicts = Verdicts.of(terms, languages)
     inputs, outputs = (
         [*files, *terms.lists.values(), *paths(only or [])],
@@ -87,8 +94,8 @@ def mine_glossary(
     )
     for at, output in enumerate(outputs):
         protect_inputs([output], [*inputs, *outputs[:at]])
-    write = glossary_writer(Path(out)) if out else None
-    pairs = _usable(files, languages)
+    write = glossary_writer(Path(out), (src, tgt)) if out else None
+    pairs = _usable(files, languages, reading(src, tgt, options))
 
     preset = choose_preset(preset)
     settings = alignment(preset, quality, tuned, model=model, layer=layer)
@@ -118,7 +125,7 @@ def mine_glossary(
     if out and write:
         if Path(out).exists():
             _tell_changes(Path(out), senses, languages)
-        write(Path(out), senses)
+        write(senses)
     if inconsistent:
         write_findings(Path(inconsistent), Inconsistency._fields, inconsistencies(senses))
     return senses

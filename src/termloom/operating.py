@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from termloom.arguments import File
 from termloom.projects import project_file
-from termloom_data.formats.lines import require_file
+from termloom_data.formats.compression import require_file
 from termloom_flows import past_builds
 from termloom_flows.builds import Builds
 from termloom_flows.launch import launch_deployments, launch_server

@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from termloom.arguments import Corpus, File, given, paths
+from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
 from termloom_data.formats.corpus import read_corpus
 from termloom_data.formats.public import PREFIX, is_public
 from termloom_data.formats.review import start_review
-from termloom_data.languages import Languages
+from termloom_data.ingest import Source
+from termloom_data.languages import Languages, parse_language
 from termloom_data.presets import choose_preset, overlay
 from termloom_flows.builds import Builds
 from termloom_flows.launch import launch, launch_comparison, launch_rebuild
@@ -64,7 +65,10 @@ def _apply(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any
 
 def source_name(path: Path) -> str:
     """A public corpus has its whole id."""
-    return str(path).removeprefix(PREFIX) if str(path).startswith(PREFIX) else path.stem
+    if str(path).startswith(PREFIX):
+        return str(path).removeprefix(PREFIX)
+    names = (Path(part).stem for part in reversed(path.absolute().parts) if "*" not in part and part != "..")
+    return next(names) or "corpus"
 
 
 def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
@@ -76,12 +80,16 @@ def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
             raise InputError(
                 "No corpus was given. Name one bilingual file or two line-aligned files, or a --recipe."
             )
-        if {*languages.values()} != {*values["languages"].values()}:
+        if {*languages.values()} != {*map(parse_language, values["languages"].values())}:
             raise InputError(
                 f"--recipe: its data is in {' and '.join(languages.values())}. Use those, or name a corpus."
             )
         paper["sources"] = sources
     return overlay(values, paper)
+
+
+def _count_pairs(source: Source, languages: Languages) -> int:
+    return sum(not row.reason for row in read_corpus(source.files, languages, source.read))
 
 
 def init_project(
@@ -98,12 +106,14 @@ def init_project(
     settings: Mapping[str, Any] | None = None,
     exclude: Corpus = (),
     recipe: str | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Path:
     """Write a commented `termloom.yaml` into the folder, and return its path.
 
     `corpus` may be several, by name. `settings` sets any others, by dotted names such as `train.epochs`.
     `exclude` names test sets to keep out of training. `recipe` takes a paper's full-size settings: `varco-mt` or
-    `d-lcnmt`, and with an empty `corpus` its public data too. An empty `review.tsv` is written too.
+    `d-lcnmt`, and with an empty `corpus` its public data too. An empty `review.tsv` is written too. `options` say
+    how the first corpus is read.
     """
     folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
     path = folder / PROJECT_FILE
@@ -114,24 +124,26 @@ def init_project(
     lists = given(glossary=glossary, titles=titles, idioms=idioms)
     values: dict[str, Any] = {
         "preset": choose_preset(preset),
-        "languages": languages.sides,
+        "languages": {"source": src, "target": tgt},
         "sources": [
             {"name": name, "files": [_name(f, folder) for f in paths(own)]} for name, own in corpus.items()
         ],
         "filter": {"exclude": [_name(file, folder) for file in paths(exclude)]},
         "terms": {name: _name(file, folder) for name, file in lists.items()},
     }
+    for source in values["sources"][:1]:
+        source["read"] = reading(languages.source, languages.target, options).model_dump()
     values = _apply(_with_recipe(values, recipe), settings)
     project = anchor(validate_project(values, "--set"), folder.resolve())
     protect_project(project, Builds(path).outputs)
     check_inputs(project)
 
-    training = [source.files for source in project.sources if source.role == "train"]
-    public = any(is_public(path) for files in training for path in files)
-    rows = _PUBLIC_ROWS if public else sum(1 for files in training for _ in read_corpus(files, languages))
+    training = [source for source in project.sources if source.role == "train"]
+    public = any(is_public(path) for source in training for path in source.files)
+    rows = _PUBLIC_ROWS if public else sum(_count_pairs(source, languages) for source in training)
     if not rows:
         raise InputError(
-            f"{project.sources[0].files[0]}: the corpus has no rows. Check that it is the one you meant."
+            f"{project.sources[0].files[0]}: the corpus has no rows with a translation. Check the path."
         )
     share = float(f"{min(_HELD_OUT / rows, _LARGEST_SHARE):.1g}")
     suited: dict[str, Any] = {"split": {"dev_share": share, "test_share": share}}

@@ -13,6 +13,7 @@ from termloom_data.errors import InputError
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lines import require_equal_lines
 from termloom_data.formats.lists import read_line_terms
+from termloom_data.formats.reading import PLAIN
 from termloom_data.languages import Languages
 from termloom_data.terms.index import GlossaryIndex, given
 from termloom_data.terms.term import Term
@@ -100,15 +101,21 @@ class Translator:
             raise InputError("--force-mined and --no-force are both given. Keep one.")
         own = _open(model, src, tgt, prompt)
         self._languages, self._force_mined = own.card.languages, force_mined
+        self._reading = PLAIN.in_locales(src or self._languages.source, tgt or self._languages.target)
         self.use_glossary(glossary)
         decoding = own.decoding(beam, fast=engine == "auto", gated_decoding=gated_decoding)
         self._lines = Lines(own, decoding, force, vdba, first_sense)
         self._warned: set[str] = set()
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        """The codes of the source language and of the target language."""
+        return self._languages.source, self._languages.target
+
     def use_glossary(self, glossary: File | None) -> None:
         """Take this glossary in the place of the last. The model stays loaded."""
         with _no_collections():
-            senses = read_glossary(Path(glossary), self._languages) if glossary else []
+            senses = read_glossary(Path(glossary), self._languages, self._reading) if glossary else []
             self._glossary = GlossaryIndex(senses, self._languages, self._force_mined)
 
     def _line(self, text: str, terms: SentenceTerms | None = None) -> Sentence:

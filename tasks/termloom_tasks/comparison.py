@@ -9,6 +9,7 @@ from termloom_data.alignment.on_demand import OnDemand
 from termloom_data.errors import InputError
 from termloom_data.files import read_json, write_json
 from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.reading import Reading
 from termloom_data.formats.wmt import read_test_set
 from termloom_data.languages import Languages
 from termloom_models.comparison import trials
@@ -33,9 +34,11 @@ def make_raw_sets(cache: Cache, sets: Path, rejected: Path) -> Outcome:
 
 
 @stage_task("test constraints")
-def make_constraints(cache: Cache, sets: Path, glossary: Path | None, languages: Languages) -> Outcome:
+def make_constraints(
+    cache: Cache, sets: Path, glossary: Path | None, languages: Languages, reading: Reading
+) -> Outcome:
     def build(folder: Path) -> None:
-        trial, counts = trials.constrained(sets, read_glossary(glossary, languages) if glossary else None)
+        trial, counts = trials.constrained(sets, read_glossary(glossary, languages, reading) if glossary else None)
         if not counts["test"]["constraints"]:
             raise InputError(
                 "compare.constraints: no test sentence has a constraint. Raise `split.test_share`, or set it to "
@@ -44,7 +47,7 @@ def make_constraints(cache: Cache, sets: Path, glossary: Path | None, languages:
         trial.save(folder / TRIAL)
         write_json(folder / COUNTS, counts)
 
-    return step(cache, "trial", [VERSION, sets, glossary], build)
+    return step(cache, "trial", [VERSION, sets, glossary, reading], build)
 
 
 @stage_task("test set")

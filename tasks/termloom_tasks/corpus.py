@@ -24,7 +24,8 @@ from termloom_data.filters.similarity import FOR_QUALITY, SimilaritySettings, ac
 from termloom_data.formats import public
 from termloom_data.formats.corpus import read_corpus
 from termloom_data.formats.findings import write_findings
-from termloom_data.formats.glossary import read_glossary, write_glossary
+from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.writers import write_glossary
 from termloom_data.languages import Languages
 from termloom_data.spill import Parts, by_row
 from termloom_data.terms import audit, statistics
@@ -72,7 +73,8 @@ def fetch_corpus(path: Path, languages: Languages) -> Outcome:
 @stage_task("ingest")
 def ingest_source(cache: Cache, source: ingest.Source, languages: Languages, repair: bool) -> Outcome:
     def build(folder: Path) -> None:
-        write_parts(folder, ingest.tabulate(read_corpus(source.files, languages), source, _INGEST_SHARD, repair))
+        rows = read_corpus(source.files, languages, source.read)
+        write_parts(folder, ingest.tabulate(rows, source, _INGEST_SHARD, repair))
 
     names = list(ingest.short_names(source.files).values())
     return step(cache, "ingest", [ingest.VERSION, source, names, languages, repair], build)

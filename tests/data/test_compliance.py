@@ -3,7 +3,9 @@
 import pytest
 
 from termloom import InputError, Sense, Term
-from termloom_data.formats.glossary import VERBATIM, read_glossary, write_glossary
+from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.sense import VERBATIM
+from termloom_data.formats.writers import write_glossary
 from termloom_data.languages import Languages
 from termloom_data.terms.compliance import comply, respell
 from termloom_data.terms.index import GlossaryIndex, given

@@ -4,8 +4,9 @@ import pytest
 
 from termloom_data.errors import InputError
 from termloom_data.formats.findings import read_findings, write_findings
-from termloom_data.formats.glossary import Sense, write_glossary
 from termloom_data.formats.review import read_review
+from termloom_data.formats.sense import Sense
+from termloom_data.formats.writers import write_glossary
 from termloom_data.languages import Languages
 from termloom_data.terms.audit import Change, changes, inconsistencies
 from termloom_data.terms.verdicts import Verdicts

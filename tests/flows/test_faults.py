@@ -90,12 +90,14 @@ def test_kill_9_in_a_checkpoint(copy, server, tmp_path, caplog):
     assert weights(copy) == weights(unbroken) != before[0]
 
 
-@pytest.mark.parametrize("after", ["write_report", "write_json"], ids=["assembling", "switching"])
+@pytest.mark.parametrize(
+    "after", [("assembly", "write_report"), ("builds", "write_json")], ids=["assembling", "switching"]
+)
 def test_kill_9_while_publishing(copy, server, after):
     before = outputs(copy)
     (copy / "review.tsv").write_text("cat\tKatze\tapproved\n")
-    # The third JSON file is the history, which is written just before the switch.
-    killed_after(server, copy, "termloom_flows.builds", after, "1" if after == "write_report" else "3")
+    # The history is written just before the switch.
+    killed_after(server, copy, f"termloom_flows.{after[0]}", after[1], "1")
     assert outputs(copy) == before
     assert redone(run_project(copy)) == set()
     assert "Katze" in (copy / "glossary.tsv").read_text()

@@ -124,6 +124,11 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
     page.wait_for_function(
         "[...document.images].some(image => image.src.startsWith('data:') && image.naturalWidth > 900)"
     )
+    terms = next(own for own in up.client.read_artifacts() if own.key == "glossary")
+    page.goto(f"{up.address}/artifacts/artifact/{terms.id}")
+    page.get_by_role("cell", name="<b>fett</b>").wait_for()
+    assert "<img src=x onerror=alert(1)>" in page.inner_text("table")
+    assert not page.locator("table img, table b").count()
     assert asked == []
 
 

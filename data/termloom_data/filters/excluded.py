@@ -8,25 +8,29 @@ import regex
 
 from termloom_data.errors import InputError
 from termloom_data.filters.rules import drop
-from termloom_data.formats.corpus import READERS, read_corpus
+from termloom_data.formats.compression import ending
+from termloom_data.formats.corpus import read_corpus
+from termloom_data.formats.decoding import Clues
+from termloom_data.formats.kinds import kind_of
 from termloom_data.formats.lines import read_lines
 from termloom_data.languages import Languages
 from termloom_data.repair import repair
 from termloom_data.text import sentence_key, tidy
 
-_UNREAD = (".tmx", ".xlf", ".xliff", ".sgm", ".xml", ".csv", ".json")
+_UNREAD = (".sgm", ".xml")
 """Read as lines, these would match nothing, and the test set would leak unnoticed."""
 
 
 def read_sentences(path: Path, languages: Languages) -> Iterator[str]:
     """Whatever may be a sentence of a text file or a bilingual one, in either language."""
-    if path.suffix.lower() in _UNREAD:
+    bilingual = kind_of(path) != "text"
+    if ending(path) in _UNREAD and not bilingual:
         raise InputError(f"{path}: sentences can't be read from this format. Give a sentence a line, or TSV.")
-    if path.suffix.lower() in READERS:
+    if bilingual:
         for row in read_corpus([path], languages):
             yield from (row.source, *row.target.split("\t"))
     else:
-        for line in read_lines(path):
+        for line in read_lines(path, Clues((languages.source, languages.target))):
             yield from (line, *regex.split(r"\t|\|\|\|", line))
 
 

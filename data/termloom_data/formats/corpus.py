@@ -1,130 +1,137 @@
-"""Parallel corpora: which reader or writer a file gets, and those of the plain formats."""
+"""Parallel corpora: every row of their files, and when a file is too damaged to go on with."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from termloom_data.errors import InputError
-from termloom_data.files import by_suffix, json_line, write_lines
-from termloom_data.formats.gettext import read_catalog
-from termloom_data.formats.lines import parse_json, read_lines, require_equal_lines, require_file
-from termloom_data.formats.row import Row
-from termloom_data.formats.tsv import quote, read_table
+from termloom_data.formats.compression import require_file
+from termloom_data.formats.decoding import Clues
+from termloom_data.formats.gather import grouped
+from termloom_data.formats.kinds import read_rows, refuse_foreign
+from termloom_data.formats.lines import MAX_LINE, Unreadable, read_lines, require_equal_lines
+from termloom_data.formats.reading import PLAIN, Reading
+from termloom_data.formats.row import UNREADABLE, Row, place
+from termloom_data.formats.sides import OtherLanguages, Sides
+from termloom_data.formats.swapped import SAMPLED, warn_if_swapped
 from termloom_data.languages import Languages
-from termloom_data.text import one_line
 
 log = logging.getLogger("termloom")
-Reader = Callable[[Path, Languages], Iterator[Row]]
-_PROBED_ROWS = 1000
-_read_lines = partial(read_lines, stray_nuls=True)
+_JUDGED_FROM = 1000
+"""A file is judged at its end, and from this many rows on as it is read."""
+Group = tuple[Path, ...]
 
 
-def _read_tsv(path: Path, languages: Languages) -> Iterator[Row]:
-    table = read_table(path, languages, stray_nuls=True)
-    names = table.header or ["source", "target"]
-    source, target = names.index("source"), names.index("target")
-    for number, cells in table.above:
-        yield Row(path, number, "\t".join(cells), "", "above_header")
-    for number, cells in table.rows:
-        if not "".join(cells).strip():
-            yield Row(path, number, "", "")
-        elif len(cells) <= max(source, target) or "".join(cells[len(names) :]).strip():
-            yield Row(path, number, cells[0], "\t".join(cells[1:]), "malformed")
-        else:
-            yield Row(path, number, cells[source], cells[target])
+def unreadable_fix(reason: str, languages: Languages) -> str:
+    return {
+        "undecodable": "is not text in any encoding that fits the languages. Save the file as UTF-8, or name its "
+        "encoding with --encoding",
+        "line_too_long": f"has over {MAX_LINE:,} characters, which is the limit. Put a sentence on each line",
+        "malformed": "is not a source and a target. Give two fields a row, or name them `source` and `target` "
+        f"(or {languages.source} and {languages.target}). --separator names what parts a table's cells, and "
+        "--columns the two fields to take",
+    }[reason]
 
 
-def _read_bars(path: Path, languages: Languages) -> Iterator[Row]:
-    for number, line in enumerate(_read_lines(path), 1):
-        source, *rest = line.split("|||")
-        malformed = len(rest) != 1 and line.strip()
-        yield Row(path, number, source.strip(), "|||".join(rest).strip(), "malformed" if malformed else None)
+def _side_lines(group: Group, languages: Languages, reading: Reading) -> list[Iterator[str]]:
+    codes = languages.source, languages.target
+    return [
+        read_lines(path, Clues((codes[at],), (codes[1 - at],), reading.encoding), tolerant=True)
+        for at, path in enumerate(group)
+    ]
 
 
-def _read_json_lines(path: Path, languages: Languages) -> Iterator[Row]:
-    for number, line in enumerate(_read_lines(path), 1):
-        if not line.strip():
-            yield Row(path, number, "", "")
-            continue
-        value = parse_json(line, path, number)
-        entry = value if isinstance(value, dict) else {}
-        source, target = (entry.get(code, entry.get(side)) for side, code in languages.sides.items())
-        if isinstance(source, str) and isinstance(target, str):
-            yield Row(path, number, source, target)
-        else:
-            yield Row(path, number, line, "", "malformed")
+def _require_aligned(group: Group, languages: Languages, reading: Reading) -> None:
+    """Only empty lines at the end may differ."""
+    counts, filled = {}, set()
+    for path, lines in zip(group, _side_lines(group, languages, reading), strict=True):
+        count = last = 0
+        for count, line in enumerate(lines, 1):
+            if line and not line.isspace():
+                last = count
+        counts[str(path)] = count
+        filled.add(last)
+    if len(filled) > 1:
+        require_equal_lines(counts)
 
 
-READERS: dict[str, Reader] = {
-    ".tsv": _read_tsv,
-    ".po": read_catalog,
-    ".mo": read_catalog,
-    ".jsonl": _read_json_lines,
-}
+def _aligned_rows(group: Group, languages: Languages, reading: Reading) -> Iterator[Row]:
+    for number, (source, target) in enumerate(zip_longest(*_side_lines(group, languages, reading)), 1):
+        if type(source) is str and type(target) is str:
+            yield Row(group[0], number, source, target)
+        elif source is not None and target is not None:
+            file, bad = (group[0], source) if isinstance(source, Unreadable) else (group[1], target)
+            yield Row(file, number, str(source), str(target), getattr(bad, "reason", None))
+        elif (source or target or "").strip():
+            raise InputError(f"{group[0]}, line {number}: it changed while it was read. Run the command again.")
 
 
-def _reader(path: Path) -> Reader:
-    if reader := READERS.get(path.suffix.lower()):
-        return reader
-    if path.suffix.lower() not in (".tmx", ".xlf", ".xliff", ".xlsx", ".csv", ".gz", ".zip", ".parquet"):
-        top = [line for line in islice(_read_lines(path), 20) if line.strip()]
-        for mark, reader in (("|||", _read_bars), ("\t", _read_tsv)):
-            if sum(mark in line for line in top) * 2 >= len(top):
-                return reader
-    raise InputError(
-        f"{path}: this is not a bilingual file that Termloom reads. Give two line-aligned files, "
-        "or one of: TSV, `source ||| target` lines, JSON Lines, a gettext catalog (.po, .mo)."
-    )
+def _judged(rows: Iterator[Row], languages: Languages) -> Iterator[Row]:
+    """The rows, until most of those so far are unreadable."""
+    first, bad, count = None, 0, 0
+    for row in rows:
+        count += bool(row.source or row.target)
+        if row.reason in UNREADABLE:
+            first, bad = first or row, bad + 1
+        if bad and count >= _JUDGED_FROM and bad * 2 > count:
+            break
+        yield row
+    if first and bad * 2 > count:
+        raise InputError(
+            f"{place(first.file, first.line)}: {bad:,} of the {max(count, bad):,} rows read are unreadable. "
+            f"This one {unreadable_fix(str(first.reason), languages)}."
+        )
 
 
-def line_aligned(files: Sequence[Path]) -> bool:
-    return len(files) == 2 and not any(path.suffix.lower() in READERS for path in files)
+def _rows(groups: Sequence[Group], languages: Languages, reading: Reading, most: int | None) -> Iterator[Row]:
+    """With `most`, only so many rows of each file are read."""
+    others = []
+    for group in groups:
+        rows = (
+            _aligned_rows(group, languages, reading)
+            if group[1:]
+            else read_rows(Sides(group[0], languages, reading))
+        )
+        try:
+            rows = _judged(islice(rows, most), languages)
+            if most is None:
+                top = list(islice(rows, SAMPLED))
+                pairs = (row[2:4] for row in top if row.source and row.target and not row.reason)
+                warn_if_swapped(pairs, languages, " and ".join(map(str, group)))
+                rows = chain(top, rows)
+            yield from rows
+        except OtherLanguages as error:
+            others.append(error)
+    if len(others) == len(groups):
+        raise others[0]
+    for other in others if most is None else ():
+        log.warning("%s It gives no pairs.", other)
 
 
-def check_corpus(files: Sequence[Path], languages: Languages) -> None:
+def line_aligned(files: Sequence[Path], languages: Languages) -> dict[Path, Path]:
+    """Each source file's target file."""
+    return {group[0]: group[1] for group in grouped(files, languages) if group[1:]}
+
+
+def check_corpus(files: Sequence[Path], languages: Languages, reading: Reading = PLAIN) -> None:
     """Raise now, and cheaply, what would otherwise end a long run."""
     if not files:
         raise InputError("No corpus was given. Name one bilingual file or two line-aligned files.")
     for path in files:
         require_file(path)
-    if line_aligned(files):
-        require_equal_lines({str(path): sum(1 for _ in _read_lines(path)) for path in files})
-        return
-    for path in files:
-        reader = _reader(path)
-        if reader is read_catalog:
-            continue  # A catalog is parsed whole, so reading it is its check.
-        rows = [row for row in islice(reader(path, languages), _PROBED_ROWS) if row.source or row.target]
-        bad = [row for row in rows if row.reason == "malformed"]
-        if len(bad) * 2 > len(rows):
-            raise InputError(
-                f"{path}, line {bad[0].line}: this row is not a source and a target, nor are most others. "
-                f"Give two fields a row, or name them `source` and `target` (or {languages.source} and "
-                f"{languages.target}) in a header. A table's fields are separated by tabs."
-            )
+        refuse_foreign(path)
+        if not path.is_file():
+            raise InputError(f"{path}: a corpus is read more than once, so it can't be a pipe. Save it as a file.")
+    groups = grouped(files, languages)
+    for group in groups:
+        if group[1:]:
+            _require_aligned(group, languages, reading)
+    for _ in _rows(groups, languages, reading, max(_JUDGED_FROM // len(groups), 50)):
+        pass
 
 
-def read_corpus(files: Sequence[Path], languages: Languages) -> Iterator[Row]:
-    """Every row of two line-aligned files, source first, or of any number of bilingual files."""
-    check_corpus(files, languages)
-    if line_aligned(files):
-        texts = zip(_read_lines(files[0]), _read_lines(files[1]), strict=True)
-        return (Row(files[0], number, *pair) for number, pair in enumerate(texts, 1))
-    return (row for path in files for row in _reader(path)(path, languages))
-
-
-def _write_tsv(path: Path, pairs: Sequence[tuple[str, str]]) -> None:
-    flat = [tuple(one_line(text).replace("\t", " ") for text in pair) for pair in pairs]
-    if changed := sum(before != after for before, after in zip(pairs, flat, strict=True)):
-        log.warning("%s: tabs or line breaks in %d pairs became spaces. A .jsonl file keeps them.", path, changed)
-    write_lines(path, ["source\ttarget", *("\t".join(map(quote, pair)) for pair in flat)])
-
-
-def _write_json_lines(path: Path, pairs: Sequence[tuple[str, str]]) -> None:
-    write_lines(path, (json_line({"source": source, "target": target}) for source, target in pairs))
-
-
-def corpus_writer(path: Path) -> Callable[[Path, Sequence[tuple[str, str]]], None]:
-    return by_suffix(path, {".tsv": _write_tsv, ".jsonl": _write_json_lines})
+def read_corpus(files: Sequence[Path], languages: Languages, reading: Reading = PLAIN) -> Iterator[Row]:
+    """Every row of bilingual files, and of line-aligned ones."""
+    check_corpus(files, languages, reading)
+    return _rows(grouped(files, languages), languages, reading, None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from termloom_data.files import write_lines
-from termloom_data.formats.glossary import tsv_line, unguarded
+from termloom_data.formats.guard import tsv_line, unguarded
 from termloom_data.formats.lines import read_lines
 
 FINDINGS_FORMAT = 1

@@ -1,163 +1,171 @@
-"""Glossaries: a row for each sense, a term's best sense first."""
+"""Reading glossaries: a sense for each row, a term's best sense first."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 
-from termloom_data.errors import InputError, check_format
-from termloom_data.files import by_suffix, json_line, write_lines
-from termloom_data.formats.lines import parse_json, read_lines
-from termloom_data.formats.tsv import read_table
+from termloom_data.errors import InputError, Unsettled, check_format
+from termloom_data.formats.corpus import unreadable_fix
+from termloom_data.formats.guard import unguarded
+from termloom_data.formats.header import SIDES
+from termloom_data.formats.kinds import kind_of, read_records
+from termloom_data.formats.reading import PLAIN, Reading
+from termloom_data.formats.rejects import Rejects
+from termloom_data.formats.row import UNREADABLE, Row, place
+from termloom_data.formats.sense import GLOSSARY_FORMAT, STATUSES, VERBATIM, Sense, status_named
+from termloom_data.formats.sides import Sides
+from termloom_data.formats.swapped import SAMPLED, warn_if_swapped
+from termloom_data.formats.table import UNNAMED
 from termloom_data.languages import Languages
 from termloom_data.text import tidy
 
 log = logging.getLogger("termloom")
-GLOSSARY_FORMAT = 1
-STATUSES = ("approved", "mined", "rejected", "forbidden")
-REFUSED = ("rejected", "forbidden")
-"""A rejected sense is never asked for. A forbidden one must not even be written."""
-VERBATIM = "do-not-translate"
-"""The kind of an entry that stays as it is. A user may write it as the status, or flag it in a column."""
-_VERBATIM_NAMES = (VERBATIM, "do_not_translate", "do not translate", "dnt")
-_YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0", "")
-_GUARDED = ("=", "+", "-", "@", '"', "'")
-"""A spreadsheet reads a cell that starts with one of these as a formula or as quoting."""
+COLUMNS = tuple(field.name for field in fields(Sense))
+BRIEF_COLUMNS = COLUMNS[:-2]
+"""Those of a glossary with no parts of speech and no notes."""
+_PASTED = {len(own) + 1: (*own, "format") for own in (COLUMNS, BRIEF_COLUMNS)}
+_YES = ("yes", "y", "true", "1", "x", "ja", "wahr", "是", "✓")
+_NO = ("no", "n", "false", "0", "nein", "falsch", "否", "-")
+Entry = dict[str, str]
 
 
-@dataclass(frozen=True)
-class Sense:
-    """One translation of one term."""
-
-    source: str
-    target: str
-    status: str = "approved"
-    kind: str = "glossary"
-    count: int = 0
-    """How many training pairs show this sense."""
-    score: float = 0.0
-    """The term's score, by which the glossary is ranked."""
-    example_source: str = ""
-    example_target: str = ""
+class _BadRow(Exception):
+    """Its reason, and what is wrong with it."""
 
 
-_COLUMNS = [field.name for field in fields(Sense)]
+def _entry(names: Sequence[str], cells: Sequence[str], guards: bool, where: str) -> Entry:
+    # A row of a mined glossary, pasted whole into a shorter table, keeps its own columns.
+    spare = len(cells) > len(names) or UNNAMED in names
+    if spare and len(cells) in _PASTED and cells[2].lower() in STATUSES and cells[-1].isdecimal():
+        names = _PASTED[len(cells)]
+    if "".join(cells[len(names) :]).strip():
+        raise _BadRow("malformed", "it has more fields than the header. Remove the stray separator.")
+    entry = dict(zip(names, cells, strict=False))
+    if names.count("note") > 1:
+        notes = (cell.strip() for name, cell in zip(names, cells, strict=False) if name == "note")
+        entry["note"] = " | ".join(dict.fromkeys(filter(None, notes)))
+    if (version := entry.get("format", "").strip()).isdecimal():
+        check_format(int(version), GLOSSARY_FORMAT, where)
+        return {name: unguarded(cell) for name, cell in entry.items()} if guards else entry
+    return entry
 
 
-def by_term(senses: Iterable[Sense], key: Callable[[str], str] = str) -> dict[str, list[Sense]]:
-    """The senses in order, under the key of their source. A term with none gives an empty list."""
-    terms = defaultdict(list)
-    for sense in senses:
-        terms[key(sense.source)].append(sense)
-    return terms
+def _answer(entry: Entry, name: str) -> bool | None:
+    value = entry.get(name, "").lower()
+    if value and value not in (*_YES, *_NO) and status_named(value) not in ("forbidden", VERBATIM):
+        raise _BadRow("malformed", f"the column `{name}` has {entry[name]!r}. Write yes or no, or empty it.")
+    return value not in _NO if value else None
 
 
-def tsv_line(values: Iterable[object]) -> str:
-    """Cells that a spreadsheet keeps as text."""
-    cells = (tidy(str(value)) for value in values)
-    return "\t".join(f"'{cell}" if cell.startswith(_GUARDED) else cell for cell in cells)
-
-
-def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
-    rows = (tsv_line((*vars(sense).values(), GLOSSARY_FORMAT)) for sense in senses)
-    write_lines(path, [tsv_line([*_COLUMNS, "format"]), *rows])
-
-
-def _write_json_lines(path: Path, senses: Iterable[Sense]) -> None:
-    write_lines(path, (json_line(asdict(sense) | {"format": GLOSSARY_FORMAT}) for sense in senses))
-
-
-def glossary_writer(path: Path) -> Callable[[Path, Iterable[Sense]], None]:
-    return by_suffix(path, {".tsv": write_glossary, ".txt": write_glossary, ".jsonl": _write_json_lines})
-
-
-def _tsv_entries(path: Path, languages: Languages, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    table = read_table(path, languages)
-    for number, _ in table.above:
-        log.warning("%s, line %d: skipped, as it stands above the header.", path, number)
-    plain = table.header or columns
-    for number, cells in table.rows:
-        if not "".join(cells).strip():
-            continue
-        if len(cells) == 2 and len(plain) == 2 and number > 1:  # Most of a large termbase, and far faster.
-            yield number, {plain[0]: cells[0], plain[1]: cells[1]}
-            continue
-        # A row of a mined glossary, pasted whole into a shorter table, keeps its own columns.
-        pasted = len(cells) == len(_COLUMNS) + 1 and cells[2].lower() in STATUSES and cells[-1].isdecimal()
-        names = (
-            [*_COLUMNS, "format"] if pasted and len(table.header or ()) < len(cells) else table.header or columns
-        )
-        if table.header and "".join(cells[len(names) :]).strip():
-            raise InputError(f"{path}, line {number}: it has more fields than the header. Remove the stray tab.")
-        if number == 1 and not table.header and "status" in cells[1:] and {"source", "target"} & set(cells):
-            raise InputError(
-                f"{path}, line 1: the header needs both `source` and `target`. Add the missing column."
-            )
-        entry = dict(zip(names, cells, strict=False))
-        if (version := entry.get("format", "").strip()).isdecimal():
-            check_format(int(version), GLOSSARY_FORMAT, f"{path}, line {number}")
-            entry = {name: unguarded(cell) for name, cell in entry.items()}
-        yield number, entry
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_GUARDED) else cell
-
-
-def _json_entries(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    for number, line in enumerate(read_lines(path), 1):
-        if line.strip():
-            value = parse_json(line, path, number)
-            items = value.items() if isinstance(value, dict) else ()
-            check_format(dict(items).get("format", GLOSSARY_FORMAT), GLOSSARY_FORMAT, f"{path}, line {number}")
-            yield number, {name: str(cell) for name, cell in items if isinstance(cell, str | int | float)}
-
-
-def _flagged(entry: dict[str, str], columns: Iterable[str], where: str) -> bool:
-    for name in entry.keys() & columns:
-        if (value := entry[name].strip().lower()) in _YES:
-            return True
-        if value not in _NO:
-            raise InputError(f"{where}: the column `{name}` has {entry[name]!r}. Write yes or no, or empty it.")
-    return False
-
-
-def _sense(entry: dict[str, str], where: str) -> Sense:
-    source, target = tidy(entry.get("source", "")), tidy(entry.get("target", ""))
-    if len(entry) == 2 and source and target:
-        return Sense(source, target)
-    cells = {name: tidy(cell) for name, cell in entry.items()}
-    status = cells.get("status", "").lower()
-    kind = cells.get("kind") or "glossary"
-    if status in _VERBATIM_NAMES or _flagged(cells, _VERBATIM_NAMES, where):
-        if target and target != source:
-            raise InputError(f"{where}: {source!r} is not to be translated, but has a translation. Remove one.")
-        target, kind, status = source, VERBATIM, "" if status in _VERBATIM_NAMES else status
-    status = "forbidden" if _flagged(cells, ["forbidden"], where) else status or "approved"
+def _sense(entry: Entry) -> Sense:
+    cells = {name: tidy(cell) for name, cell in entry.items() if cell}
+    source, target, kind = cells.get("source", ""), cells.get("target", ""), cells.get("kind") or "glossary"
+    status = status_named(cells.get("status") or "approved")
+    if status == VERBATIM or _answer(cells, "dnt") or _answer(cells, "translatable") is False:
+        if source and target and target != source:
+            raise _BadRow("malformed", f"{source!r} is not to be translated, but has a translation. Remove one.")
+        source = target = source or target  # It stays as it is in either direction.
+        kind, status = VERBATIM, "approved" if status == VERBATIM else status
     if not source or not target:
-        raise InputError(
-            f"{where}: a source term and its translation are both needed. "
-            "Separate them with a tab (in JSON Lines, name them `source` and `target`)."
+        reason = "untranslated" if entry.keys() >= set(SIDES) else "malformed"
+        raise _BadRow(
+            reason,
+            "a source term and its translation are both needed. "
+            "Separate them with a tab, or name the separator with --separator.",
         )
-    if status not in STATUSES:
+    if not status:
         known = ", ".join((*STATUSES, VERBATIM))
-        raise InputError(f"{where}: the status {status!r} is unknown. Use one of {known}.")
+        raise _BadRow("malformed", f"the status {cells['status']!r} is unknown. Use one of {known}.")
     try:
         count, score = int(float(cells.get("count") or 0)), float(cells.get("score", "").replace(",", ".") or 0)
     except (ValueError, OverflowError):
-        raise InputError(f"{where}: `count` and `score` must be numbers. Correct or empty them.") from None
-    examples = cells.get("example_source", ""), cells.get("example_target", "")
-    return Sense(source, target, status, kind, count, score, *examples)
+        raise _BadRow("malformed", "`count` and `score` must be numbers. Correct or empty them.") from None
+    texts = (cells.get(name, "") for name in COLUMNS[6:])
+    return Sense(
+        source, target, "forbidden" if _answer(cells, "forbidden") else status, kind, count, score, *texts
+    )
 
 
-def read_entries(
-    path: Path, languages: Languages, columns: Sequence[str] = ("source", "target")
-) -> Iterator[tuple[int, dict[str, str]]]:
+class _Reader:
+    """One file. A damaged row is an error, unless there are `rejects` to take it."""
+
+    def __init__(self, path: Path, languages: Languages, reading: Reading, rejects: Rejects | None) -> None:
+        self._sides, self._languages, self._strict = Sides(path, languages, reading), languages, rejects is None
+        self.rejects = rejects or Rejects()
+        self.damaged: list[str] = []
+
+    def reject(self, line: int, texts: Sequence[str], reason: str, why: str = "") -> None:
+        path = self._sides.path
+        if reason in UNREADABLE:
+            why = why or f"this row {unreadable_fix(reason, self._languages)}."
+            self.damaged.append(f"{place(path, line)}: {why}")
+            if self._strict:
+                raise InputError(self.damaged[0])
+        self.rejects.add(Row(path, line, texts[0], "\t".join(texts[1:]), reason))
+
+    def entries(self, columns: Sequence[str]) -> Iterator[tuple[int, Entry]]:
+        path = self._sides.path
+        kind = kind_of(path)
+        for line, names, cells, reason in read_records(self._sides, columns):
+            if reason:
+                self.reject(line, cells, reason)
+            elif len(cells) == 2 == len(names) and cells[0].strip():  # Most of a large termbase, and far faster.
+                yield line, {names[0]: cells[0], names[1]: cells[1]}
+            elif "".join(cells).strip() or kind == "termbase":
+                try:
+                    yield line, _entry(names, cells, kind in ("text", "table"), place(path, line))
+                except _BadRow as bad:
+                    self.reject(line, cells, *bad.args)
+
+    def senses(self) -> Iterator[tuple[int, Sense]]:
+        warned = False
+        for line, entry in self.entries(SIDES):
+            if len(entry) == 2 and (a := tidy(entry.get("source", ""))) and (b := tidy(entry.get("target", ""))):
+                yield line, Sense(a, b)
+                continue
+            if not warned and (warned := bool(entry.get(UNNAMED, "").strip())):
+                where = place(self._sides.path, line)
+                log.warning("%s: with no header, only two columns are read. Name them in a first row.", where)
+            try:
+                yield line, _sense(entry)
+            except _BadRow as bad:
+                self.reject(line, [entry.get(side, "") for side in SIDES], *bad.args)
+
+
+def _check_sides(senses: Iterable[Sense], languages: Languages, path: Path) -> None:
+    warn_if_swapped(((own.source, own.target) for own in islice(senses, SAMPLED)), languages, path)
+
+
+def read_entries(path: Path, languages: Languages, columns: Sequence[str]) -> Iterator[tuple[int, Entry]]:
     """Each line's number, and its cells by their columns' names. `columns` are those of a table with no header."""
-    return _json_entries(path) if path.suffix.lower() == ".jsonl" else _tsv_entries(path, languages, columns)
+    reader = _Reader(path, languages, PLAIN, None)
+    yield from reader.entries(columns)
+    reader.rejects.warn("left out")
 
 
-def read_glossary(path: Path, languages: Languages) -> list[Sense]:
-    """A TSV file, with or without a header, or JSON Lines. An entry with no status is approved."""
-    return [_sense(entry, f"{path}, line {number}") for number, entry in read_entries(path, languages)]
+def read_glossary(path: Path, languages: Languages, reading: Reading = PLAIN) -> list[Sense]:
+    """A glossary to work by. It would be wrong to go on without one of its terms, so a damaged row is an error."""
+    reader = _Reader(path, languages, reading, None)
+    try:
+        senses = [sense for _, sense in reader.senses()]
+    except Unsettled as error:
+        raise InputError(f"{error} For a glossary, `termloom convert glossary` takes that option.") from None
+    reader.rejects.warn("left out")
+    _check_sides(senses, languages, path)
+    return senses
+
+
+def salvage_glossary(
+    path: Path, languages: Languages, reading: Reading, rejects: Rejects
+) -> list[tuple[int, Sense]]:
+    """The senses with their lines. Damaged rows go to `rejects`, unless half of the rows are."""
+    reader = _Reader(path, languages, reading, rejects)
+    found = list(reader.senses())
+    if reader.damaged and len(reader.damaged) >= len(found):
+        raise InputError(reader.damaged[0])
+    for message in reader.damaged[:10]:
+        log.warning("%s", message)
+    _check_sides((sense for _, sense in found), languages, path)
+    return found

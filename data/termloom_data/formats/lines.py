@@ -1,52 +1,79 @@
 """Text files, line by line. Every other text reader builds on this one."""
 
-import codecs
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, Self
 
 from termloom_data.errors import InputError
+from termloom_data.formats.compression import open_bytes
+from termloom_data.formats.decoding import UNDECODED, Clues, decode
 
-_NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
-_NOT_REPAIRABLE = re.compile("[\udc80-\udcff]|\x00.?\x00.?\x00")
-"""Bytes that are no UTF-8, or the close NULs of UTF-16 and binary files."""
-
-
-def require_file(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"{path}: this is a folder. Name the file inside it.")
-    if not path.exists():
-        raise InputError(f"{path}: no such file. Check the path.")
-
-
-def decode_lines(stream: IO[bytes], name: object, stray_nuls: bool = False) -> Iterator[str]:
-    """The lines of UTF-8, or of UTF-16 with a mark. A stray carriage return or U+2028 ends no line."""
-    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    head = buffered.peek(4096)
-    encoding = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    classic_mac = b"\n" not in head and head.count(b"\r") > 1
-    text = io.TextIOWrapper(buffered, encoding, "surrogateescape", newline="\r" if classic_mac else "\n")
-    number, refused = 0, _NOT_REPAIRABLE if stray_nuls else _NOT_TEXT
-    try:
-        for number, line in enumerate(text, 1):
-            if ("\x00" in line or not line.isascii()) and refused.search(line):
-                raise InputError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
-            yield line.rstrip("\r\n")
-    except UnicodeError:
-        raise InputError(f"{name}, after line {number}: broken UTF-16. Save the file as UTF-8.") from None
+MAX_LINE = 1_000_000
+"""In characters. A longer line of a corpus is a rejected row."""
+MAX_UNBROKEN = 16_000_000
+"""A file that goes on for this long without a line's end is refused."""
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+_NOT_REPAIRABLE = re.compile("[\ud800-\udfff]|\x00.?\x00.?\x00")
+"""Bytes that are no text, or the close NULs of a binary file."""
+_SHOWN = 500
+_NO_CLUES = Clues()
 
 
-def read_lines(path: Path, stray_nuls: bool = False) -> Iterator[str]:
-    """`stray_nuls` is for a corpus, whose control characters are repaired later."""
-    require_file(path)
-    try:
-        with path.open("rb") as stream:
-            yield from decode_lines(stream, path, stray_nuls)
-    except OSError as error:
-        raise InputError(f"{path}: it can't be read ({error.strerror}). Check its permissions.") from None
+class Unreadable(str):
+    """What can be shown of a line that is no text."""
+
+    reason: str
+
+    @classmethod
+    def of(cls, text: str, reason: str) -> Self:
+        own = cls(UNDECODED.sub("\ufffd", text[:_SHOWN]))
+        own.reason = reason
+        return own
+
+
+def _checked(lines: list[str], before: int, name: object, tolerant: bool) -> Iterator[str]:
+    for number, line in enumerate(lines, before + 1):
+        if not tolerant and _NOT_TEXT.search(line):
+            raise InputError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
+        if tolerant and len(line) > MAX_LINE:
+            yield Unreadable.of(line, "line_too_long")
+        else:
+            yield Unreadable.of(line, "undecodable") if _NOT_REPAIRABLE.search(line) else line
+
+
+def _split(chunks: Iterable[str], name: object, tolerant: bool) -> Iterator[str]:
+    rest, number, end = "", 0, ""
+    for chunk in chunks:
+        text = rest + chunk
+        # A carriage return ends lines only in a file with no line feeds, as old Macs wrote them.
+        end = end or ("\n" if "\n" in text else "\r" if text.count("\r") > 1 else "")
+        *lines, rest = text.split(end or "\n")
+        if "\r" in text:
+            lines = [line.strip("\n").rstrip("\r") for line in lines]
+        sound = not _NOT_TEXT.search(text) and max(map(len, lines), default=0) <= MAX_LINE
+        yield from lines if sound else _checked(lines, number, name, tolerant)
+        number += len(lines)
+        if len(rest) > MAX_UNBROKEN:
+            raise InputError(
+                f"{name}, line {number + 1}: it has over {MAX_UNBROKEN:,} characters, which is the limit. "
+                "Check that this is the file you meant, and that it has a sentence on each line."
+            )
+    if rest:
+        yield from _checked([rest.rstrip("\r\n")], number, name, tolerant)
+
+
+def decode_lines(stream: io.BufferedReader, name: object, clues: Clues = _NO_CLUES) -> Iterator[str]:
+    """A stray carriage return, form feed or U+2028 ends no line."""
+    return _split(decode(stream, name, clues), name, tolerant=False)
+
+
+def read_lines(path: Path, clues: Clues = _NO_CLUES, tolerant: bool = False) -> Iterator[str]:
+    """If `tolerant`, a line that is no text is `Unreadable` and no error, and a stray NUL is left for repair."""
+    with open_bytes(path) as stream:
+        yield from _split(decode(stream, path, clues), path, tolerant)
 
 
 def require_equal_lines(counts: dict[str, int]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import regex
 
 from termloom_data.errors import InputError
+from termloom_data.formats.decoding import Clues
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lines import parse_json, read_lines
 from termloom_data.languages import Languages
@@ -16,9 +17,9 @@ log = logging.getLogger("termloom")
 _QUALIFIER = regex.compile(r"(?<=\S)\s*[(（][^()（）]*[)）]$")
 
 
-def read_words(path: Path) -> list[str]:
+def read_words(path: Path, language: str) -> list[str]:
     """The first field of each line, once each, in order."""
-    words = (tidy(line.split("\t")[0]) for line in read_lines(path))
+    words = (tidy(line.split("\t")[0]) for line in read_lines(path, Clues((language,))))
     return list(dict.fromkeys(word for word in words if word))
 
 
@@ -51,7 +52,7 @@ def read_line_terms(path: Path, languages: Languages, kind: str = "proper") -> l
     From WMT25's test set itself, it takes the terms of this kind.
     """
     lines = []
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, Clues((languages.source, languages.target))), 1):
         try:
             terms = _terms(parse_json(line, path, number), languages, kind) if line.strip() else []
         except (KeyError, TypeError):

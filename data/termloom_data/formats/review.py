@@ -4,7 +4,9 @@ from pathlib import Path
 
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
-from termloom_data.formats.glossary import REFUSED, Sense, read_entries
+from termloom_data.formats.glossary import read_entries
+from termloom_data.formats.row import place
+from termloom_data.formats.sense import REFUSED, Sense
 from termloom_data.languages import Languages
 from termloom_data.text import tidy
 
@@ -43,4 +45,4 @@ def _verdicts(entry: dict[str, str], where: str) -> list[Sense]:
 def read_review(path: Path, languages: Languages) -> list[Sense]:
     """Approved, rejected and forbidden senses, in order. A rejection with no target is of the whole term."""
     entries = read_entries(path, languages, _COLUMNS)
-    return [sense for number, entry in entries for sense in _verdicts(entry, f"{path}, line {number}")]
+    return [sense for number, entry in entries for sense in _verdicts(entry, place(path, number))]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from termloom_data.errors import InputError
+from termloom_data.formats.decoding import Clues
 from termloom_data.formats.lines import parse_json, read_lines, require_equal_lines
 from termloom_data.formats.lists import read_line_terms
 from termloom_data.languages import Languages
@@ -114,7 +115,7 @@ def read_side(path: Path, language: str, leader: Path) -> list[str]:
     if _is_sgml(path):
         return [segment.text for segment in _in_order(path, leader)]
     if not _is_json(path):
-        return list(read_lines(path))
+        return list(read_lines(path, Clues((language,))))
     return [one_line(text) for text in _field(path, language, str, '"…"')]
 
 

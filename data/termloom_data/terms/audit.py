@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from termloom_data.formats.glossary import Sense, by_term
+from termloom_data.formats.sense import Sense, by_term
 from termloom_data.terms.matcher import term_key
 
 _RIVAL_PAIRS, _RIVAL_SHARE = 2, 0.15

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from termloom_data.formats.glossary import Sense
+from termloom_data.formats.sense import Sense
 from termloom_data.terms.forms import WORDS, inflection
 from termloom_data.terms.senses import Tally
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from termloom_data.formats.glossary import VERBATIM, Sense, by_term
+from termloom_data.formats.sense import VERBATIM, Sense, by_term
 from termloom_data.languages import Languages
 from termloom_data.protected import protected_spans
 from termloom_data.terms.frequencies import is_everyday

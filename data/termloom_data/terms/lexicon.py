@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from termloom_data.files import checksum
-from termloom_data.formats.glossary import REFUSED, read_glossary
-from termloom_data.formats.lines import require_file
+from termloom_data.formats.compression import require_file
+from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.lists import read_titles, read_words
+from termloom_data.formats.reading import PLAIN, Reading
+from termloom_data.formats.sense import REFUSED
 from termloom_data.languages import Languages
 from termloom_data.terms.idioms import jieba_idioms
 from termloom_data.terms.matcher import Match, TermMatcher, term_key
@@ -38,24 +40,26 @@ class LexiconFiles:
     titles: Path | None
     idioms: Path | None
     checksums: tuple[str | None, ...]
+    reading: Reading = PLAIN
 
     @classmethod
     def of(cls, settings: TermSettings) -> Self:
         paths = settings.glossary, settings.titles, settings.idioms
         for path in filter(None, paths):
             require_file(path)
-        return cls(*paths, tuple(checksum(path) if path else None for path in paths))
+        read = [] if settings.read == PLAIN else [settings.read.model_dump_json()]
+        return cls(*paths, (*(checksum(path) if path else None for path in paths), *read), settings.read)
 
 
 class Lexicon:
     def __init__(self, files: LexiconFiles, languages: Languages) -> None:
-        senses = read_glossary(files.glossary, languages) if files.glossary else []
+        senses = read_glossary(files.glossary, languages, files.reading) if files.glossary else []
         self.pairs = {
             "glossary": PairList((s.source, s.target) for s in senses if s.status not in REFUSED),
             "title": PairList(read_titles(files.titles, languages) if files.titles else []),
         }
         built_in = jieba_idioms() if "zh" in languages.sides.values() and not files.idioms else ()
-        self.idioms = TermMatcher(read_words(files.idioms) if files.idioms else built_in)
+        self.idioms = TermMatcher(read_words(files.idioms, "zh") if files.idioms else built_in)
 
 
 @lru_cache(maxsize=1)

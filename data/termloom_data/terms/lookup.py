@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from termloom_data.formats.glossary import Sense
+from termloom_data.formats.sense import Sense
 from termloom_data.languages import Languages
 from termloom_data.terms.entries import Example, is_plain, make_senses
 from termloom_data.terms.forms import WORDS, lemma

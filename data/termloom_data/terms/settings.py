@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from termloom_data.errors import InputError
+from termloom_data.formats.reading import PLAIN, Reading
 from termloom_data.languages import Language, Languages
 from termloom_data.settings import Settings
 
@@ -15,6 +16,8 @@ class TermSettings(Settings):
 
     glossary: Path | None = None
     """Your own termbase. Its entries are approved, and are mode 2 terms where both sides show them."""
+    read: Reading = PLAIN
+    """What the termbase's file leaves open, as for a source."""
     review: Path | None = None
     """Your approvals, rejections and corrections of mined entries. They hold in every build."""
     titles: Path | None = None

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from termloom_data.formats.glossary import REFUSED, Sense, by_term, read_glossary
+from termloom_data.formats.glossary import read_glossary
 from termloom_data.formats.review import read_review
+from termloom_data.formats.sense import REFUSED, Sense, by_term
 from termloom_data.languages import Languages
 from termloom_data.terms.folding import base_key
 from termloom_data.terms.forms import sense_key
@@ -46,7 +47,7 @@ class Verdicts:
 
     @classmethod
     def of(cls, settings: TermSettings, languages: Languages) -> Self:
-        termbase = read_glossary(settings.glossary, languages) if settings.glossary else []
+        termbase = read_glossary(settings.glossary, languages, settings.read) if settings.glossary else []
         return cls(termbase, read_review(settings.review, languages) if settings.review else [], languages)
 
     def _term(self, source: str) -> str:
@@ -74,9 +75,8 @@ class Verdicts:
         senses = []
         for sense in dict.fromkeys(approved):
             twin = twins.get(self._sense(sense.target), sense)
-            senses.append(
-                replace(twin, source=sense.source, target=sense.target, status=sense.status, kind=sense.kind)
-            )
+            mined_fields = ("count", "score", "example_source", "example_target")
+            senses.append(replace(sense, **{name: getattr(twin, name) for name in mined_fields}))
         taken = {self._sense(sense.target) for sense in approved}
         others = [s for s in mined if self._sense(s.target) not in taken]
         kept = [sense for sense in others if not self.rejects(sense.source, sense.target)]

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from termloom_data.formats.findings import read_findings
-from termloom_data.formats.glossary import Sense, by_term, read_glossary
+from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.sense import Sense, by_term
 from termloom_data.languages import Languages
 
 _MOST_TERMS = 20_000

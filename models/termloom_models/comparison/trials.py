@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from termloom_data.files import read_json, write_json
 from termloom_data.formats.constraints import Constraints, read_constraints, read_inventory
-from termloom_data.formats.glossary import REFUSED, Sense, by_term
+from termloom_data.formats.sense import REFUSED, Sense, by_term
 from termloom_data.formats.sets import MODES, read_set
 from termloom_data.formats.wmt import TestSet
 from termloom_data.terms.inventory import Inventory

@@ -1,29 +1,32 @@
-"""The commands that do one job on a corpus, without Prefect: filter, align, mine, convert."""
+"""The commands that do one job on a corpus, without Prefect: filter, align, mine."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
 from termloom.cli.options import (
+    Columns,
     Corpus,
     Encoder,
+    Encoding,
     Exclude,
     Idioms,
     Layer,
     Preset,
     Quality,
+    Separator,
+    Sheet,
     Src,
     Termbase,
     Tgt,
     Titles,
     Tuned,
     named,
+    read_options,
 )
-from termloom_data.files import json_line
 
 commands = Typer()
 
@@ -49,6 +52,11 @@ def filter_(
     repair: Annotated[bool, Option(help="Repair mojibake, HTML entities and control characters.")] = True,
     keep_copies: Annotated[bool, Option("--keep-copies", help="Keep pairs that are left untranslated.")] = False,
     exclude: Exclude = None,
+    tmx: Annotated[bool, Option("--tmx", help="Also write the kept pairs as kept.tmx.")] = False,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
 ) -> None:
     """Drop bad pairs, each with its reason."""
     summary = termloom.filter_corpus(
@@ -69,6 +77,8 @@ def filter_(
         repair=repair,
         keep_copies=keep_copies,
         exclude=exclude or (),
+        tmx=tmx,
+        **read_options(encoding, separator, columns, sheet),
     )
     print(f"Kept {summary['kept']:,} of {summary['raw']:,} pairs in {out}")
     print_lines(f"{count:>9,} {reason}" for reason, count in summary["rejected"].items())
@@ -93,6 +103,10 @@ def align(
     confidence: Annotated[float | None, Option(help="The probability that a context link needs.")] = None,
     threshold: Annotated[float | None, Option(help="The probability that a softmax link needs.")] = None,
     tokenizer: Annotated[str | None, Option(help="spacy or moses.")] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
 ) -> None:
     """Print a line of word links (Pharaoh's format, from 0) for every pair."""
     found = termloom.align_corpus(
@@ -109,6 +123,7 @@ def align(
         quality=quality,
         confidence=confidence,
         tuned=tuned,
+        **read_options(encoding, separator, columns, sheet),
     )
     print_lines(
         " ".join([*a.source, "|||", *a.target, "|||", a.pharaoh()]) if words else a.pharaoh() for a in found
@@ -120,7 +135,9 @@ def mine(
     corpus: Corpus,
     src: Src,
     tgt: Tgt,
-    out: Annotated[Path, Option(metavar="FILE", help="The glossary to write: .tsv or .jsonl.")],
+    out: Annotated[
+        Path, Option(metavar="FILE", help="The glossary to write: .tsv, .xlsx, .tbx, .csv or .json(l).")
+    ],
     only: Annotated[Path | None, Option(help="Find the translations of these source terms, one a line.")] = None,
     glossary: Termbase = None,
     review: Annotated[Path | None, Option(help="Your approvals, rejections and corrections.")] = None,
@@ -136,6 +153,10 @@ def mine(
     quality: Quality = None,
     tuned: Tuned = None,
     pipeline: Annotated[list[str] | None, Option(metavar="LANG=NAME", help="A spaCy pipeline to use.")] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
 ) -> None:
     """Build a glossary from a corpus."""
     senses = termloom.mine_glossary(
@@ -156,24 +177,6 @@ def mine(
         inconsistent=inconsistent,
         quality=quality,
         tuned=tuned,
+        **read_options(encoding, separator, columns, sheet),
     )
     print(f"Wrote {len({sense.source for sense in senses}):,} terms with {len(senses):,} senses to {out}")
-
-
-@commands.command()
-def convert(
-    kind: Annotated[Literal["corpus", "glossary"], Argument(help="What the files hold.")],
-    files: Annotated[list[Path], Argument(metavar="FILE...")],
-    src: Src,
-    tgt: Tgt,
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help=".tsv or .jsonl. Without it, JSON Lines are printed.")
-    ] = None,
-) -> None:
-    """Convert corpora or glossaries between formats."""
-    if kind == "corpus":
-        pairs = termloom.convert_corpus(files, out, src=src, tgt=tgt)
-        entries = [{"source": source, "target": target} for source, target in pairs]
-    else:
-        entries = [asdict(sense) for sense in termloom.convert_glossary(files, out, src=src, tgt=tgt)]
-    print_lines([f"Wrote {len(entries):,} rows to {out}"] if out else map(json_line, entries))

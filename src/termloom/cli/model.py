@@ -10,11 +10,12 @@ from typer import Argument, Exit, Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
-from termloom.cli.options import Corpus, Src, Tgt
+from termloom.cli.options import Columns, Corpus, Encoding, Separator, Sheet, Src, Tgt, read_options
 from termloom.cli.streams import feed_standard_input
 from termloom.cli.tables import score_lines
 from termloom_data.errors import InputError
 from termloom_data.files import json_line
+from termloom_data.formats.decoding import Clues
 from termloom_data.formats.lines import require_equal_lines
 
 commands = Typer()
@@ -42,6 +43,7 @@ def translate(
     engine: Annotated[str, Option(help="auto (CTranslate2 where the network allows) or torch.")] = "auto",
     vdba: Annotated[bool, Option("--vdba", help="Constrain the first search too, to terms as written.")] = False,
     gated_decoding: Annotated[bool, Option(help="VecConstNMT's gated decoding.")] = True,
+    encoding: Encoding = None,
 ) -> None:
     """Translate standard input to standard output, line for line."""
     if glossary and terms:
@@ -74,7 +76,11 @@ def translate(
         for number, own in enumerate(found, before + 1):
             print_lines([json_line({"line": number} | asdict(own)) if as_json else own.translation])
 
-    feed_standard_input(handle, lines_expected)
+    from termloom.arguments import reading
+
+    source, target = translator.languages
+    clues = Clues((source,), (target,), reading(source, target, {"encoding": encoding}).encoding)
+    feed_standard_input(handle, lines_expected, clues)
 
 
 @commands.command()
@@ -93,6 +99,10 @@ def check(
         list[str] | None,
         Option(metavar="KIND", help="Leave out a kind of finding, such as inconsistent. Repeatable."),
     ] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
 ) -> None:
     """Audit translations against a glossary. Exits with 1 if there are findings."""
     from termloom.checking import FORMS, summary
@@ -102,7 +112,15 @@ def check(
         raise InputError(f"--json and --format {form} are both given. Keep one.")
     form = "json" if as_json else form
     found = termloom.check_corpus(
-        corpus, glossary, out, src=src, tgt=tgt, mined=mined, ignore=ignore or (), form=form
+        corpus,
+        glossary,
+        out,
+        src=src,
+        tgt=tgt,
+        mined=mined,
+        ignore=ignore or (),
+        form=form,
+        **read_options(encoding, separator, columns, sheet),
     )
     print_lines([summary(found) if out else FORMS[form or "text"](found, Languages.of(src, tgt))])
     if found.findings:

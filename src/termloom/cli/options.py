@@ -2,16 +2,28 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from termloom_data.errors import InputError
 
+if TYPE_CHECKING:
+    from termloom.arguments import ReadOptions
+
 Corpus = Annotated[
     list[Path],
-    Argument(metavar="CORPUS", help="One bilingual file, or two line-aligned files, source first."),
+    Argument(
+        metavar="CORPUS", help="Bilingual files, two line-aligned files (source first), a folder or a pattern."
+    ),
 ]
+_READING = "Reading, where a file leaves it open"
+Encoding = Annotated[str | None, Option(help="Such as windows-1252 or gb18030.", rich_help_panel=_READING)]
+Separator = Annotated[str | None, Option(help="Between cells: a character, or tab.", rich_help_panel=_READING)]
+Columns = Annotated[
+    str | None, Option(metavar="A,B", help="The two sides' columns, by name or number.", rich_help_panel=_READING)
+]
+Sheet = Annotated[str | None, Option(help="A workbook's sheet, by name or number.", rich_help_panel=_READING)]
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")]
 Src = Annotated[str, Option("--src", metavar="LANG", help="The source language, such as en.")]
 Tgt = Annotated[str, Option("--tgt", metavar="LANG", help="The target language, such as de.")]
@@ -28,6 +40,12 @@ Tuned = Annotated[
 Termbase = Annotated[Path | None, Option(help="Your own termbase. Its entries are approved terms.")]
 Titles = Annotated[Path | None, Option(help="Pairs of titles, such as Wikipedia's, source first.")]
 Idioms = Annotated[Path | None, Option(help="Chinese idioms, one a line.")]
+
+
+def read_options(
+    encoding: str | None, separator: str | None, columns: str | None, sheet: str | None
+) -> "ReadOptions":
+    return {"encoding": encoding, "separator": separator, "columns": columns, "sheet": sheet}
 
 
 def named(flag: str, items: Sequence[str] | None) -> dict[str, str]:

@@ -8,7 +8,22 @@ from typer import Argument, Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
-from termloom.cli.options import Exclude, Idioms, Preset, ProjectFile, Src, Termbase, Tgt, Titles, named
+from termloom.cli.options import (
+    Columns,
+    Encoding,
+    Exclude,
+    Idioms,
+    Preset,
+    ProjectFile,
+    Separator,
+    Sheet,
+    Src,
+    Termbase,
+    Tgt,
+    Titles,
+    named,
+    read_options,
+)
 from termloom.cli.tables import markdown, score_table
 from termloom_data.errors import InputError
 
@@ -58,7 +73,7 @@ def init(
         list[Path] | None,
         Argument(
             metavar="[CORPUS]",
-            help="One bilingual file, two line-aligned files, or mtdata:ID. A --recipe brings its own.",
+            help="Bilingual files, two line-aligned files, a folder or mtdata:ID. A --recipe brings its own.",
         ),
     ] = None,
     glossary: Termbase = None,
@@ -72,6 +87,10 @@ def init(
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, such as train.epochs=5.")
     ] = None,
     recipe: Annotated[str | None, Option(help="A paper's full-size settings: varco-mt or d-lcnmt.")] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
 ) -> None:
     """Write a commented DIR/termloom.yaml."""
     further = {
@@ -95,6 +114,7 @@ def init(
         from_scratch=from_scratch,
         recipe=recipe,
         settings={name: _value(name, text) for name, text in named("--set", settings).items()},
+        **read_options(encoding, separator, columns, sheet),
     )
     print(f"Wrote {path}. Next: termloom run {shlex.quote(str(path))}")
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from termloom_data.errors import InputError
+from termloom_data.formats.decoding import Clues
 from termloom_data.formats.lines import decode_lines
 
 _AT_ONCE = 512
@@ -31,7 +32,7 @@ class _Watched(io.RawIOBase):
 
 
 def feed_standard_input(
-    handle: Callable[[list[str], int], None], lines_expected: Callable[[int, bool], None]
+    handle: Callable[[list[str], int], None], lines_expected: Callable[[int, bool], None], clues: Clues
 ) -> None:
     """Call `handle` with each batch and the number of lines before it.
 
@@ -49,7 +50,7 @@ def feed_standard_input(
             done += len(batch)
 
     try:
-        for line in decode_lines(io.BufferedReader(_Watched(sys.stdin.buffer, flush)), "standard input"):
+        for line in decode_lines(io.BufferedReader(_Watched(sys.stdin.buffer, flush)), "standard input", clues):
             pending.append(line)
             if len(pending) >= _AT_ONCE:
                 flush()

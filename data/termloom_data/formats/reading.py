@@ -1,0 +1,60 @@
+"""The options that settle how a file is read, where the file alone leaves it open."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, field_validator
+
+from termloom_data.languages import parse_language
+from termloom_data.settings import Settings
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
+
+
+def _two(value: object) -> object:
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, list | tuple) or len(names) != 2 or not all(str(name).strip() for name in names):
+        raise ValueError("it needs two, the source's and then the target's, with a comma between them")
+    return tuple(str(name).strip() for name in names)
+
+
+Two = Annotated[tuple[str, str], BeforeValidator(_two)]
+
+
+class Reading(Settings):
+    """How to read a file. Each is worked out from the file unless it is set."""
+
+    encoding: str | None = None
+    """Such as windows-1252 or gb18030."""
+    separator: str | None = None
+    """Between a table's cells: one character, or `tab`."""
+    columns: Two | None = None
+    """The source's and the target's, by their names or their numbers from 1."""
+    sheet: Annotated[str, BeforeValidator(str)] | None = None
+    """A workbook's sheet, by its name or its number from 1."""
+    locales: Two | None = None
+    """The source's and the target's, such as en-GB and zh-TW, for a file with several of one language."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str | None) -> str | None:
+        try:
+            b"a".decode(name or "utf-8", "replace")
+        except (LookupError, ValueError):
+            raise ValueError(f"{name!r} is no encoding. Use one such as utf-8, windows-1252 or gb18030") from None
+        return name
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, name: str | None) -> str | None:
+        found = _SEPARATORS.get(name or "", name)
+        if found not in (None, "|||") and (len(found or "") != 1 or found in ('"', " ", "\n", "\r")):
+            raise ValueError(f"{name!r} can't part cells. Use one character such as ; or the word tab")
+        return found
+
+    def in_locales(self, source: str, target: str) -> Self:
+        """With the regions or scripts that the two language codes have."""
+        bare = all(code.lower() == parse_language(code) for code in (source, target))
+        return self if bare or self.locales else self.model_copy(update={"locales": (source, target)})
+
+
+PLAIN = Reading()

@@ -1,0 +1,70 @@
+"""The command that converts corpora and glossaries."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+import termloom
+from termloom.cli.options import Columns, Encoding, Separator, Sheet, Src, Tgt, read_options
+from termloom_data.errors import InputError
+from termloom_data.files import json_line
+
+commands = Typer()
+_OUT = (
+    "A corpus as .tmx, .tsv, .csv, .xlsx, .jsonl or .parquet; a glossary as .tbx, .tsv, .csv, .xlsx, .json or "
+    ".jsonl. Without it, JSON Lines are printed."
+)
+
+
+def _print_whole(entries: Iterable[object]) -> None:
+    """A file may turn out to be cut off, and the next program in a pipe must not get a part of it."""
+    with tempfile.SpooledTemporaryFile(16 << 20, "w+", encoding="utf-8", newline="\n") as held:
+        for entry in entries:
+            held.write(json_line(entry) + "\n")
+        held.seek(0)
+        shutil.copyfileobj(held, sys.stdout)
+    sys.stdout.flush()
+
+
+@commands.command()
+def convert(
+    kind: Annotated[Literal["corpus", "glossary"], Argument(help="What the files hold.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, folders or patterns.")],
+    src: Src,
+    tgt: Tgt,
+    out: Annotated[Path | None, Option(metavar="FILE", help=_OUT)] = None,
+    form: Annotated[
+        str | None, Option("--format", help="Write a glossary as the CSV of deepl, google or amazon.")
+    ] = None,
+    rejected: Annotated[
+        Path | None, Option(metavar="FILE", help="List every row that is left out, with its reason (.jsonl).")
+    ] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
+) -> None:
+    """Convert corpora or glossaries between formats."""
+    options = read_options(encoding, separator, columns, sheet)
+    if kind == "glossary":
+        senses = termloom.convert_glossary(files, out, src=src, tgt=tgt, form=form, rejected=rejected, **options)
+        if out:
+            print(f"Wrote {len(senses):,} rows to {out}")
+        else:
+            _print_whole(map(asdict, senses))
+    elif form:
+        raise InputError(
+            "--format is for a glossary. A corpus is written in the format that --out's ending names."
+        )
+    elif out:
+        count = termloom.write_corpus(files, out, src=src, tgt=tgt, rejected=rejected, **options)
+        print(f"Wrote {count:,} rows to {out}")
+    else:
+        pairs = termloom.read_pairs(files, src=src, tgt=tgt, rejected=rejected, **options)
+        _print_whole({"source": source, "target": target} for source, target in pairs)
