@@ -29,6 +29,11 @@ def test_decomposed_accents_are_composed(cli, tmp_path):
         assert printed(cli("convert", kind, path, *EN_DE)) == PAIRS
 
 
+def test_an_empty_export_is_named(cli, tmp_path):
+    for kind in ("corpus", "glossary"):
+        assert "a.tsv: it has no" in cli("convert", kind, write(tmp_path / "a.tsv", "en\tde\n"), *EN_DE).stderr
+
+
 def test_a_folder_or_a_pattern_gives_every_corpus_and_names_what_it_passes_over(cli, tmp_path):
     folder = tmp_path / "all [1]"
     files = {

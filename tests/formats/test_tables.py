@@ -38,7 +38,7 @@ LAYOUTS = {
     "languages in each row": [
         ("id", "sourceLang", "targetLang", "sourceString", "targetString"),
         *((1, "en", "de_DE", *pair) for pair in PAIRS[:2]),
-        (3, "de", "en", *PAIRS[2][::-1]),
+        (3, "German", "en", *PAIRS[2][::-1]),
         (4, "en", "fr", "Yes", "Oui"),
     ],
     "DeepL's four columns": [(*pair, "EN", "DE") for pair in PAIRS],
@@ -70,6 +70,7 @@ def test_a_table_as_people_save_it(tmp_path, name, layout):
         ("英语", "中文"), ("英文", "简体中文"), ("English (United States)", "Chinese (Simplified)"),
         ("Source text (EN)", "Translation (zh-CN)"), ("原文", "译文"), ("Term", "Translation"), ("src", " ZH "),
         ("English_United_Kingdom", "zh term"), ("English (en-GB)", "中文（简体）"),
+        ("SOURCESTRING", "targetstring"), ("ＥＮ", "ＺＨ"),
     ],
 )  # fmt: skip
 def test_the_names_of_columns(tmp_path, source, target):
@@ -230,7 +231,7 @@ def test_objects_in_json_and_parquet(tmp_path, objects):
 
 
 def test_a_bad_json_line_is_one_rejected_row_and_numbers_stay_as_written(tmp_path):
-    good = '{"en": 1.10, "de": 1e3}\n'
+    good = '{"en": 1.10, "de": 1e3},\n'
     path = write(tmp_path / "a.jsonl", good * 4 + '{"en\n{"en": "\\ud800", "de": "x"}\n{"en": {}, "de": "x"}\n')
     assert read(path)[0] == ("1.10", "1e3", None)
     assert [reason for *_, reason in read(path)[4:]] == ["malformed", "undecodable", "malformed"]

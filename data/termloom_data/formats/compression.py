@@ -29,6 +29,8 @@ _BY_START = {
     rb"BZh\d1AY&SY": "bz2",
 }
 _SMALLEST = 10
+_READ_AHEAD = 128 << 10
+"""The most that a decompressor takes in before it needs to."""
 
 
 def plain_name(path: Path) -> Path:
@@ -78,6 +80,12 @@ class _Unpacked(io.RawIOBase):
         check_growth(self._path, self._packed.tell() if self._packed.seekable() else self._size, self._size)
         return count
 
+    def look_ahead(self) -> None:
+        """Read while the file might be too dense, to refuse it before millions of its rows have been handled."""
+        while self.read(CHUNK) and self._size > MAX_GROWTH * (self._packed.tell() - _READ_AHEAD) / 2:
+            if self._size > FREE_BYTES:
+                break
+
 
 @contextmanager
 def open_bytes(path: Path) -> "Iterator[io.BufferedReader[Any]]":
@@ -93,11 +101,7 @@ def open_bytes(path: Path) -> "Iterator[io.BufferedReader[Any]]":
         if not module and path != plain_name(path) and len(head) < _SMALLEST:
             raise _cut_off(path, f"it has {len(head)} bytes")
         if module and file.seekable():
-            # A look ahead refuses a file that is too dense before millions of its rows have been handled.
-            ahead = _Unpacked(path, file, import_module(module))
-            for _ in range(FREE_BYTES // CHUNK + 1):
-                if not ahead.read(CHUNK):
-                    break
+            _Unpacked(path, file, import_module(module)).look_ahead()
             file.seek(0)
         yield io.BufferedReader(_Unpacked(path, file, import_module(module)), CHUNK) if module else file
 

@@ -97,6 +97,8 @@ def _rows(groups: Sequence[Group], languages: Languages, reading: Reading, most:
             rows = _judged(islice(rows, most), languages)
             if most is None:
                 top = list(islice(rows, SAMPLED))
+                if len(top) < SAMPLED and not any(row.source and row.target for row in top):
+                    log.warning("%s: it has no pairs. Check that it is the file you meant.", group[0])
                 pairs = (row[2:4] for row in top if row.source and row.target and not row.reason)
                 warn_if_swapped(pairs, languages, " and ".join(map(str, group)))
                 rows = chain(top, rows)

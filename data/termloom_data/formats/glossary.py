@@ -1,7 +1,10 @@
 """Reading glossaries: a sense for each row, a term's best sense first."""
 
 import logging
+import math
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from itertools import islice
 from pathlib import Path
@@ -59,6 +62,13 @@ def _answer(entry: Entry, name: str) -> bool | None:
     return value not in _NO if value else None
 
 
+def _number(entry: Entry, name: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(value := float(unicodedata.normalize("NFKC", entry.get(name) or "0").replace(",", "."))):
+            return value
+    raise _BadRow("malformed", f"`{name}` must be a number, and is {entry[name]!r}. Correct or empty it.")
+
+
 def _sense(entry: Entry) -> Sense:
     cells = {name: tidy(cell) for name, cell in entry.items() if cell}
     source, target, kind = cells.get("source", ""), cells.get("target", ""), cells.get("kind") or "glossary"
@@ -78,10 +88,7 @@ def _sense(entry: Entry) -> Sense:
     if not status:
         known = ", ".join((*STATUSES, VERBATIM))
         raise _BadRow("malformed", f"the status {cells['status']!r} is unknown. Use one of {known}.")
-    try:
-        count, score = int(float(cells.get("count") or 0)), float(cells.get("score", "").replace(",", ".") or 0)
-    except (ValueError, OverflowError):
-        raise _BadRow("malformed", "`count` and `score` must be numbers. Correct or empty them.") from None
+    count, score = int(_number(cells, "count")), _number(cells, "score")
     texts = (cells.get(name, "") for name in COLUMNS[6:])
     return Sense(
         source, target, "forbidden" if _answer(cells, "forbidden") else status, kind, count, score, *texts
@@ -165,6 +172,8 @@ def salvage_glossary(
     found = list(reader.senses())
     if reader.damaged and len(reader.damaged) >= len(found):
         raise InputError(reader.damaged[0])
+    if not found:
+        log.warning("%s: it has no term with a translation. Check that it is the file you meant.", path)
     for message in reader.damaged[:10]:
         log.warning("%s", message)
     _check_sides((sense for _, sense in found), languages, path)

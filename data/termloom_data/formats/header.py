@@ -30,14 +30,16 @@ _ALIASES = {
     name: name.replace("_", " ")
     for name in ("kind", "count", "score", "example_source", "example_target", "format", "correction")
 }
-_MEANINGS = {alias: meaning for meaning, aliases in _ALIASES.items() for alias in aliases.split(", ")}
+_MEANINGS = {
+    alias.replace(" ", ""): meaning for meaning, aliases in _ALIASES.items() for alias in aliases.split(", ")
+}
 _ROLE_WORDS = {"source", "target", "src", "tgt", "term", "terms", "text", "string", "segment", "sentence",
                "translation", "original"}  # fmt: skip
 _LONGEST = 60
 
 
 def _words(text: str) -> tuple[str, ...]:
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", text))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
     return tuple(re.findall(r"[^\s_\-–()\[\]（）/.,:*#>\"'\ufeff]+", parted.lower()))
 
 
@@ -81,13 +83,13 @@ def _as_tag(words: tuple[str, ...], codes: tuple[str, str]) -> str | None:
 def _label(cell: str, codes: tuple[str, str]) -> tuple[str, str]:
     """What a name means, and the language that it names. Either may be empty."""
     words = _words(cell) if len(cell) <= _LONGEST else ()
-    if not words or " ".join(words) in _MEANINGS:
-        return _MEANINGS.get(" ".join(words), ""), ""
+    if not words or "".join(words) in _MEANINGS:
+        return _MEANINGS.get("".join(words), ""), ""
     if tag := _as_tag(tuple(word for word in words if word not in _ROLE_WORDS), codes):
         return "", tag
     for cut in range(1, len(words)):  # Note (German), DE status
         for meaning, language in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
-            if (known := _MEANINGS.get(" ".join(meaning))) and (tag := _as_tag(language, codes)):
+            if (known := _MEANINGS.get("".join(meaning))) and (tag := _as_tag(language, codes)):
                 spoken = language_of(tag)
                 # A source term's standing doesn't bear on its translation.
                 allowed = codes[1:] if known in ("status", "forbidden") else codes

@@ -163,7 +163,7 @@ def json_records(sides: Sides, plain: Sequence[str] | None) -> Iterator[Record]:
             yield number, SIDES, ["", ""], None
         else:
             try:
-                found = list(fields.records(number, _loads(line.lstrip("\ufeff"))))
+                found = list(fields.records(number, _loads(line.lstrip("\ufeff").rstrip(", "))))
             except (ValueError, RecursionError):
                 found = [(number, SIDES, [line], "malformed")]
             yield from found

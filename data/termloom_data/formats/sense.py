@@ -1,6 +1,7 @@
 """A glossary's entry."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -44,7 +45,9 @@ class Sense:
 
 def status_named(name: str) -> str | None:
     """One of `STATUSES` or `VERBATIM`, for the names that termbases use, such as `deprecatedTerm-admn-sts`."""
-    return _STATUS_BY_NAME.get(name) or _STATUS_BY_NAME.get(re.sub(r"term(-admn-sts)?$|[\W_]", "", name.lower()))
+    if name not in _STATUS_BY_NAME:
+        name = re.sub(r"term(-admn-sts)?$|[\W_]", "", unicodedata.normalize("NFKC", name).lower())
+    return _STATUS_BY_NAME.get(name)
 
 
 def by_term(senses: Iterable[Sense], key: Callable[[str], str] = str) -> dict[str, list[Sense]]:

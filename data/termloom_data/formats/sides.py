@@ -1,6 +1,7 @@
 """Which of a file's languages are the source and the target."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 from termloom_data.errors import InputError
 from termloom_data.formats.decoding import Clues
 from termloom_data.formats.reading import Reading
-from termloom_data.languages import Languages, parse_language
+from termloom_data.languages import NAMES, Languages, parse_language
 
 _EXACT, _IMPLIED, _BARE, _OTHER_REGION = range(4)
 _SAME = {"no": "nb", "cmn": "zh", "tl": "fil", "sh": "sr"}
 _TAGS_NAMED = 12
+_REMEMBERED = 1000
 
 
 class OtherLanguages(InputError):
@@ -21,9 +23,13 @@ class OtherLanguages(InputError):
 
 @lru_cache(maxsize=1024)
 def _subtags(tag: str) -> tuple[str, str | None, str | None]:
-    """The language, script and region. `deu`, `ger` and `DE` are all `de`."""
+    """The language, script and region. `deu`, `ger`, `DE` and `German` are all `de`."""
     from langcodes import Language
 
+    tag = unicodedata.normalize("NFKC", tag)
+    for code, name in NAMES.items():
+        if re.match(rf"(?i){name}\b", tag):
+            return _SAME.get(code, code), None, None
     for text in (re.sub(r"[.@].*", "", tag), re.split(r"[-_.@]", tag)[0]):
         try:
             own = Language.get(text)
@@ -67,6 +73,7 @@ class Sides:
             raise InputError(f"read.locales: they must be forms of {' and '.join(self.codes)}. Correct them.")
         self.clues = Clues(self.codes, encoding=reading.encoding)
         self._seen: dict[str, None] = {}
+        self._picked: dict[tuple[object, ...], tuple[list[int], list[int]]] = {}
         self._paired = False
         self.has_refused = False
         """Some text was labelled as another pair."""
@@ -75,7 +82,7 @@ class Sides:
 
     def see(self, tags: Iterable[str]) -> None:
         for tag in tags:
-            if tag and tag not in self._seen and len(self._seen) < 1000:
+            if tag and tag not in self._seen and len(self._seen) < _REMEMBERED:
                 self._seen[tag] = None
                 for side, wanted in enumerate(self.tags):
                     if any(_subtags(wanted)[1:]) and _distance(wanted, tag) in (_EXACT, _IMPLIED):
@@ -90,6 +97,13 @@ class Sides:
     def pick(self, tags: Sequence[str], where: object) -> tuple[list[int], list[int]]:
         """The places of the source's tags and of the target's."""
         self.see(tags)
+        if (key := (*tags, *self._strict)) not in self._picked:
+            if len(self._picked) > _REMEMBERED:
+                self._picked.clear()
+            self._picked[key] = self._pick(tags, where)
+        return self._picked[key]
+
+    def _pick(self, tags: Sequence[str], where: object) -> tuple[list[int], list[int]]:
         sources, targets = self._closest(0, tags), self._closest(1, tags)
         targets = [at for at in targets if at not in sources]
         if sources and targets:

@@ -62,9 +62,11 @@ def _refuse_other_header(line: int, cells: Sequence[str], sides: Sides, terms: b
     ours = spoken & set(map(language_of, sides.codes))
     where, told = place(sides.path, line), ", ".join(cell.strip() for cell in cells if cell.strip())
     # `it` and `es` are also a word and its translation.
-    if (len(spoken) > 1 and (ours or not terms or len(cells) > 2)) or (spoken and set(SIDES) & set(roles)):
+    if (len(spoken) > 1 and (ours or not terms or len(spoken) > 2 or any(roles))) or (
+        spoken and set(SIDES) & set(roles)
+    ):
         raise sides.mismatch(where, f"the header names {told}")
-    if (ours or set(SIDES) & set(roles)) and (set(roles) - {"", *SIDES} or "id" in spoken):
+    if (ours or set(SIDES) & set(roles)) and set(roles) - {"", *SIDES}:
         raise Unsettled.by("columns", f"{where}: the header needs both sides, and has {told}.")
 
 

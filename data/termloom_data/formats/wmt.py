@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from termloom_data.errors import InputError
+from termloom_data.formats.compression import ending
 from termloom_data.formats.decoding import Clues
 from termloom_data.formats.lines import parse_json, read_lines, require_equal_lines
 from termloom_data.formats.lists import read_line_terms
@@ -37,11 +38,11 @@ class TestSet(NamedTuple):
 
 
 def _is_sgml(path: Path) -> bool:
-    return path.suffix.lower() in (".sgm", ".sgml")
+    return ending(path) in (".sgm", ".sgml")
 
 
 def _is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".jsonl"
+    return ending(path) == ".jsonl"
 
 
 def _plain(text: str) -> str:
