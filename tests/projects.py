@@ -1,5 +1,6 @@
 """Changing and watching a project in tests of the flows."""
 
+import shutil
 import time
 
 import psutil
@@ -55,3 +56,15 @@ def gone(processes):
 def listening(processes):
     """The addresses that they take connections on."""
     return {own.laddr.ip for one in processes for own in one.net_connections() if own.status == psutil.CONN_LISTEN}
+
+
+def opened(browser, report, folder):
+    """The page, with no file beside it. It must ask for nothing else, and fit a phone."""
+    alone = shutil.copyfile(report, folder / "alone.html")
+    page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(alone.as_uri())
+    assert requests == [alone.as_uri()]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert page.locator("img").count() == 0
+    return page

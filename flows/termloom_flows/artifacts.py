@@ -1,4 +1,4 @@
-"""What the flows show in the Prefect UI. Users' text goes in tables: Markdown would read it as markup."""
+"""What the flows show in the Prefect UI."""
 
 import base64
 import logging
@@ -19,6 +19,7 @@ from prefect.artifacts import (
 
 from termloom_data.formats.glossary import read_glossary
 from termloom_data.languages import Languages
+from termloom_flows.cells import as_text
 from termloom_flows.report import draw_curves
 from termloom_models.comparison.tables import Table
 
@@ -30,6 +31,11 @@ _BAR_SECONDS = 3
 def _plain(text: str) -> str:
     """A description is Markdown."""
     return re.sub(r"[^\w ()'+.:-]|_", " ", text)
+
+
+def _show_table(rows: Sequence[Mapping[str, Any]], key: str, description: str) -> None:
+    shown = [{name: as_text(own) if isinstance(own, str) else own for name, own in row.items()} for row in rows]
+    create_table_artifact(shown, key, description)
 
 
 class ProgressBars:
@@ -66,20 +72,18 @@ def show_funnel(counts: Mapping[str, Any]) -> None:
         | {f"repaired: {repair}": own["repairs"][repair] for repair, total in counts["repairs"].items() if total}
         for name, own in counts["sources"].items()
     ]
-    create_table_artifact(rows, "filter-funnel", "Pairs read, kept and dropped, for each source")
+    _show_table(rows, "filter-funnel", "Pairs read, kept and dropped, for each source")
 
 
 def show_glossary(path: Path, languages: Languages) -> None:
     senses = read_glossary(path, languages)[:_TERMS_SHOWN]
     rows = [{"source": s.source, "target": s.target, "kind": s.kind, "count": s.count} for s in senses]
-    create_table_artifact(rows, "glossary", "The top of the glossary")
+    _show_table(rows, "glossary", "The top of the glossary")
 
 
 def _show_findings(rows: Sequence[Mapping[str, str]], columns: Sequence[str], key: str, description: str) -> None:
     if rows:
-        create_table_artifact(
-            [{name: row[name] for name in columns} for row in rows[:_TERMS_SHOWN]], key, description
-        )
+        _show_table([{name: row[name] for name in columns} for row in rows[:_TERMS_SHOWN]], key, description)
 
 
 def show_changes(rows: Sequence[Mapping[str, str]]) -> None:
@@ -99,7 +103,7 @@ def show_curves(curves: Mapping[str, Any]) -> None:
         for method, curve in curves.items()
         for point in curve["validations"]
     ]
-    create_table_artifact(rows, "training-curve", "chrF on the development set during training")
+    _show_table(rows, "training-curve", "chrF on the development set during training")
     picture = base64.b64encode(draw_curves(curves).encode()).decode()
     create_image_artifact(f"data:image/svg+xml;base64,{picture}", "training-chart", "Loss and development chrF")
 
@@ -111,7 +115,7 @@ def show_scores(scores: Mapping[str, Any]) -> None:
         for method, modes in scores.items()
         for mode, own in modes.items()
     ]
-    create_table_artifact(rows, "scores", "Scores on the test set")
+    _show_table(rows, "scores", "Scores on the test set")
 
 
 def show_comparison(tables: Sequence[Table]) -> None:
@@ -120,4 +124,4 @@ def show_comparison(tables: Sequence[Table]) -> None:
             dict(zip([*table.labels, *table.columns], [*labels, *(cell.text for cell in cells)], strict=True))
             for labels, cells in table.rows
         ]
-        create_table_artifact(rows, f"comparison-{number}", _plain(table.title))
+        _show_table(rows, f"comparison-{number}", _plain(table.title))

@@ -154,7 +154,7 @@ def test_a_test_sets_sentences_are_dropped_from_either_side(tmp_path, name, text
     assert pairs["reason"].to_list() == ["test_set", None]
 
 
-@pytest.mark.parametrize(("name", "message"), [("test.en", "no sentences"), ("test.tmx", "can't be read")])
+@pytest.mark.parametrize(("name", "message"), [("test.en", "no sentences"), ("test.sgm", "can't be read")])
 def test_a_test_set_that_would_exclude_nothing_is_refused(tmp_path, name, message):
     (tmp_path / name).write_text("\n")
     with pytest.raises(InputError, match=message):

@@ -64,7 +64,7 @@ def test_rows_pasted_from_the_glossary_are_verdicts(tmp_path):
     ("line", "message"),
     [
         ("key\tTaste\tmaybe", "'maybe' is unknown"),
-        ("key\x00\tTaste", "not UTF-8 text"),
+        ("key\x00\tTaste", "is not text"),
         ("key", "a translation is needed"),
         ("\tTaste", "source term is missing"),
         ("key\tTaste\tcorrected", "the correction is missing"),

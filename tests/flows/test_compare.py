@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import toy
+from projects import opened
 from termloom import InputError, Translator, compare_methods, init_project, run_project
 from termloom_data.files import read_json
 from termloom_data.formats.sets import read_set
@@ -159,3 +160,13 @@ def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwo
     assert position.step == 1
     assert not all(map(torch.equal, before.values(), weights_of(last).values()))
     assert sum(weight.numel() for weight in own.network.parameters()) / 1e6 == pytest.approx(millions, rel=0.02)
+
+
+def test_the_comparison_in_a_browser(compared, browser, tmp_path):
+    page = opened(browser, compared.folder / "comparison.html", tmp_path)
+    assert "<b>own</b> (VARCO-MT table 4)" in page.locator("h2").all_inner_texts()
+    row = page.locator("section", has_text="Given the right terms").first.locator("tr", has_text="template")
+    figures = compared.results["constraints"]["all"]["template"]
+    low, high = figures["bootstrap"]["exact_match"]["difference_interval"]
+    assert row.locator("td").nth(2).inner_text().split() == ["100.0", f"{low:+.1f}", "to", f"{high:+.1f}"]
+    assert "COMET was not run" in page.inner_text("body")

@@ -21,7 +21,7 @@ DYING = """
 import importlib, os, signal, sys
 import termloom
 
-project, module, name, call = sys.argv[1:]
+project, module, name, call, *until = sys.argv[1:]
 module, calls = importlib.import_module(module), []
 work = getattr(module, name)
 
@@ -35,7 +35,7 @@ def dying(*arguments):
     return result
 
 setattr(module, name, dying)
-termloom.run_project(project)
+termloom.run_project(project, *until)
 """
 
 
@@ -97,9 +97,9 @@ def test_kill_9_while_publishing(copy, server, after):
     before = outputs(copy)
     (copy / "review.tsv").write_text("cat\tKatze\tapproved\n")
     # The history is written just before the switch.
-    killed_after(server, copy, f"termloom_flows.{after[0]}", after[1], "1")
+    killed_after(server, copy, f"termloom_flows.{after[0]}", after[1], "1", "glossary")
     assert outputs(copy) == before
-    assert redone(run_project(copy)) == set()
+    assert redone(run_project(copy, "glossary")) == set()
     assert "Katze" in (copy / "glossary.tsv").read_text()
     assert [build.current for build in list_builds(copy)] == [True, False]
 

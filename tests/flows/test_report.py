@@ -1,24 +1,11 @@
-import shutil
-
 from hypothesis import given
 from hypothesis import strategies as st
 
 import toy
+from projects import opened
 from termloom import check_corpus, filter_corpus
 from termloom_flows.report.charts import ticks
 from termloom_flows.report.samples import mark
-
-
-def opened(browser, report, folder):
-    """The page, with no file beside it. It must ask for nothing else, and fit a phone."""
-    alone = shutil.copyfile(report, folder / "alone.html")
-    page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(alone.as_uri())
-    assert requests == [alone.as_uri()]
-    assert page.evaluate("document.documentElement.scrollWidth") <= 400
-    assert page.locator("img").count() == 0
-    return page
 
 
 def test_the_report_in_a_browser(built, browser, tmp_path):
@@ -36,16 +23,6 @@ def test_the_report_in_a_browser(built, browser, tmp_path):
     assert bars[0] < threshold < bars[1]
     assert "Peter sends the map." in page.locator("#similarity tr", has_text="dropped").inner_text()
     assert page.locator("#similarity tr", has_text="kept").count() == 5
-
-
-def test_the_comparison_in_a_browser(compared, browser, tmp_path):
-    page = opened(browser, compared.folder / "comparison.html", tmp_path)
-    assert "<b>own</b> (VARCO-MT table 4)" in page.locator("h2").all_inner_texts()
-    row = page.locator("section", has_text="Given the right terms").first.locator("tr", has_text="template")
-    figures = compared.results["constraints"]["all"]["template"]
-    low, high = figures["bootstrap"]["exact_match"]["difference_interval"]
-    assert row.locator("td").nth(2).inner_text().split() == ["100.0", f"{low:+.1f}", "to", f"{high:+.1f}"]
-    assert "COMET was not run" in page.inner_text("body")
 
 
 def test_the_glossary_can_be_searched(built, browser, tmp_path):

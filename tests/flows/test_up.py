@@ -1,5 +1,6 @@
 """One `termloom up`, as its user meets it. The tests follow on from one another."""
 
+import json
 import os
 import re
 import shutil
@@ -14,6 +15,7 @@ import pytest
 import toy
 from projects import edit, eventually, gone, listening, outputs, weights
 from termloom import TermloomError, serve_project
+from termloom_flows.cells import as_text
 
 
 @pytest.fixture(scope="module")
@@ -69,10 +71,12 @@ def forget_checkpoints(up):
 
 
 def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browser):
+    from prefect.client.schemas.actions import ArtifactCreate
+
     before = weights(up.folder)
     toy.write_corpus(up.folder, toy.pairs(440))
     edit(up.folder, "execution", workers=2, shard_size=20)
-    edit(up.folder, "train", epochs=20)
+    edit(up.folder, "train", epochs=5)
     run = start(up, "pipeline")
     state = ended(up, run)
     assert state.is_completed(), state.message
@@ -129,6 +133,12 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
     page.get_by_role("cell", name="<b>fett</b>").wait_for()
     assert "<img src=x onerror=alert(1)>" in page.inner_text("table")
     assert not page.locator("table img, table b").count()
+    texts = ["**b** _a_ `c`", "[l](/x) ![i](/y)", "<unk> &amp; \\*", "# 1", "1. a", "- a | b", "R&D", "a_b_c"]
+    assert list(map(as_text, texts[-2:])) == texts[-2:]
+    table = ArtifactCreate(type="table", data=json.dumps([{"term": as_text(text)} for text in texts]))
+    page.goto(f"{up.address}/artifacts/artifact/{up.client.create_artifact(table).id}")
+    page.get_by_role("cell", name="R&D").wait_for()
+    assert page.locator("td").all_text_contents() == texts
     assert asked == []
 
 

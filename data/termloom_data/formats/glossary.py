@@ -116,8 +116,8 @@ class _Reader:
         path = self._sides.path
         kind = kind_of(path)
         for line, names, cells, reason in read_records(self._sides, columns):
-            if reason:
-                self.reject(line, cells, reason)
+            if reason or "\0" in "".join(cells):  # No repair follows, as it does for a corpus.
+                self.reject(line, cells, reason or "undecodable")
             elif len(cells) == 2 == len(names) and cells[0].strip():  # Most of a large termbase, and far faster.
                 yield line, {names[0]: cells[0], names[1]: cells[1]}
             elif "".join(cells).strip() or kind == "termbase":
