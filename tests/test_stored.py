@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from termloom import Translator, clean_project, convert_glossary, list_builds, run_project
+from termloom import Translator, clean_project, convert_glossary, list_builds, read_pairs, run_project
 from termloom_data.files import read_json
 
 STORED = Path(__file__).with_name("stored")
@@ -102,4 +102,21 @@ def test_a_history_opens(stored):
     shutil.copy(STORED / "3" / "history.json", stored / ".termloom")
     assert [(build.time, build.withdrawn) for build in list_builds(stored)] == [
         ("2026-12-25T09:30:00+00:00", False)
+    ]
+
+
+@pytest.mark.parametrize("ending", ["tbx", "xlsx", "csv", "json"])
+def test_a_glossary_in_another_form_opens_whole(ending):
+    senses = convert_glossary(STORED / "3" / f"glossary.{ending}", src="en", tgt="de")
+    assert [(s.source, s.target, s.status, s.kind, s.pos, s.note) for s in senses] == [
+        ("file", "Datei", "approved", "glossary", "noun", "On a disk"),
+        ("file", "Akte", "forbidden", "glossary", "", ""),
+        ("=sum", "=Summe", "mined", "glossary", "", ""),
+        ("Termloom", "Termloom", "approved", "do-not-translate", "", ""),
+    ]
+
+
+def test_a_corpus_in_csv_opens_whole():
+    assert list(read_pairs(STORED / "3" / "corpus.csv", src="en", tgt="de")) == [
+        ("=1+1 is two", '"Zwei", sagt er')
     ]
