@@ -21,7 +21,7 @@ from termloom_data.formats.public import is_fetched, is_public, require_mtdata
 from termloom_data.formats.wmt import read_test_set
 from termloom_data.stage import stage_key
 from termloom_data.terms.candidates import CandidateFinder
-from termloom_data.terms.verdicts import Verdicts
+from termloom_data.terms.verdicts import read_verdicts
 from termloom_flows.project import Project
 from termloom_models.foundation import Foundation
 from termloom_models.senses.settings import BASELINE, PAPER
@@ -37,7 +37,7 @@ def check_inputs(project: Project) -> None:
             check_corpus([path for path in source.files if path not in awaited], project.languages, source.read)
     read_excluded(project.filter.exclude, project.languages)
     read_sample(project.domain, project.languages)
-    Verdicts.of(project.terms, project.languages)
+    read_verdicts(project.terms, project.languages)
     if project.terms.titles:
         read_glossary(project.terms.titles, project.languages)
     if project.terms.idioms:

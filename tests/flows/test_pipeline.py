@@ -47,9 +47,10 @@ def test_the_manifest_names_inputs_and_models(built, encoder):
     assert data["models"]["align"]["name"] == str(encoder)
 
 
-def test_a_moved_project_is_all_cached_and_prefect_shows_it(copy):
+def test_a_moved_project_is_all_cached_and_prefect_shows_it(copy, monkeypatch):
     from prefect import get_client
 
+    monkeypatch.delattr("termloom_data.terms.verdicts.sense_key")  # Its dictionaries take seconds to load.
     assert redone(run_project(copy)) == set()
     with get_client(sync_client=True) as client:
         keys = {artifact.key for artifact in client.read_artifacts()}
@@ -109,7 +110,6 @@ def test_one_model_for_both_encodes_each_pair_once(copy, encoder):
 
 def test_a_tuned_aligner_stays_as_the_corpus_changes(copy):
     edit(copy, "align", tuned="aligner.safetensors")
-    edit(copy, "execution", workers=2, shard_size=250)
     assert {"tune aligner", "align"} <= redone(run_project(copy, "glossary"))
     learned, before = checksum(copy / "aligner.safetensors"), encoded(copy, "align")
     toy.write_corpus(copy, toy.pairs(403))

@@ -18,6 +18,12 @@ log = logging.getLogger("termloom")
 _ANY = ""
 
 
+def read_verdicts(settings: TermSettings, languages: Languages) -> tuple[list[Sense], list[Sense]]:
+    """The termbase and the review. Unlike `Verdicts`, this loads no dictionary, which takes seconds."""
+    termbase = read_glossary(settings.glossary, languages, settings.read) if settings.glossary else []
+    return termbase, read_review(settings.review, languages) if settings.review else []
+
+
 class Verdicts:
     """The termbase wins over the review file, and both over mined entries.
 
@@ -47,8 +53,7 @@ class Verdicts:
 
     @classmethod
     def of(cls, settings: TermSettings, languages: Languages) -> Self:
-        termbase = read_glossary(settings.glossary, languages, settings.read) if settings.glossary else []
-        return cls(termbase, read_review(settings.review, languages) if settings.review else [], languages)
+        return cls(*read_verdicts(settings, languages), languages)
 
     def _term(self, source: str) -> str:
         return term_key(base_key(source, self._languages.source, known=self._known))
