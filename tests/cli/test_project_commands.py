@@ -12,12 +12,13 @@ import psutil
 import pytest
 
 import toy
+from projects import edit
 from termloom import InputError, TermloomError, demo
 from termloom.demo import catalogs
 from termloom_data.files import checksum
 
 
-def test_init_and_run_with_no_server_set_up(encoder, tmp_path):
+def test_init_and_run_with_no_server_set_up(encoder, server, tmp_path):
     def termloom(*arguments):
         command = [sys.executable, "-m", "termloom", *map(str, arguments)]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
@@ -38,11 +39,13 @@ def test_init_and_run_with_no_server_set_up(encoder, tmp_path):
 
     project = tmp_path / "p/termloom.yaml"
     project.write_text(project.read_text().replace("max_length: 1500", "max_length: 2"))
+    environment["PREFECT_API_URL"] = server
     done = termloom("run", "p", "--until", "glossary")
     assert done.returncode == 2
     assert done.stderr.splitlines()[-1].startswith("error: The filters kept none")
     assert "Traceback" not in done.stderr
 
+    del environment["PREFECT_API_URL"]
     project.write_text(project.read_text().replace("google-t5/t5-small", "nobody/nothing"))
     done = termloom("run", "p")
     assert done.returncode == 2
@@ -51,23 +54,30 @@ def test_init_and_run_with_no_server_set_up(encoder, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("number", "settings", "under_way"),
+    "number",
     [
-        (signal.SIGINT, {"execution.workers": 2, "execution.shard_size": 2}, "pairs/*/*/*.parquet"),
-        (signal.SIGTERM, {"train.epochs": 3000, "train.validations": 1000}, "work/checkpoint-*"),
+        pytest.param(signal.SIGINT, id="shards", marks=pytest.mark.slow),
+        pytest.param(signal.SIGTERM, id="training"),
     ],
-    ids=["shards", "training"],
 )
-def test_an_interrupted_run_leaves_no_process(make_project, tmp_path, number, settings, under_way):
-    project = make_project(tmp_path, settings=settings)
-    command = [sys.executable, "-m", "termloom", "run", project]
+def test_an_interrupted_run_leaves_no_process(copy, tmp_path, number):
+    if number == signal.SIGINT:
+        toy.write_corpus(copy, toy.pairs(900))
+        edit(copy, "execution", workers=2, shard_size=2)
+    else:
+        edit(copy, "train", epochs=3000, validations=1000)
+    under_way = ".termloom/cache/" + (
+        "pairs/similarity/*/*.parquet" if number == signal.SIGINT else "work/checkpoint-*"
+    )
+    earlier = set(copy.glob(under_way))
+    command = [sys.executable, "-m", "termloom", "run", copy]
     environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect")}
     # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     run = psutil.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True)
     signal.signal(signal.SIGINT, before)
     try:
-        while run.poll() is None and not any(tmp_path.glob(f".termloom/cache/{under_way}")):
+        while run.poll() is None and set(copy.glob(under_way)) <= earlier:
             time.sleep(0.1)
         children = run.children(recursive=True)
         assert children

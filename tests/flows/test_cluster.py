@@ -13,6 +13,7 @@ from termloom_data.tether import tethered
 from termloom_flows.server import free_port
 
 
+@pytest.mark.slow
 def test_shards_run_on_a_cluster_that_loses_a_worker(built, server, make_project, tmp_path):
     def dask(*arguments):
         own = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -18,13 +18,13 @@ def load_all(index):
 """
 
 
-def test_a_public_corpus_is_fetched_once(server, make_project, tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_a_public_corpus_is_fetched_once(built, make_project, tmp_path, monkeypatch):
     from termloom_data.files import user_cache
 
     (cache := tmp_path / "cache" / "mtdata").mkdir(parents=True)
     project = make_project(tmp_path / "project", toy.pairs(30))
-    run_project(project, "glossary")
-    for pipelines in user_cache().glob("spacy-*"):
+    for pipelines in user_cache().glob("spacy-*"):  # `built` has fetched them.
         (cache.parent / pipelines.name).symlink_to(pipelines)
     monkeypatch.setenv("TERMLOOM_CACHE", str(cache.parent))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -24,6 +24,7 @@ def up(built, tmp_path_factory):
 
     folder = shutil.copytree(built.folder, tmp_path_factory.mktemp("up") / "manuals", symlinks=True)
     edit(folder, "train", methods=["forcegen"], dev_sentences=5)
+    edit(folder, "evaluate", beam=1)
     edit(folder, "rebuild", cron="0 0 29 2 *")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_API")}
     # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
@@ -75,7 +76,8 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
 
     before = weights(up.folder)
     toy.write_corpus(up.folder, toy.pairs(440))
-    edit(up.folder, "execution", workers=2, shard_size=20)
+    edit(up.folder, "execution", workers=2, shard_size=30)
+    edit(up.folder, "align", tuned="aligner.safetensors")
     edit(up.folder, "train", epochs=5)
     run = start(up, "pipeline")
     state = ended(up, run)
@@ -130,14 +132,14 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
     )
     terms = next(own for own in up.client.read_artifacts() if own.key == "glossary")
     page.goto(f"{up.address}/artifacts/artifact/{terms.id}")
-    page.get_by_role("cell", name="<b>fett</b>").wait_for()
+    page.get_by_text("<b>fett</b>").wait_for()
     assert "<img src=x onerror=alert(1)>" in page.inner_text("table")
     assert not page.locator("table img, table b").count()
     texts = ["**b** _a_ `c`", "[l](/x) ![i](/y)", "<unk> &amp; \\*", "# 1", "1. a", "- a | b", "R&D", "a_b_c"]
     assert list(map(as_text, texts[-2:])) == texts[-2:]
     table = ArtifactCreate(type="table", data=json.dumps([{"term": as_text(text)} for text in texts]))
     page.goto(f"{up.address}/artifacts/artifact/{up.client.create_artifact(table).id}")
-    page.get_by_role("cell", name="R&D").wait_for()
+    page.get_by_text("R&D").wait_for()
     assert page.locator("td").all_text_contents() == texts
     assert asked == []
 
@@ -155,6 +157,7 @@ def test_a_failed_child_fails_its_parent_with_the_reason(up):
     assert re.search("train manuals ended as Failed.*Training diverged", state.message)
 
 
+@pytest.mark.slow
 def test_a_crashed_child_fails_its_parent(up):
     before = outputs(up.folder)
     edit(up.folder, "train", learning_rate=0.006, epochs=3000, validations=3000)

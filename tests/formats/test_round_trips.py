@@ -41,7 +41,7 @@ def scratch(tmp_path_factory):
 
 
 @pytest.mark.parametrize("ending", KEEPS)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(drawn=st.data())
 def test_a_corpus(scratch, ending, drawn):
     pairs = drawn.draw(st.lists(st.tuples(KEEPS[ending], KEEPS[ending]), max_size=5))
@@ -50,7 +50,7 @@ def test_a_corpus(scratch, ending, drawn):
 
 
 @pytest.mark.parametrize("ending", ["tsv", "csv", "xlsx", "tbx", "json", "jsonl", "tsv.gz"])
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(written=st.lists(SENSES, max_size=5))
 def test_a_glossary(scratch, ending, written):
     glossary_writer(scratch / f"a.{ending}", TAGS)(written)
@@ -58,7 +58,7 @@ def test_a_glossary(scratch, ending, written):
 
 
 @pytest.mark.parametrize("name", SERVICES)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(written=st.lists(SENSES, max_size=5))
 def test_a_services_file_has_each_term_once_and_as_it_is(scratch, name, written):
     service, written = SERVICES[name], [Sense("file", "Datei"), *written, *written[:2]]

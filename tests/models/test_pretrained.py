@@ -40,7 +40,13 @@ def started(folder, method, sets, **changes):
 
 
 @pytest.mark.parametrize(
-    ("family", "method"), [("t5", "inline"), ("marian", "inline"), ("m2m100", "template"), ("nllb", "forcegen")]
+    ("family", "method"),
+    [
+        ("t5", "inline"),
+        ("nllb", "forcegen"),
+        pytest.param("marian", "inline", marks=pytest.mark.slow),
+        pytest.param("m2m100", "template", marks=pytest.mark.slow),
+    ],
 )
 def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
     recipe = {"epochs": 8, "learning_rate": 0.02, "lora_rank": 0, "terms": "modes"}

@@ -44,6 +44,7 @@ def test_two_processes_give_the_weights_of_one(subwords, sets, tmp_path):
     assert_same(tmp_path / "one", tmp_path / "two")
 
 
+@pytest.mark.slow
 def test_a_stopped_team_leaves_no_process_and_another_goes_on_from_its_checkpoint(subwords, sets, tmp_path):
     team, before, children = (
         job(tmp_path / "two", subwords, sets, processes=2),

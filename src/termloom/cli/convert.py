@@ -32,6 +32,10 @@ def _print_whole(entries: Iterable[object]) -> None:
     sys.stdout.flush()
 
 
+def _tell_written(count: int, out: Path) -> None:
+    print(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {out}")
+
+
 @commands.command()
 def convert(
     kind: Annotated[Literal["corpus", "glossary"], Argument(help="What the files hold.")],
@@ -55,7 +59,7 @@ def convert(
     if kind == "glossary":
         senses = termloom.convert_glossary(files, out, src=src, tgt=tgt, form=form, rejected=rejected, **options)
         if out:
-            print(f"Wrote {len(senses):,} rows to {out}")
+            _tell_written(len(senses), out)
         else:
             _print_whole(map(asdict, senses))
     elif form:
@@ -64,7 +68,7 @@ def convert(
         )
     elif out:
         count = termloom.write_corpus(files, out, src=src, tgt=tgt, rejected=rejected, **options)
-        print(f"Wrote {count:,} rows to {out}")
+        _tell_written(count, out)
     else:
         pairs = termloom.read_pairs(files, src=src, tgt=tgt, rejected=rejected, **options)
         _print_whole({"source": source, "target": target} for source, target in pairs)
