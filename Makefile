@@ -4,7 +4,7 @@ BIN := .venv/bin
 OUT ?= termloom-demo
 INSTALL ?= $(BIN)/pip install --no-compile
 # The tests' networks are too small to share out over threads.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Else every process that a test starts would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE

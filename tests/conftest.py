@@ -28,6 +28,11 @@ def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="Store the golden output of stages with a new version.")
 
 
+def pytest_collection_modifyitems(items):
+    """The files that take longest go first, so that both workers end together."""
+    items.sort(key=lambda item: (item.path.name != "test_up.py", item.path.parent.name != "flows"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of the benchmarks' data."""

@@ -108,7 +108,9 @@ def test_one_model_for_both_encodes_each_pair_once(copy, encoder):
     assert "low_similarity" in (copy / "rejected.jsonl").read_text()
 
 
-def test_a_tuned_aligner_stays_as_the_corpus_changes(copy):
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_tuned_aligner_stays_as_the_corpus_changes(copy, workers):
+    edit(copy, "execution", workers=workers, shard_size=250)
     edit(copy, "align", tuned="aligner.safetensors")
     assert {"tune aligner", "align"} <= redone(run_project(copy, "glossary"))
     learned, before = checksum(copy / "aligner.safetensors"), encoded(copy, "align")

@@ -66,7 +66,8 @@ def training(up, run):
     return child, psutil.Process(int(child.infrastructure_pid.rpartition(":")[2]))
 
 
-def forget_checkpoints(up):
+def train_for_ever(up):
+    edit(up.folder, "train", learning_rate=0.006, epochs=3000, validations=3000)
     for path in up.folder.glob(".termloom/cache/work/checkpoint-*"):
         path.unlink()
 
@@ -76,8 +77,7 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
 
     before = weights(up.folder)
     toy.write_corpus(up.folder, toy.pairs(440))
-    edit(up.folder, "execution", workers=2, shard_size=30)
-    edit(up.folder, "align", tuned="aligner.safetensors")
+    edit(up.folder, "execution", workers=2, shard_size=20)
     edit(up.folder, "train", epochs=5)
     run = start(up, "pipeline")
     state = ended(up, run)
@@ -160,7 +160,7 @@ def test_a_failed_child_fails_its_parent_with_the_reason(up):
 @pytest.mark.slow
 def test_a_crashed_child_fails_its_parent(up):
     before = outputs(up.folder)
-    edit(up.folder, "train", learning_rate=0.006, epochs=3000, validations=3000)
+    train_for_ever(up)
     run = start(up, "pipeline")
     training(up, run)[1].kill()
     state = ended(up, run)
@@ -172,7 +172,7 @@ def test_a_crashed_child_fails_its_parent(up):
 def test_cancelling_the_pipeline_ends_the_training_process(up):
     from prefect.states import Cancelling
 
-    forget_checkpoints(up)
+    train_for_ever(up)
     run = start(up, "pipeline")
     child, process = training(up, run)
     up.client.set_flow_run_state(run.id, Cancelling())
@@ -182,7 +182,7 @@ def test_cancelling_the_pipeline_ends_the_training_process(up):
 
 
 def test_ctrl_c_leaves_nothing_running(up):
-    forget_checkpoints(up)
+    train_for_ever(up)
     start(up, "train")
     eventually(lambda: list(up.folder.glob(".termloom/cache/work/checkpoint-*")))
     processes = up.process.children(recursive=True)
