@@ -123,6 +123,7 @@ def protect_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             output.exists() and any(p.exists() and p.samefile(output) for p in taken)
         ):
             raise InputError(f"{output}: this is an input, and would be overwritten. Choose another output.")
+        taken.add(output.resolve())  # Nor may one output overwrite another.
         if output.is_dir():
             raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
         if blocking := next((parent for parent in output.parents if parent.is_file()), None):

@@ -38,9 +38,7 @@ def _languages(src: str, tgt: str) -> Languages:
 
 
 def _protect(files: list[Path], out: File | None, rejected: File | None) -> None:
-    outputs = paths([own for own in (out, rejected) if own])
-    for at, output in enumerate(outputs):
-        protect_inputs([output], [*files, *outputs[:at]])
+    protect_inputs(paths([own for own in (out, rejected) if own]), files)
     if rejected and ending(Path(rejected)) != ".jsonl":
         raise InputError(f"{rejected}: --rejected writes JSON Lines. Give a name that ends in .jsonl.")
 

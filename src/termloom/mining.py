@@ -92,8 +92,7 @@ def mine_glossary(
         [*files, *terms.lists.values(), *paths(only or [])],
         paths([f for f in (out, inconsistent, tuned) if f]),
     )
-    for at, output in enumerate(outputs):
-        protect_inputs([output], [*inputs, *outputs[:at]])
+    protect_inputs(outputs, inputs)
     write = glossary_writer(Path(out), (src, tgt)) if out else None
     pairs = _usable(files, languages, reading(src, tgt, options))
 
