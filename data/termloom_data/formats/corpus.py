@@ -116,8 +116,8 @@ def line_aligned(files: Sequence[Path], languages: Languages) -> dict[Path, Path
     return {group[0]: group[1] for group in grouped(files, languages) if group[1:]}
 
 
-def check_corpus(files: Sequence[Path], languages: Languages, reading: Reading = PLAIN) -> None:
-    """Raise now, and cheaply, what would otherwise end a long run."""
+def check_corpus(files: Sequence[Path], languages: Languages, reading: Reading = PLAIN) -> list[Group]:
+    """Raise now, and cheaply, what would otherwise end a long run. Returns the files as they are paired."""
     if not files:
         raise InputError("No corpus was given. Name one bilingual file or two line-aligned files.")
     for path in files:
@@ -131,9 +131,9 @@ def check_corpus(files: Sequence[Path], languages: Languages, reading: Reading =
             _require_aligned(group, languages, reading)
     for _ in _rows(groups, languages, reading, max(_JUDGED_FROM // len(groups), 50)):
         pass
+    return groups
 
 
 def read_corpus(files: Sequence[Path], languages: Languages, reading: Reading = PLAIN) -> Iterator[Row]:
     """Every row of bilingual files, and of line-aligned ones."""
-    check_corpus(files, languages, reading)
-    return _rows(grouped(files, languages), languages, reading, None)
+    return _rows(check_corpus(files, languages, reading), languages, reading, None)
