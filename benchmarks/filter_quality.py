@@ -22,10 +22,10 @@ from termloom_data.filters.language import LanguageScorer, accept_language
 from termloom_data.filters.quality import signs
 from termloom_data.filters.rules import FilterSettings, apply_rules
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
-from termloom_data.formats.lines import read_lines
+from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.row import Row
-from termloom_data.languages import Languages
-from termloom_data.stage import extend, live
+from termloom_data.stage import extend, kept_pairs
+from termloom_data.text.languages import Languages
 
 CLEAN = ("mozilla de", "mozilla zh", "postgresql de", "postgresql zh", "tico19 zh", "multi30k de")
 NOISY = (*CLEAN, "wmt23 de-en", "wmt23 zh-en", "wmt23 en-cs")
@@ -56,12 +56,14 @@ def scored(rows: list[tuple[str, ...]], languages: Languages, cache: Path) -> pl
 
 def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame]) -> None:
     """Each corpus counts twice: whole, and with every third pair alone, where a spoiled pair has no rival."""
-    tables = [live(pairs) for pairs in (*noise, *crawls)]
+    tables = [kept_pairs(pairs) for pairs in (*noise, *crawls)]
     tables += [pairs.gather_every(3, offset) for pairs in tables for offset in range(3)]
     rows = pl.concat(signs(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables).filter("odd")
     names = rows.columns[:-2]
     weights = LogisticRegression(C=30, max_iter=2000).fit(rows[names], rows["good"]).coef_[0].round(1)
-    good = pl.concat(signs(live(pairs)).filter(live(pairs).select(GOOD & ODD).to_series()) for pairs in noise)
+    good = pl.concat(
+        signs(kept_pairs(pairs)).filter(kept_pairs(pairs).select(GOOD & ODD).to_series()) for pairs in noise
+    )
     lost = sum(len(pairs.filter(GOOD, ODD)) for pairs in noise) - len(good)
     odds = np.concatenate([np.full(lost, -99), good.to_numpy() @ weights])
     print(dict(zip(names, weights.tolist(), strict=True)), f"bias {-np.quantile(odds, GOOD_PAIRS_LOST):.1f}")

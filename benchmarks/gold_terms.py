@@ -7,9 +7,10 @@ from pathlib import Path
 import regex
 from noise import CORPORA
 
-from termloom_data.formats.lines import read_lines
-from termloom_data.terms.matcher import TermMatcher, term_key
-from termloom_data.text import tidy
+from termloom_data.formats.io.lines import read_lines
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.text.normalisation import tidy
+from termloom_data.text.tokens import term_key
 
 GLOSSARIES = {
     "python-docs": "python-docs/glossary.en-zh.tsv",

@@ -7,9 +7,9 @@ import argparse
 from importlib.resources import files
 from pathlib import Path
 
-from termloom_data.formats.lines import read_lines
-from termloom_data.formats.lists import read_words
-from termloom_data.terms.idioms import jieba_idioms
+from termloom_data.formats.io.lines import read_lines
+from termloom_data.formats.termbases.lists import read_words
+from termloom_data.morphology.idioms import jieba_idioms
 
 TEXTS = ("tatoeba/tatoeba.zh", "tico19/tico19.zh", "python-docs/docs.zh")
 LISTS = ("lexicons/idioms-thuocl.tsv", "lexicons/idioms-cedict.zh-en.tsv")

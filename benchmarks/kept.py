@@ -5,13 +5,13 @@ from pathlib import Path
 import polars as pl
 
 from termloom_data.progress import progress
-from termloom_data.stage import PairStage, attach, live
+from termloom_data.stage import PairStage, attach, kept_pairs
 from termloom_tasks.cache import Cache
 
 
 def extend_kept(pairs: pl.DataFrame, stage: PairStage, folder: Path) -> pl.DataFrame:
     """The table with the stage's columns. A run that is stopped goes on from where it was."""
-    cache, new = Cache(folder), live(pairs)
+    cache, new = Cache(folder), kept_pairs(pairs)
     if parts := cache.parts(stage):
         new = new.join(pl.read_parquet(parts, columns=["id"]), on="id", how="anti", maintain_order="left")
     with progress(stage.name, len(new)) as advance:

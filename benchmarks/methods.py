@@ -16,7 +16,7 @@ import yaml
 from noise import Corpus, noisy
 
 from termloom_data.files import write_lines
-from termloom_data.formats.lines import read_lines
+from termloom_data.formats.io.lines import read_lines
 from termloom_data.presets import align_quality
 from termloom_models.comparison.systems import OF_THE_PAPERS
 

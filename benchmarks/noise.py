@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-from termloom_data.formats.lines import read_lines
-from termloom_data.languages import UNSPACED
+from termloom_data.formats.io.lines import read_lines
+from termloom_data.text.languages import UNSPACED
 
 KINDS = ("neighbour", "language", "copy", "cut")
 

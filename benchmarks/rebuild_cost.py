@@ -14,7 +14,7 @@ from pathlib import Path
 import polars as pl
 from runs import Pairs, Run, build, make_project, real_pairs, run, write_corpus
 
-from termloom_flows.server import HOST, free_port, local_server
+from termloom_flows.launch.server import HOST, free_port, local_server
 
 LOADED = """
 import sys, termloom

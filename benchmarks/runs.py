@@ -14,7 +14,7 @@ import psutil
 
 from termloom import init_project
 from termloom_data.files import write_lines
-from termloom_data.formats.lines import read_lines
+from termloom_data.formats.io.lines import read_lines
 
 Pairs = list[tuple[str, str]]
 

@@ -18,13 +18,13 @@ import polars as pl
 import spacy
 from runs import Run, build, make_project, real_pairs, run
 
+from termloom_data.datasets.phrase_pairs import PhraseFinder
+from termloom_data.mining.sightings import SightingFinder
 from termloom_data.stage import PairStage
-from termloom_data.terms.phrase_pairs import PhraseFinder
-from termloom_data.terms.sightings import SightingFinder
-from termloom_data.text import pair_id
-from termloom_flows.builds import Builds
-from termloom_flows.plan import Plan
-from termloom_flows.project_file import load_project
+from termloom_data.text.normalisation import pair_id
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.plan import Plan
+from termloom_flows.config.project_file import load_project
 
 TRAINED_PAIRS = 150_000
 NETWORK = {"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1, "decoder_layers": 1}

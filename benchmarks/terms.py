@@ -21,18 +21,18 @@ from termloom.arguments import alignment, section, table
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import AnnotateSettings, Annotator
 from termloom_data.filters.rules import FilterSettings, apply_rules
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.sense import Sense
-from termloom_data.formats.writers import write_glossary
-from termloom_data.glossary import build_glossary
-from termloom_data.languages import Languages
-from termloom_data.stage import extend, live, stage_key
-from termloom_data.terms.candidates import CandidateFinder
-from termloom_data.terms.lookup import Listed, look_up, pairs_with_terms
-from termloom_data.terms.matcher import TermMatcher
-from termloom_data.terms.settings import TermSettings
-from termloom_data.terms.sightings import SightingFinder
-from termloom_data.terms.spans import AlignedPair
+from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.glossary.entries import Sense
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.mining.candidates import CandidateFinder
+from termloom_data.mining.glossary import build_glossary
+from termloom_data.mining.lookup import ListedTerms, look_up, pairs_with_terms
+from termloom_data.mining.settings import TermSettings
+from termloom_data.mining.sightings import SightingFinder
+from termloom_data.mining.spans import AlignedPair
+from termloom_data.stage import extend, kept_pairs, stage_key
+from termloom_data.text.languages import Languages
 
 ALIGN = alignment("cpu", None, None)
 WHOLE_GLOSSARIES = ("python-docs", "mozilla de", "mozilla zh")
@@ -63,7 +63,7 @@ def most_frequent_spans(pairs: pl.DataFrame, terms: Sequence[str], languages: La
 def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
     corpus = CORPORA[name]
     files, languages = corpus.files(data), Languages.of(corpus.src, corpus.tgt)
-    pairs = live(apply_rules(table(read_corpus(files, languages), files), FilterSettings(copies=False)))
+    pairs = kept_pairs(apply_rules(table(read_corpus(files, languages), files), FilterSettings(copies=False)))
     annotator = Annotator.of(languages, section(AnnotateSettings, "annotate", "cpu", {}))
     aligner = Aligner.of(ALIGN, stage_key(annotator))
 
@@ -71,7 +71,7 @@ def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
         return extend_kept(extend_kept(own, annotator, cache), aligner, cache)
 
     gold = occurring(data, name, translated=True)
-    listed = Listed(list(gold), pairs["source"], languages.source)
+    listed = ListedTerms(list(gold), pairs["source"], languages.source)
     having = aligned(pairs_with_terms(pairs, listed))
     found = best_senses(look_up(having, list(gold), listed, languages, ALIGN.cut))
     spans = most_frequent_spans(having, list(gold), languages)

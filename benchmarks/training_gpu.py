@@ -20,16 +20,17 @@ from torch.nn.parallel import DistributedDataParallel
 from training_speed import RATE, WARM_UP, Plain
 
 from termloom_data.encoders.hardware import best_device, best_dtype
-from termloom_data.languages import Languages
+from termloom_data.text.languages import Languages
 from termloom_models.methods.method import Encoded
-from termloom_models.settings import SubwordSettings, TrainSettings
-from termloom_models.subwords import Subwords
+from termloom_models.settings import TrainSettings
+from termloom_models.training.distributed import SharedLoss, joined, process_rank, world_size
 from termloom_models.training.job import torchrun
 from termloom_models.training.loop import update
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
-from termloom_models.training.start import from_nothing
-from termloom_models.training.team import SharedLoss, joined, team_rank, team_size
+from termloom_models.training.start import from_scratch
+from termloom_models.vocab.settings import SubwordSettings
+from termloom_models.vocab.subwords import Subwords
 
 LENGTH = 32
 Loop = tuple[Callable[[list[Encoded]], None], torch.optim.Optimizer]
@@ -55,7 +56,7 @@ def plain(subwords: Subwords, settings: TrainSettings) -> Loop:
 
 
 def ours(subwords: Subwords, settings: TrainSettings) -> Loop:
-    network = from_nothing("baseline", subwords, settings).network.train()
+    network = from_scratch("baseline", subwords, settings).network.train()
     optimiser = make_optimiser("adam", network, network.parameter_groups())
     shared = SharedLoss(network, lambda batch: batch_loss(network, batch, settings))
 
@@ -73,14 +74,14 @@ def measure(name: str, loop: Loop, batches: list[list[Encoded]]) -> None:
         if number == WARM_UP:
             started = time.perf_counter()
         step(batch)
-    rate = team_size() * LENGTH * sum(map(len, batches[WARM_UP:])) / (time.perf_counter() - started)
+    rate = world_size() * LENGTH * sum(map(len, batches[WARM_UP:])) / (time.perf_counter() - started)
     state = sum(
         own.nbytes for values in optimiser.state.values() for own in values.values() if isinstance(own, Tensor)
     )
     peak = f", peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if torch.cuda.is_available() else ""
-    if not team_rank():
+    if not process_rank():
         told = f"{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}"
-        print(f"{team_size()} x {best_device().type}  {name:16}{told}", flush=True)
+        print(f"{world_size()} x {best_device().type}  {name:16}{told}", flush=True)
 
 
 def work(arguments: argparse.Namespace) -> None:
@@ -89,7 +90,7 @@ def work(arguments: argparse.Namespace) -> None:
     subwords = Subwords.learn(
         zip(words, words, strict=True), Languages.of("en", "de"), SubwordSettings(size=arguments.subwords)
     )
-    draw.seed(team_rank())
+    draw.seed(process_rank())
 
     def sentence() -> list[int]:
         return draw.choices(range(max(subwords.tags) + 1, subwords.size), k=LENGTH)

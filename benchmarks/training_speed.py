@@ -14,21 +14,22 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from termloom_data.datasets.set_files import Example, write_set
 from termloom_data.encoders.batches import pad
 from termloom_data.encoders.hardware import best_dtype
-from termloom_data.formats.lines import read_lines
-from termloom_data.formats.sets import Example, write_set
-from termloom_data.languages import Languages
+from termloom_data.formats.io.lines import read_lines
+from termloom_data.text.languages import Languages
 from termloom_models.methods.method import Encoded
 from termloom_models.model import Model
 from termloom_models.networks.transformer import sinusoids
-from termloom_models.settings import SubwordSettings, TrainSettings
-from termloom_models.subwords import Subwords
+from termloom_models.settings import TrainSettings
 from termloom_models.training.examples import TrainingSet
 from termloom_models.training.loop import update
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
-from termloom_models.training.start import from_nothing
+from termloom_models.training.start import from_scratch
+from termloom_models.vocab.settings import SubwordSettings
+from termloom_models.vocab.subwords import Subwords
 
 Step = Callable[[Sequence[Encoded]], None]
 RATE = 1e-3
@@ -86,7 +87,7 @@ def plain_loop(model: Model, settings: TrainSettings) -> Step:
 
 
 def our_loop(subwords: Subwords, settings: TrainSettings, name: str) -> Step:
-    network = from_nothing("baseline", subwords, settings).network
+    network = from_scratch("baseline", subwords, settings).network
     optimiser = make_optimiser(name, network, network.parameter_groups())
 
     def step(batch: Sequence[Encoded]) -> None:
@@ -108,7 +109,7 @@ def main() -> None:
     )
     settings = TrainSettings(network=arguments.network)
     subwords = Subwords.learn(pairs, Languages.of("de", "en"), SubwordSettings(size=4000))
-    model = from_nothing("baseline", subwords, settings)
+    model = from_scratch("baseline", subwords, settings)
     with tempfile.TemporaryDirectory() as folder:
         write_set(Path(folder), "train", 1, (Example("", "", *pair, []) for pair in pairs))
         batches = TrainingSet(Path(folder), model, settings).batches(0)[: WARM_UP + arguments.batches]

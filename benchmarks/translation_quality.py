@@ -14,8 +14,8 @@ from pathlib import Path
 
 from termloom import Term, Translator
 from termloom_data.files import json_line, write_lines
-from termloom_data.formats.wmt import read_test_set
-from termloom_data.languages import Languages
+from termloom_data.formats.corpora.wmt import read_test_set
+from termloom_data.text.languages import Languages
 from termloom_models.metrics import term_success
 from termloom_models.metrics.quality import quality_metrics
 

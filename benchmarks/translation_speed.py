@@ -22,9 +22,9 @@ import torch
 from termloom import Term, Translator
 from termloom_data.encoders.batches import pad
 from termloom_data.files import write_lines
-from termloom_data.formats.wmt import read_test_set
-from termloom_data.languages import Languages
-from termloom_data.terms.matcher import words_of
+from termloom_data.formats.corpora.wmt import read_test_set
+from termloom_data.text.languages import Languages
+from termloom_data.text.tokens import words_of
 from termloom_models.metrics import chrf
 from termloom_models.model import Model
 from termloom_models.networks.pretrained import Pretrained

@@ -5,12 +5,12 @@ import polars as pl
 from tables import table
 from termloom_data.alignment.aligner import LINKS
 from termloom_data.annotation.annotator import AnnotateSettings, Annotator
+from termloom_data.mining.candidates import CandidateFinder
+from termloom_data.mining.lexicon import LexiconFiles
+from termloom_data.mining.settings import TermSettings
+from termloom_data.mining.sightings import SightingFinder
 from termloom_data.presets import PRESETS
 from termloom_data.stage import extend
-from termloom_data.terms.candidates import CandidateFinder
-from termloom_data.terms.lexicon import LexiconFiles
-from termloom_data.terms.settings import TermSettings
-from termloom_data.terms.sightings import SightingFinder
 
 
 def links_between(row, linked):

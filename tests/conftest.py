@@ -10,9 +10,10 @@ import pytest
 from hypothesis import settings
 
 import toy
-from termloom_data.languages import Languages
-from termloom_models.settings import SubwordSettings, TrainSettings
-from termloom_models.subwords import Subwords
+from termloom_data.text.languages import Languages
+from termloom_models.settings import TrainSettings
+from termloom_models.vocab.settings import SubwordSettings
+from termloom_models.vocab.subwords import Subwords
 
 # Before Prefect is imported: the tests never see the developer's server, profile or history.
 _HOME = tempfile.TemporaryDirectory(prefix="termloom-prefect-")
@@ -30,7 +31,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The files that take longest go first, so that both workers end together."""
-    items.sort(key=lambda item: (item.path.name != "test_up.py", item.path.parent.name != "flows"))
+    items.sort(key=lambda item: (item.path.name != "test_up.py", "flows" not in item.path.parts))
 
 
 @pytest.fixture(scope="session")
@@ -105,11 +106,11 @@ def sets(tmp_path_factory):
 def forcegen(subwords, sets, tmp_path_factory):
     """The folder of a model trained on those sets."""
     from termloom_models.training.loop import train
-    from termloom_models.training.start import from_nothing
+    from termloom_models.training.start import from_scratch
 
     folder = tmp_path_factory.mktemp("forcegen")
     recipe = TrainSettings(network=toy.SHAPE, epochs=12, terms_from=0, batch_tokens=400, learning_rate=0.006)
-    model = from_nothing("forcegen", subwords, recipe)
+    model = from_scratch("forcegen", subwords, recipe)
     train(model, sets, recipe, folder / "checkpoint")
     model.save(folder / "model")
     return folder / "model"

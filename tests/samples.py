@@ -3,10 +3,10 @@
 import io
 from xml.sax.saxutils import escape
 
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.reading import Reading
-from termloom_data.languages import Languages
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.text.languages import Languages
 
 EN_DE = Languages.of("en", "de")
 PAIRS = [("Open the file", "Datei öffnen"), ("Size, in bytes", "Größe, in Bytes"), ("Delete it?", "„Löschen“?")]

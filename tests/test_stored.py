@@ -47,18 +47,20 @@ def test_a_project_and_its_build_go_on(stored, server, encoder):
 
 
 def test_a_review_and_a_tuned_aligner_open(stored):
-    from termloom_data.alignment.tuned import read_lens
+    from termloom_data.alignment.tuned import read_adapter
     from termloom_data.encoders.hub import ModelFolder
-    from termloom_data.formats.review import read_review
-    from termloom_data.languages import Languages
+    from termloom_data.formats.termbases.review import read_review
+    from termloom_data.text.languages import Languages
 
     verdicts = [
         (s.source, s.target, s.status) for s in read_review(stored / "review.tsv", Languages.of("en", "de"))
     ]
     assert verdicts == [("map", "", "rejected"), ("key", "Taste", "rejected"), ("key", "Schlüssel", "approved")]
     (stored / "config.json").write_text('{"hidden_size": 1}')
-    lens = read_lens(stored / "aligner.safetensors", ModelFolder("toy", stored, "1", "align.model", False), 1)
-    assert lens.matrix.tolist() == [[1, 2], [3, 4]]
+    adapter = read_adapter(
+        stored / "aligner.safetensors", ModelFolder("toy", stored, "1", "align.model", False), 1
+    )
+    assert adapter.matrix.tolist() == [[1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +82,7 @@ def test_a_model_of_format_2_translates_with_its_chooser(method, senses, first, 
 
 
 def test_stored_constraints_and_a_comparison_open():
-    from termloom_data.formats.constraints import read_constraints
+    from termloom_data.datasets.constraint_files import read_constraints
     from termloom_models.comparison.tables import tables
 
     assert all(own.drawn == own.phrases != [] for own in read_constraints(STORED / "2", "test"))
@@ -88,8 +90,8 @@ def test_stored_constraints_and_a_comparison_open():
 
 
 def test_a_project_with_no_history_has_its_builds_and_knows_its_training_pairs(stored):
-    from termloom_flows.builds import Builds
-    from termloom_flows.renewal import changed_share
+    from termloom_flows.builds.store import Builds
+    from termloom_flows.runtime.retraining import changed_share
 
     (build,) = list_builds(stored)
     assert build.current and build.model

@@ -40,18 +40,18 @@ def write_corpus(folder, rows, name="toy"):
 def inventory(phrases):
     import polars as pl
 
-    from termloom_data.sets import inventory_rows, spellings_of
-    from termloom_data.terms.inventory import Inventory
+    from termloom_data.datasets.inventory import Inventory
+    from termloom_data.datasets.sets import inventory_rows, spellings_of
 
     return Inventory(pl.concat(inventory_rows([spellings_of(pl.DataFrame(phrases))])).iter_rows())
 
 
 def write_sets(folder, translate, count=500):
     """Sets in which `translate(source, noun)` gives each sentence's one term."""
-    from termloom_data.formats.constraints import Constraints, write_constraints, write_inventory
-    from termloom_data.formats.sets import MODES, Example, write_set
-    from termloom_data.terms.constraints import Phrase
-    from termloom_data.terms.term import Term
+    from termloom_data.datasets.constraint_files import Constraints, write_constraints, write_inventory
+    from termloom_data.datasets.constraints import Phrase
+    from termloom_data.datasets.set_files import MODES, Example, write_set
+    from termloom_data.glossary.term import Term
 
     rows = []
     for number, (source, target) in enumerate(pairs(count)):

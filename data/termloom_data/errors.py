@@ -9,16 +9,16 @@ class InputError(TermloomError):
     """A file, a setting or an argument is wrong. The command line exits with 2."""
 
 
-class Unsettled(InputError):
+class AmbiguousInputError(InputError):
     """A file can be read in several ways, and an option has to say which."""
 
     @classmethod
-    def by(cls, option: str, cause: str) -> "Unsettled":
+    def by(cls, option: str, cause: str) -> "AmbiguousInputError":
         example = {"encoding": "gb18030", "separator": "';'", "columns": "2,3", "sheet": "2"}[option]
         return cls(f"{cause} Say which to take, as in --{option} {example} (in a project, `read.{option}`).")
 
 
-class PassingError(TermloomError):
+class TransientError(TermloomError):
     """Something was out of reach, and another try may succeed."""
 
 

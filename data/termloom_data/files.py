@@ -62,7 +62,7 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def aside(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path) -> Iterator[Path]:
     """Give a name beside `path` for a file, link or folder, and rename it to `path` if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
@@ -76,7 +76,7 @@ def aside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def together(folder: Path) -> Iterator[Path]:
+def atomic_files(folder: Path) -> Iterator[Path]:
     """Give a folder to write files in, and move them into `folder` once all are written."""
     draft = folder / f".{uuid.uuid4().hex[:8]}.draft"
     draft.mkdir(parents=True)
@@ -89,7 +89,7 @@ def together(folder: Path) -> Iterator[Path]:
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
-    with aside(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
 
 

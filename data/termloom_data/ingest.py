@@ -9,11 +9,11 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
-from termloom_data.formats.reading import PLAIN, Reading
+from termloom_data.formats.reading import DEFAULT_READING, Reading
 from termloom_data.formats.row import Row
-from termloom_data.repair import REPAIRS, SUSPECT, repair
 from termloom_data.settings import Settings
-from termloom_data.text import UNTIDY_PATTERN, pair_id, tidy
+from termloom_data.text.normalisation import UNTIDY_PATTERN, pair_id, tidy
+from termloom_data.text.repairs import REPAIRS, SUSPECT, repair
 
 VERSION = 3
 
@@ -30,7 +30,7 @@ class Source(Settings):
     """`dev` or `test` makes the whole source that set, unfiltered, in the place of a sample."""
     max_length: int | None = Field(None, gt=0)
     """A cap for this source alone, in the units of `filter.max_length`."""
-    read: Reading = PLAIN
+    read: Reading = DEFAULT_READING
     """What the files leave open, if anything: `encoding`, `separator`, `columns` (such as [2, 3]) or `sheet`."""
 
 

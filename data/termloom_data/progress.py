@@ -26,7 +26,7 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def tell(label: str, share: float) -> None:
+def report_progress(label: str, share: float) -> None:
     if watcher := _watcher.get():
         watcher(label, share)
 
@@ -47,7 +47,7 @@ def progress(label: str, total: int, unit: str = "pairs", before: float = 0.0) -
         nonlocal done, spoke
         done += count
         bar.advance(task, count)
-        tell(label, before + (1 - before) * min(done / max(total, 1), 1))
+        report_progress(label, before + (1 - before) * min(done / max(total, 1), 1))
         now = time.monotonic()
         if not drawn and now - spoke >= SECONDS_BETWEEN_LINES and 0 < done < total:
             spoke = now
@@ -55,8 +55,8 @@ def progress(label: str, total: int, unit: str = "pairs", before: float = 0.0) -
             log.info("%s: %s of %s %s, about %.0f s left", label, f"{done:,}", f"{total:,}", unit, left)
 
     if total:
-        tell(label, before)
+        report_progress(label, before)
     with bar if drawn else nullcontext():
         yield advance
     if total:
-        tell(label, 1.0)
+        report_progress(label, 1.0)

@@ -40,7 +40,7 @@ def spilling_in(folder: Path, room: int = 1) -> Iterator[None]:
         _room.reset(tokens[1])
 
 
-class Shelf:
+class SpillBuffer:
     """Frames to be read again, in the order in which they came. Its files go when it does."""
 
     def __init__(self, frames: Parts = ()) -> None:
@@ -97,14 +97,14 @@ def _groups(frames: Parts, low: int, high: int, ways: int, whole: bool) -> Itera
     if small or low == high:
         yield from [pl.concat(pieces)] if whole else pieces
         return
-    shelves: dict[int, Shelf] = {}
+    shelves: dict[int, SpillBuffer] = {}
     ranges: dict[int, tuple[int, int]] = {}
     way = (pl.col(_PLACE) - pl.lit(low, pl.UInt64)) // pl.lit((high - low) // ways + 1, pl.UInt64)
     for piece in pieces:
         for (number,), rows in piece.with_columns(spill_way=way).partition_by("spill_way", as_dict=True).items():
             ends = rows.select(low=pl.col(_PLACE).min(), high=pl.col(_PLACE).max()).row(0) + ranges.get(number, ())
             ranges[number] = min(ends), max(ends)
-            shelves.setdefault(number, Shelf()).add(rows.drop("spill_way"))
+            shelves.setdefault(number, SpillBuffer()).add(rows.drop("spill_way"))
             shelves[number].store()
     for number in sorted(shelves):
         shelf = shelves.pop(number)

@@ -25,7 +25,7 @@ class PairStage(Protocol):
         """The new columns, with a row for each pair in order."""
 
 
-def live(pairs: pl.DataFrame) -> pl.DataFrame:
+def kept_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
     """The pairs that nothing has dropped."""
     return pairs.filter(pl.col("reason").is_null())
 
@@ -40,9 +40,9 @@ def attach(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
 
 def extend_parts(parts: Parts, stage: PairStage, at_once: int = 1000) -> Iterator[pl.DataFrame]:
     """Each part with the stage's columns added, uncached, with progress."""
-    with progress(stage.name, sum(len(live(part)) for part in parts)) as advance:
+    with progress(stage.name, sum(len(kept_pairs(part)) for part in parts)) as advance:
         for part in parts:
-            todo, results = live(part), []
+            todo, results = kept_pairs(part), []
             for chunk in todo.select(stage.needs).iter_slices(at_once):
                 results.append(stage(chunk))
                 advance(len(chunk))
@@ -57,3 +57,12 @@ def extend(pairs: pl.DataFrame, stage: PairStage, at_once: int = 1000) -> pl.Dat
 def stage_key(stage: PairStage) -> dict[str, object]:
     """All that a stored result depends on, besides the pair."""
     return {"stage": stage.name, "version": stage.version, **stage.identity()}
+
+
+def unpacked(pairs: pl.DataFrame, column: str) -> pl.DataFrame:
+    """A row for each item of a column of lists, in order."""
+    items = pairs.select(column).with_row_index("pair").filter(pl.col(column).list.len() > 0).explode(column)
+    return items.unnest(column) if items[column].dtype == pl.Struct else items
+
+
+SPLITS = ("train", "dev", "test")

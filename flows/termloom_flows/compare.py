@@ -7,16 +7,16 @@ from typing import Any
 
 from prefect import flow
 
+from termloom_data.datasets.set_files import set_size
 from termloom_data.files import checksum, read_json, write_json
-from termloom_data.formats.sets import set_size
-from termloom_flows import artifacts
-from termloom_flows.assembly import Part
-from termloom_flows.builds import COMPARISON, Builds
-from termloom_flows.plan import check_comparison
-from termloom_flows.project_file import load_project
+from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.store import COMPARISON, Builds
+from termloom_flows.config.plan import check_comparison
+from termloom_flows.config.project_file import load_project
 from termloom_flows.rebuild import rebuild
-from termloom_flows.runs import run_name, running
-from termloom_flows.trainer import Trainer
+from termloom_flows.runtime import artifacts
+from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.trainer import Trainer
 from termloom_models.comparison.results import COMPARISON_FORMAT
 from termloom_models.comparison.settings import HELD_OUT
 from termloom_models.comparison.systems import System
@@ -139,6 +139,6 @@ def compare(project: Path, publish: bool = True) -> Comparison:
                 "trained_on": checksum(sets / "train.mode2.parquet"),
             }
             builds.publish(
-                {"data": data, "comparison": Part(files | {COMPARISON: builds.cache.work(COMPARISON)}, facts)}
+                {"data": data, "comparison": BuildPart(files | {COMPARISON: builds.cache.work(COMPARISON)}, facts)}
             )
     return Comparison(builds.folder, data.stages | stages.states, results)

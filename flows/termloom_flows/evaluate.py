@@ -5,15 +5,15 @@ from typing import Any
 
 from prefect import flow
 
+from termloom_data.datasets.set_files import set_size
 from termloom_data.files import read_json
-from termloom_data.formats.sets import set_size
-from termloom_flows import artifacts
-from termloom_flows.assembly import Part
-from termloom_flows.builds import Builds
-from termloom_flows.downstream import reporting
-from termloom_flows.project import Project
-from termloom_flows.project_file import load_project
-from termloom_flows.runs import run_name, running
+from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.project_file import load_project
+from termloom_flows.config.schema import Project
+from termloom_flows.runtime import artifacts
+from termloom_flows.runtime.downstream import reporting
+from termloom_flows.runtime.runs import run_name, running
 from termloom_tasks.models import evaluate_model, score_on_development
 from termloom_tasks.outcome import Stages
 
@@ -32,7 +32,7 @@ def evaluate(
     models: dict[str, Path] | None = None,
     publish: bool = True,
     contest: dict[str, Path] | None = None,
-) -> Part:
+) -> BuildPart:
     """Score model folders, given by method. By default the models and the sets are the current build's.
 
     The models in `contest` are scored on the development set too.
@@ -60,7 +60,7 @@ def evaluate(
             facts["contest"] = {
                 name: _development_score(name, own, sets, whole, builds, stages) for name, own in contest.items()
             }
-        part = Part(folders, facts, stages.states)
+        part = BuildPart(folders, facts, stages.states)
         builds.cache.remember("evaluate", stages.folders)
         report(part)
         if publish:

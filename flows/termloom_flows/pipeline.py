@@ -7,12 +7,11 @@ from typing import Any, Literal
 from prefect import flow
 
 from termloom_data.files import read_json
-from termloom_flows.builds import Builds
-from termloom_flows.plan import check_training
-from termloom_flows.project_file import load_project
-from termloom_flows.rebuild import rebuild
-from termloom_flows.renewal import renew
-from termloom_flows.runs import run_name, running
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.plan import check_training
+from termloom_flows.config.project_file import load_project
+from termloom_flows.rebuild import rebuild, train_and_publish
+from termloom_flows.runtime.runs import run_name, running
 
 
 @dataclass(frozen=True)
@@ -44,4 +43,6 @@ def pipeline(project: Path, until: Literal["glossary"] | None = None, keep_bette
         if until:
             builds.publish({"data": data})
             return RunResult(builds.folder, data.stages, None)
-        return RunResult(builds.folder, renew(project, settings, data, keep_better), current_scores(builds))
+        return RunResult(
+            builds.folder, train_and_publish(project, settings, data, keep_better), current_scores(builds)
+        )

@@ -8,29 +8,32 @@ from typing import Any
 
 from prefect import Task, flow
 
+from termloom_data.datasets.phrase_pairs import PhraseFinder
 from termloom_data.errors import InputError
-from termloom_data.files import checksum, read_json
-from termloom_data.formats.findings import read_findings
-from termloom_data.formats.public import is_public
+from termloom_data.files import checksum, checksums, read_json
+from termloom_data.formats.corpora.public import is_public
+from termloom_data.formats.tables.findings import read_findings
+from termloom_data.glossary.changes import summarise_changes
 from termloom_data.ingest import short_names
-from termloom_data.languages import Languages
+from termloom_data.mining.sightings import SightingFinder
 from termloom_data.stage import PairStage
-from termloom_data.terms.audit import told
-from termloom_data.terms.phrase_pairs import PhraseFinder
-from termloom_data.terms.sightings import SightingFinder
-from termloom_flows import artifacts
-from termloom_flows.assembly import Part
-from termloom_flows.builds import Builds
-from termloom_flows.plan import Plan, check_training, protect_project
-from termloom_flows.project import Project
-from termloom_flows.project_file import load_project, require_project
-from termloom_flows.renewal import is_due, renew
-from termloom_flows.runs import run_name, running
-from termloom_flows.shards import Shards
+from termloom_data.text.languages import Languages
+from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.plan import Plan, check_training, protect_project
+from termloom_flows.config.project_file import load_project, require_project
+from termloom_flows.config.schema import Project
+from termloom_flows.evaluate import evaluate
+from termloom_flows.runtime import artifacts
+from termloom_flows.runtime.downstream import downstream
+from termloom_flows.runtime.retraining import is_due
+from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.shards import Shards
+from termloom_flows.train import train
 from termloom_tasks import corpus
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import CACHED, Stages, stage_task
-from termloom_tasks.table import Table
+from termloom_tasks.table import PairTable
 
 log = logging.getLogger("termloom")
 _SECTIONS = {"languages", "filter", "domain", "similarity", "annotate", "align", "terms", "split"}
@@ -44,7 +47,7 @@ def _planned(project: Path) -> tuple[Project, Plan]:
     return settings, Plan.of(settings)
 
 
-def _ingested(project: Project, cache: Cache, stages: Stages) -> Table:
+def _ingested(project: Project, cache: Cache, stages: Stages) -> PairTable:
     languages = project.languages
     for path in (path for source in project.sources for path in source.files if is_public(path)):
         stages.run(f"fetch {path.stem}", corpus.fetch_corpus, path, languages)
@@ -52,13 +55,13 @@ def _ingested(project: Project, cache: Cache, stages: Stages) -> Table:
         stages.run(f"ingest {s.name}", corpus.ingest_source, cache, s, languages, project.filter.repair)
         for s in project.sources
     ]
-    return Table(cache, stages.run("rules", corpus.apply_rules, cache, sources, languages, project.filter))
+    return PairTable(cache, stages.run("rules", corpus.apply_rules, cache, sources, languages, project.filter))
 
 
-def _terms(project: Project, plan: Plan, table: Table, stages: Stages) -> tuple[Table, Plan]:
+def _terms(project: Project, plan: Plan, table: PairTable, stages: Stages) -> tuple[PairTable, Plan]:
     """The table of every pair, with the terms of those that the filters keep; and the plan that made it."""
 
-    def sifted(label: str, task: Task[..., Any], stage: PairStage | None, *settings: object) -> Table:
+    def sifted(label: str, task: Task[..., Any], stage: PairStage | None, *settings: object) -> PairTable:
         own = replace(table, stages=(stage,) if stage else ())
         return replace(table, folder=stages.run(label, task, own, *settings))
 
@@ -102,7 +105,7 @@ def _changes(builds: Builds, glossary: Path, languages: Languages, stages: Stage
         "glossary changes", corpus.compare_glossaries, builds.cache, previous / "glossary.tsv", glossary, languages
     )
     rows = read_findings(folder / corpus.CHANGES)
-    log.info("glossary.tsv: %s", told(row["change"] for row in rows))
+    log.info("glossary.tsv: %s", summarise_changes(row["change"] for row in rows))
     artifacts.show_changes(rows)
     return folder
 
@@ -117,7 +120,7 @@ def _inputs(project: Project) -> dict[str, object]:
     return {"sources": sources, "lists": lists, "excluded": list(map(checksum, project.filter.exclude))}
 
 
-def _data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -> Part:
+def _data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -> BuildPart:
     table, plan = _terms(settings, plan, _ingested(settings, builds.cache, stages), stages)
     names, languages = [source.name for source in settings.sources], settings.languages
     band = settings.similarity if plan.similarity else None
@@ -144,11 +147,11 @@ def _data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -> Part
     artifacts.show_glossary(files["glossary.tsv"], languages)
     artifacts.show_inconsistent(read_findings(files[corpus.INCONSISTENT]))
     builds.cache.remember("rebuild", stages.folders)
-    return Part(files, facts, stages.states)
+    return BuildPart(files, facts, stages.states)
 
 
 @flow(name="termloom-rebuild", flow_run_name=run_name("rebuild"), persist_result=False)
-def rebuild(project: Path, publish: bool = True, retrain: bool = False) -> Part:
+def rebuild(project: Path, publish: bool = True, retrain: bool = False) -> BuildPart:
     """Filter and align the corpus of a project file, and build its glossary and sets.
 
     With `retrain`, a model is then trained again if enough pairs have changed. It must score no worse to be kept.
@@ -164,5 +167,32 @@ def rebuild(project: Path, publish: bool = True, retrain: bool = False) -> Part:
             builds.publish({"data": part})
         if retrain and is_due(builds, part.files["sets"], settings):
             check_training(settings)
-            part.stages = renew(project, settings, part, keep_better=True)
+            part.stages = train_and_publish(project, settings, part, keep_better=True)
     return part
+
+
+def _rival(builds: Builds, candidate: Path) -> Path | None:
+    current = builds.current / "model"
+    return current.resolve() if current.exists() and checksums(current) != checksums(candidate) else None
+
+
+def train_and_publish(project: Path, settings: Project, data: BuildPart, keep_better: bool) -> dict[str, str]:
+    """Train, evaluate and publish. Returns the state that each stage ended in."""
+    builds, sets = Builds(project), data.files["sets"]
+    training = downstream(train, project, settings, sets=sets)
+    models = {method: folder / "model" for method, folder in training.files.items()}
+    new = models[training.facts["chosen"]]
+    rival = _rival(builds, new) if keep_better else None
+    contest = {"contest": {"current": rival, "new": new}} if rival else {}
+    evaluation = downstream(evaluate, project, settings, sets=sets, models=models, **contest)
+    scores, accepted = evaluation.facts.pop("contest", None), True
+    if scores:
+        accepted = scores["current"] is None or scores["new"] >= scores["current"]
+        current = "can't be scored" if scores["current"] is None else f"scores {scores['current']:.2f}"
+        told = f"The new model scores {scores['new']:.2f} chrF on the development set. The current one {current}"
+        told += ", and is replaced." if accepted else ", and stays."
+        log.log(logging.INFO if accepted else logging.WARNING, "%s", told)
+        artifacts.show_decision("new-model", told, "Whether the new model replaces the current one")
+    builds.publish({"data": data} | ({"training": training, "evaluation": evaluation} if accepted else {}))
+    builds.note_training(sets)
+    return data.stages | training.stages | evaluation.stages

@@ -5,13 +5,13 @@ from pathlib import Path
 from prefect import flow
 
 from termloom_data.files import checksum, read_json
-from termloom_flows import artifacts
-from termloom_flows.assembly import Part
-from termloom_flows.builds import Builds
-from termloom_flows.downstream import reporting
-from termloom_flows.project_file import load_project
-from termloom_flows.runs import run_name, running
-from termloom_flows.trainer import Trainer
+from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.project_file import load_project
+from termloom_flows.runtime import artifacts
+from termloom_flows.runtime.downstream import reporting
+from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.trainer import Trainer
 from termloom_models.methods import METHODS
 from termloom_tasks.models import add_chooser
 from termloom_tasks.outcome import Stages
@@ -30,7 +30,7 @@ def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, objec
 
 
 @flow(name="termloom-train", flow_run_name=run_name("train"), persist_result=False)
-def train(project: Path, sets: Path | None = None, publish: bool = True) -> Part:
+def train(project: Path, sets: Path | None = None, publish: bool = True) -> BuildPart:
     """Train the methods that a project file lists, by default on the sets of its current build."""
     settings, builds, stages = load_project(project), Builds(project), Stages()
     with running(builds, locked=publish), reporting(builds) as report:
@@ -42,7 +42,7 @@ def train(project: Path, sets: Path | None = None, publish: bool = True) -> Part
         best = {method: max(point["chrf"] for point in curves[method]["validations"]) for method in folders}
         facts = {
             "settings": settings.model_dump(mode="json", include={"subwords", "train"}),
-            "pretrained": trainer.foundation and trainer.foundation.identity(),
+            "pretrained": trainer.base_model and trainer.base_model.identity(),
             "senses": senses,
             "trained_on": checksum(sets / "train.mode2.parquet"),
             "development_chrf": best,
@@ -50,7 +50,7 @@ def train(project: Path, sets: Path | None = None, publish: bool = True) -> Part
             "chosen": max(best, key=lambda method: (METHODS[method].uses_terms, best[method])),
         }
         artifacts.show_curves(curves)
-        part = Part(folders, facts, stages.states)
+        part = BuildPart(folders, facts, stages.states)
         builds.cache.remember("train", stages.folders)
         report(part)
         if publish:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from termloom_data.datasets.set_files import MODES, read_set
 from termloom_data.files import json_line, write_json, write_lines
-from termloom_data.formats.sets import MODES, read_set
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf, term_success
 from termloom_models.metrics.comet import comet_scores

@@ -11,31 +11,31 @@ from typing import Self
 from pydantic import Field
 from safetensors import SafetensorError
 
+from termloom_data.datasets.constraints import MOST_CONSTRAINTS
 from termloom_data.encoders.hardware import best_device
 from termloom_data.encoders.hub import loading
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import read_json, write_json
-from termloom_data.languages import Languages
+from termloom_data.glossary.term import Term
+from termloom_data.morphology.frequencies import everyday
 from termloom_data.settings import Settings
-from termloom_data.terms.constraints import MOST_CONSTRAINTS
-from termloom_data.terms.frequencies import everyday
-from termloom_data.terms.term import Term
-from termloom_models.conversion import is_convertible
-from termloom_models.decoding import Decoding
-from termloom_models.engine import Engine
-from termloom_models.foundation import Foundation
-from termloom_models.letters import LATIN, mend_letters
+from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
+from termloom_models.decoding.conversion import is_convertible
+from termloom_models.decoding.ctranslate import Engine
+from termloom_models.decoding.decoder import Decoding
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method, Prompt
 from termloom_models.networks.building import build_network
 from termloom_models.networks.network import Network
 from termloom_models.networks.pretrained import Pretrained
-from termloom_models.pretrained_vocabulary import PretrainedVocabulary
+from termloom_models.networks.shape import Shape
 from termloom_models.senses.chooser import Chooser
-from termloom_models.settings import Shape
-from termloom_models.shield import Shield
-from termloom_models.subwords import Subwords
-from termloom_models.vocabulary import MOST_SLOTS, Vocabulary
+from termloom_models.vocab.letters import LATIN, mend_letters
+from termloom_models.vocab.masking import MaskedText
+from termloom_models.vocab.pretrained import PretrainedVocabulary
+from termloom_models.vocab.subwords import Subwords
+from termloom_models.vocab.vocabulary import MOST_SLOTS, Vocabulary
 
 MODEL_FORMAT = 2
 _COMMON_WORDS = 10_000
@@ -72,7 +72,7 @@ class Model:
         return replace(METHODS[self.card.method], slots=self.card.slots)
 
     @property
-    def needs_stand_ins(self) -> bool:
+    def needs_masking(self) -> bool:
         """Our own subwords spell any text, and our networks learn a corpus's placeholders as they are."""
         return isinstance(self.network, Pretrained)
 
@@ -127,7 +127,7 @@ class Model:
             raise InputError(f"{folder}: the model is damaged ({cause}). Copy or train it again.") from None
 
     @classmethod
-    def untuned(cls, base: Foundation, languages: Languages) -> Self:
+    def untuned(cls, base: BaseModelSpec, languages: Languages) -> Self:
         """A pretrained model as it comes, which has never seen a term."""
         with loading(base.folder):
             vocabulary = PretrainedVocabulary(base.folder.path, base.prompt, "", tuned=False)
@@ -167,7 +167,9 @@ class Model:
         With `vdba` the search sees to it that every term is in the output. `gated_decoding` is VecConstNMT's.
         """
         shields = {
-            at: Shield.of(sentence, self.cannot_copy, own) if self.needs_stand_ins else Shield(sentence, own, ())
+            at: MaskedText.of(sentence, self.cannot_copy, own)
+            if self.needs_masking
+            else MaskedText(sentence, own, ())
             for at, (sentence, own) in enumerate(zip(sentences, self.choose(sentences, terms), strict=True))
             if sentence
         }

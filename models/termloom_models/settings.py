@@ -6,45 +6,18 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from termloom_data.datasets.constraints import MOST_CONSTRAINTS
 from termloom_data.settings import Settings
-from termloom_data.terms.constraints import MOST_CONSTRAINTS
+from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method
-from termloom_models.vocabulary import MOST_SLOTS
+from termloom_models.networks.shape import SHAPES, Shape
+from termloom_models.vocab.vocabulary import MOST_SLOTS
 
 TermSource = Literal["modes", "constraints", "termbase"]
 
 
-class SubwordSettings(Settings):
-    """The joint BPE vocabulary of a network trained from nothing."""
-
-    size: int = Field(32000, ge=400)
-    """An upper bound. A small corpus gets fewer."""
-    segment_chinese: bool = False
-    """Split Chinese into words first, as VARCO-MT does, so that no subword crosses a word."""
-
-
-class Shape(Settings):
-    """The size of a Transformer."""
-
-    width: int = Field(gt=0)
-    heads: int = Field(gt=0)
-    feed_forward: int = Field(gt=0)
-    encoder_layers: int = Field(gt=0)
-    decoder_layers: int = Field(gt=0)
-
-    @model_validator(mode="after")
-    def _divisible(self) -> Self:
-        if self.width % (2 * self.heads):
-            raise ValueError(f"width ({self.width}) must be a multiple of twice the heads ({self.heads})")
-        return self
-
-
-SHAPES = {
-    "cpu": Shape(width=192, heads=4, feed_forward=768, encoder_layers=3, decoder_layers=2),
-    "base": Shape(width=512, heads=8, feed_forward=2048, encoder_layers=6, decoder_layers=6),
-    "big": Shape(width=1024, heads=16, feed_forward=4096, encoder_layers=12, decoder_layers=6),
-}
 _RECIPES: dict[str, dict[str, Any]] = {
     "cpu": {
         "epochs": 6,
@@ -184,6 +157,11 @@ class TrainSettings(Settings):
             raise ValueError(
                 f"{name} adds to the network, so a pretrained model can't use it. Use inline, forcegen or template"
             )
+
+    def base_model(self, languages: Languages) -> BaseModelSpec | None:
+        """Find the pretrained model to fine-tune. Returns None for training from scratch."""
+        name = self.pretrained
+        return BaseModelSpec.find(name, "train.pretrained", languages, self.prompt) if name else None
 
     def terms_for(self, method: Method) -> TermSource:
         """Only the simulated constraints have several senses to a term."""

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from termloom.projects import compare_methods, init_project, rebuild_project, run_project
     from termloom.scoring import score_files
     from termloom.translator import Translator
-    from termloom_data.checks import Audit, Finding
     from termloom_data.errors import InputError, TermloomError
-    from termloom_data.formats.sense import Sense
-    from termloom_data.terms.term import Term
+    from termloom_data.glossary.entries import Sense
+    from termloom_data.glossary.term import Term
+    from termloom_data.matching.audit import Audit, Finding
     from termloom_models.translation.result import TermUse, Translation, Unmet
 
 _HOMES = {
@@ -34,10 +34,10 @@ _HOMES = {
     "termloom.projects": ("compare_methods", "init_project", "rebuild_project", "run_project"),
     "termloom.scoring": ("score_files",),
     "termloom.translator": ("Translator",),
-    "termloom_data.checks": ("Audit", "Finding"),
+    "termloom_data.matching.audit": ("Audit", "Finding"),
     "termloom_data.errors": ("InputError", "TermloomError"),
-    "termloom_data.formats.sense": ("Sense",),
-    "termloom_data.terms.term": ("Term",),
+    "termloom_data.glossary.entries": ("Sense",),
+    "termloom_data.glossary.term": ("Term",),
     "termloom_models.translation.result": ("TermUse", "Translation", "Unmet"),
 }
 __all__ = [

@@ -8,14 +8,14 @@ from termloom_data.alignment.aligner import Aligner
 from termloom_data.alignment.tuning import tune
 from termloom_data.annotation.annotator import AnnotateSettings, find_tokenizer
 from termloom_data.files import protect_inputs
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.gather import find_corpus
+from termloom_data.formats.corpora.discovery import find_corpus
+from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.rejects import Rejects
 from termloom_data.formats.row import Row
-from termloom_data.languages import Languages
 from termloom_data.presets import choose_preset
 from termloom_data.progress import progress
-from termloom_data.text import tidy
+from termloom_data.text.languages import Languages
+from termloom_data.text.normalisation import tidy
 
 _PAIRS_AT_ONCE = 1000
 Splitter = Callable[[str], list[str]]

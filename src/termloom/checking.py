@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from termloom.arguments import Corpus, File, ReadOptions, paths, reading
-from termloom_data.checks import Audit, Kind, audit
 from termloom_data.errors import InputError
 from termloom_data.files import by_suffix, protect_inputs, write_lines
-from termloom_data.formats.corpus import line_aligned, read_corpus
-from termloom_data.formats.gather import find_corpus
-from termloom_data.formats.glossary import read_glossary
-from termloom_data.languages import Languages
-from termloom_data.terms.index import GlossaryIndex
-from termloom_data.text import one_line
+from termloom_data.formats.corpora.discovery import find_corpus
+from termloom_data.formats.corpora.reader import line_aligned, read_corpus
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.matching.audit import Audit, Kind, audit
+from termloom_data.matching.index import GlossaryIndex
+from termloom_data.text.languages import Languages
+from termloom_data.text.normalisation import one_line
 
 CHECK_FORMAT = 1
 

@@ -10,16 +10,16 @@ from typing import Unpack
 from termloom.arguments import Corpus, File, ReadOptions, paths, reading
 from termloom_data.errors import InputError
 from termloom_data.files import protect_inputs
-from termloom_data.formats.compression import ending, writing_text
-from termloom_data.formats.corpus import line_aligned, read_corpus
-from termloom_data.formats.gather import find_corpus, find_glossaries
-from termloom_data.formats.glossary import salvage_glossary
+from termloom_data.formats.corpora.discovery import find_corpus, find_glossaries
+from termloom_data.formats.corpora.reader import line_aligned, read_corpus
+from termloom_data.formats.io.compression import ending, writing_text
 from termloom_data.formats.rejects import Rejects
 from termloom_data.formats.row import Row, place
-from termloom_data.formats.sense import Sense
-from termloom_data.formats.services import find_service, why_left_out, write_for_service
-from termloom_data.formats.writers import corpus_writer, glossary_writer
-from termloom_data.languages import Languages, parse_language
+from termloom_data.formats.termbases.reader import salvage_glossary
+from termloom_data.formats.termbases.services import find_service, why_left_out, write_for_service
+from termloom_data.formats.termbases.writer import corpus_writer, glossary_writer
+from termloom_data.glossary.entries import Sense
+from termloom_data.text.languages import Languages, parse_language
 
 log = logging.getLogger("termloom")
 Pair = tuple[str, str]

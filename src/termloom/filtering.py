@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading, section, shards
-from termloom_data.files import protect_inputs, together, write_json, write_lines
+from termloom_data.files import atomic_files, protect_inputs, write_json, write_lines
 from termloom_data.filters.distributions import distributions
 from termloom_data.filters.excluded import exclude as drop_excluded
 from termloom_data.filters.excluded import read_excluded
@@ -17,14 +17,14 @@ from termloom_data.filters.language import LanguageScorer, accept_language, chec
 from termloom_data.filters.quality import corpus_quality
 from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.gather import find_corpus, find_files
-from termloom_data.formats.writers import corpus_writer
-from termloom_data.languages import Languages
+from termloom_data.formats.corpora.discovery import find_corpus, find_files
+from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.termbases.writer import corpus_writer
 from termloom_data.presets import choose_preset
-from termloom_data.spill import PART_ROWS, Shelf, by_row, spilling_in
-from termloom_data.stage import extend_parts, live
-from termloom_data.text import BREAK_PATTERN
+from termloom_data.spill import PART_ROWS, SpillBuffer, by_row, spilling_in
+from termloom_data.stage import extend_parts, kept_pairs
+from termloom_data.text.languages import Languages
+from termloom_data.text.normalisation import BREAK_PATTERN
 from termloom_flows.report import write_filter_report
 
 log = logging.getLogger("termloom")
@@ -79,31 +79,33 @@ def filter_corpus(
             log.info("The cosine alone decides, from %g. --min-quality 0.5 weighs other signs with it.", band.min)
 
     with spilling_in(folder, _ROOM):
-        parts = Shelf(drop_excluded(own, excluded) for own in rule_parts(shards(rows, files, repair, True), rules))
+        parts = SpillBuffer(
+            drop_excluded(own, excluded) for own in rule_parts(shards(rows, files, repair, True), rules)
+        )
         count = sum(map(len, parts))
         if language:
-            parts = Shelf(
+            parts = SpillBuffer(
                 accept_language(own, rules) for own in extend_parts(parts, LanguageScorer(languages), PART_ROWS)
             )
         if band:
-            scored = Shelf(extend_parts(parts, scorer))
+            scored = SpillBuffer(extend_parts(parts, scorer))
             quality = corpus_quality(scored, count)
-            parts = Shelf(accept_similarity(own, band, quality) for own in scored)
+            parts = SpillBuffer(accept_similarity(own, band, quality) for own in scored)
         # The filters judge tidy text, but the user gets back what they wrote.
         written = {side: pl.coalesce(f"{side}_written", side) for side in kept}
-        parts = Shelf(
+        parts = SpillBuffer(
             by_row((own.with_columns(**written).drop("source_written", "target_written") for own in parts), count)
         )
 
     if any((folder / name).is_file() and (folder / name).stat().st_size for name in kept.values()):
         require_survivors(parts)
     summary = summarise(parts, [files[0].stem])
-    with together(folder) as draft:
+    with atomic_files(folder) as draft:
         for side, name in kept.items():
-            texts = (live(own)[side].str.replace_all(BREAK_PATTERN, " ").to_list() for own in parts)
+            texts = (kept_pairs(own)[side].str.replace_all(BREAK_PATTERN, " ").to_list() for own in parts)
             write_lines(draft / name, chain.from_iterable(texts))
         if tmx:
-            pairs = (live(own).select("source", "target").iter_rows() for own in parts)
+            pairs = (kept_pairs(own).select("source", "target").iter_rows() for own in parts)
             corpus_writer(draft / "kept.tmx", (src, tgt))(chain.from_iterable(pairs))
         write_rejected(draft / "rejected.jsonl", parts)
         write_scores(draft / "scores.tsv", parts)

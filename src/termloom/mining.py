@@ -16,26 +16,25 @@ from termloom_data.errors import InputError
 from termloom_data.files import protect_inputs
 from termloom_data.filters.funnel import require_survivors, summarise
 from termloom_data.filters.rules import FilterSettings, apply_rules
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.findings import write_findings
-from termloom_data.formats.gather import find_corpus
-from termloom_data.formats.glossary import read_glossary
-from termloom_data.formats.lists import read_words
+from termloom_data.formats.corpora.discovery import find_corpus
+from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.reading import Reading
-from termloom_data.formats.sense import Sense
-from termloom_data.formats.writers import glossary_writer
-from termloom_data.glossary import build_glossary
-from termloom_data.languages import Languages
+from termloom_data.formats.tables.findings import write_findings
+from termloom_data.formats.termbases.lists import read_words
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.formats.termbases.writer import glossary_writer
+from termloom_data.glossary.changes import Inconsistency, changes, inconsistencies, summarise_changes
+from termloom_data.glossary.entries import Sense
+from termloom_data.mining.candidates import CandidateFinder
+from termloom_data.mining.glossary import build_glossary
+from termloom_data.mining.lexicon import load_lexicon, load_verdicts
+from termloom_data.mining.lookup import ListedTerms, look_up, pairs_with_terms
+from termloom_data.mining.settings import TermSettings
+from termloom_data.mining.sightings import SightingFinder
 from termloom_data.presets import choose_preset
-from termloom_data.spill import Shelf, in_parts
-from termloom_data.stage import extend_parts, live
-from termloom_data.terms.audit import Inconsistency, changes, inconsistencies, told
-from termloom_data.terms.candidates import CandidateFinder
-from termloom_data.terms.lexicon import load_lexicon
-from termloom_data.terms.lookup import Listed, look_up, pairs_with_terms
-from termloom_data.terms.settings import TermSettings
-from termloom_data.terms.sightings import SightingFinder
-from termloom_data.terms.verdicts import Verdicts
+from termloom_data.spill import SpillBuffer, in_parts
+from termloom_data.stage import extend_parts, kept_pairs
+from termloom_data.text.languages import Languages
 
 log = logging.getLogger("termloom")
 
@@ -46,12 +45,14 @@ def _usable(files: list[Path], languages: Languages, read: Reading) -> pl.DataFr
     require_survivors(pairs)
     if rejected := summarise(pairs, [])["rejected"]:
         log.info("Pairs left out: %s", ", ".join(f"{count:,} {reason}" for reason, count in rejected.items()))
-    return live(pairs)
+    return kept_pairs(pairs)
 
 
 def _tell_changes(out: Path, senses: list[Sense], languages: Languages) -> None:
     try:
-        log.info("%s: %s", out, told(row.change for row in changes(read_glossary(out, languages), senses)))
+        log.info(
+            "%s: %s", out, summarise_changes(row.change for row in changes(read_glossary(out, languages), senses))
+        )
     except InputError:
         log.info("%s held no glossary to compare the new one with.", out)
 
@@ -87,7 +88,7 @@ def mine_glossary(
     chosen = given(glossary=glossary, titles=titles, idioms=idioms, min_count=min_count, review=review)
     terms = section(TermSettings, "terms", None, chosen | {"read": reading(src, tgt, {})})
     wanted = None if only is None else read_words(Path(only), languages.source)
-    verdicts = Verdicts.of(terms, languages)
+    verdicts = load_verdicts(terms, languages)
     inputs, outputs = (
         [*files, *terms.lists.values(), *paths(only or [])],
         paths([f for f in (out, inconsistent, tuned) if f]),
@@ -104,14 +105,16 @@ def mine_glossary(
     if wanted is None:
         load_lexicon(finder.lexicon, languages)  # A bad list fails now, not after the alignment.
     else:
-        listed = Listed(wanted, pairs["source"], languages.source)
+        listed = ListedTerms(wanted, pairs["source"], languages.source)
         pairs = pairs_with_terms(pairs, listed)
-    parts = Shelf(extend_parts(Shelf(in_parts([pairs.sort("id") if wanted is None else pairs])), annotator))
+    parts = SpillBuffer(
+        extend_parts(SpillBuffer(in_parts([pairs.sort("id") if wanted is None else pairs])), annotator)
+    )
     if (quality == "accurate" or tuned) and len(pairs):
         aligner = tune(aligner, lambda: chain.from_iterable(map(word_pairs, parts)), settings.tuned)
-    parts = Shelf(extend_parts(parts, aligner))
+    parts = SpillBuffer(extend_parts(parts, aligner))
     if wanted is None:
-        parts = Shelf(
+        parts = SpillBuffer(
             own.select("source", "target", "sightings") for own in extend_parts(parts, SightingFinder(finder))
         )
         senses = verdicts.apply(build_glossary(parts, languages, terms))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from termloom.arguments import File
 from termloom.projects import project_file
-from termloom_data.formats.compression import require_file
-from termloom_flows import past_builds
-from termloom_flows.builds import Builds
-from termloom_flows.launch import launch_deployments, launch_server
+from termloom_data.formats.io.compression import require_file
+from termloom_flows.builds import history
+from termloom_flows.builds.store import Builds
+from termloom_flows.launch.launcher import launch_deployments, launch_server
 
 
 def serve_project(project: File, *, port: int | None = None, ready: Callable[[str], object] = print) -> None:
@@ -28,19 +28,19 @@ def _builds(project: File) -> Builds:
     return Builds(project_file(project))
 
 
-def list_builds(project: File) -> list[past_builds.Build]:
+def list_builds(project: File) -> list[history.Build]:
     """The latest first."""
-    return past_builds.list_builds(_builds(project))
+    return history.list_builds(_builds(project))
 
 
-def roll_back(project: File, *, to: str | None = None) -> past_builds.Build:
+def roll_back(project: File, *, to: str | None = None) -> history.Build:
     """Go back to the last build with another model, or to the one whose id starts with `to`."""
-    return past_builds.roll_back(_builds(project), to)
+    return history.roll_back(_builds(project), to)
 
 
-def clean_project(project: File, *, keep: int = 1, dry_run: bool = False) -> past_builds.Freed:
+def clean_project(project: File, *, keep: int = 1, dry_run: bool = False) -> history.Freed:
     """Remove all but the current build and `keep` others, and the cached steps that the last runs didn't use.
 
     The first that is kept is the one that `roll_back` would take. No pair has to be encoded again.
     """
-    return past_builds.clean(_builds(project), keep, dry_run)
+    return history.clean(_builds(project), keep, dry_run)

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.public import PREFIX, is_public
-from termloom_data.formats.review import start_review
+from termloom_data.formats.corpora.public import PREFIX, is_public
+from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.termbases.review import start_review
 from termloom_data.ingest import Source
-from termloom_data.languages import Languages, parse_language
 from termloom_data.presets import choose_preset, overlay
-from termloom_flows.builds import Builds
-from termloom_flows.launch import launch, launch_comparison, launch_rebuild
-from termloom_flows.plan import check_inputs, protect_project
-from termloom_flows.project_file import anchor, validate_project
-from termloom_flows.project_template import project_lines
-from termloom_flows.recipes import read_recipe
+from termloom_data.text.languages import Languages, parse_language
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.plan import check_inputs, protect_project
+from termloom_flows.config.project_file import resolve_paths, validate_project
+from termloom_flows.config.recipes import read_recipe
+from termloom_flows.config.template import project_lines
+from termloom_flows.launch.launcher import launch, launch_comparison, launch_rebuild
 from termloom_models.methods import METHODS
 from termloom_models.senses.settings import BASELINE, PAPER
 
@@ -134,7 +134,7 @@ def init_project(
     for source in values["sources"][:1]:
         source["read"] = reading(languages.source, languages.target, options).model_dump()
     values = _apply(_with_recipe(values, recipe), settings)
-    project = anchor(validate_project(values, "--set"), folder.resolve())
+    project = resolve_paths(validate_project(values, "--set"), folder.resolve())
     protect_project(project, Builds(path).outputs)
     check_inputs(project)
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from termloom.arguments import File
 from termloom_data.alignment.aligner import AlignSettings
-from termloom_data.alignment.on_demand import OnDemand
+from termloom_data.alignment.on_demand import LazyAligner
 from termloom_data.errors import InputError
-from termloom_data.formats.lines import require_equal_lines
-from termloom_data.formats.wmt import has_terms, read_side, read_terms
-from termloom_data.languages import Languages
+from termloom_data.formats.corpora.wmt import has_terms, read_side, read_terms
+from termloom_data.formats.io.lines import require_equal_lines
 from termloom_data.presets import align_quality
+from termloom_data.text.languages import Languages
 from termloom_models.metrics.bootstrap import intervals
 from termloom_models.metrics.comet import check_comet, comet_scores
 from termloom_models.metrics.scorecard import Scorecard
@@ -46,12 +46,12 @@ def score_files(
     if not sources:
         raise InputError(f"{hyp}: it is empty, so there is nothing to score. Check the path.")
 
-    def card(file: File, align: OnDemand | None) -> Scorecard:
+    def card(file: File, align: LazyAligner | None) -> Scorecard:
         own = Scorecard.of(sources, targets[file], targets[ref], wanted, languages.target, align)
         if comet:
             own.add("comet", comet_scores(comet, sources, targets[file], targets[ref]))
         return own
 
-    own = card(hyp, OnDemand(AlignSettings(**align_quality("cpu", "fast"))))
+    own = card(hyp, LazyAligner(AlignSettings(**align_quality("cpu", "fast"))))
     paired = {"bootstrap": intervals(own, card(against, None), np.ones(len(sources)))} if against else {}
     return own.summary() | paired

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from termloom.arguments import File
 from termloom_data.errors import InputError
-from termloom_data.formats.glossary import read_glossary
-from termloom_data.formats.lines import require_equal_lines
-from termloom_data.formats.lists import read_line_terms
-from termloom_data.formats.reading import PLAIN
-from termloom_data.languages import Languages
-from termloom_data.terms.index import GlossaryIndex, given
-from termloom_data.terms.term import Term
-from termloom_data.text import one_line, tidy
-from termloom_models.foundation import Foundation
+from termloom_data.formats.io.lines import require_equal_lines
+from termloom_data.formats.reading import DEFAULT_READING
+from termloom_data.formats.termbases.lists import read_line_terms
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.glossary.term import Term
+from termloom_data.matching.index import GlossaryIndex, given_demands
+from termloom_data.text.languages import Languages
+from termloom_data.text.normalisation import one_line, tidy
+from termloom_models.base_model import BaseModelSpec
 from termloom_models.model import CARD, Model
 from termloom_models.translation.attempt import Sentence
 from termloom_models.translation.lines import Lines
@@ -67,7 +67,7 @@ def _open(model: File, src: str | None, tgt: str | None, prompt: str | None) -> 
             "or add --src and --tgt to use a pretrained model as it is."
         )
     languages = Languages.of(src, tgt)
-    return Model.untuned(Foundation.find(str(model), "MODEL", languages, prompt), languages)
+    return Model.untuned(BaseModelSpec.find(str(model), "MODEL", languages, prompt), languages)
 
 
 class Translator:
@@ -101,7 +101,7 @@ class Translator:
             raise InputError("--force-mined and --no-force are both given. Keep one.")
         own = _open(model, src, tgt, prompt)
         self._languages, self._force_mined = own.card.languages, force_mined
-        self._reading = PLAIN.in_locales(src or self._languages.source, tgt or self._languages.target)
+        self._reading = DEFAULT_READING.in_locales(src or self._languages.source, tgt or self._languages.target)
         self.use_glossary(glossary)
         decoding = own.decoding(beam, fast=engine == "auto", gated_decoding=gated_decoding)
         self._lines = Lines(own, decoding, force, vdba, first_sense)
@@ -123,7 +123,7 @@ class Translator:
         if terms is None:
             return Sentence(text, self._glossary.look_up(text))
         listed = [_term(*pair) for pair in terms.items()] if isinstance(terms, Mapping) else terms
-        return Sentence(text, given(text, listed, self._languages.source))
+        return Sentence(text, given_demands(text, listed, self._languages.source))
 
     def find_terms(self, sentence: str) -> list[Term]:
         """The glossary's terms in the sentence, each with its chosen sense. An approved one beats a mined one."""

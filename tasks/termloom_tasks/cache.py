@@ -15,7 +15,7 @@ from pathlib import Path
 import polars as pl
 from pydantic import BaseModel
 
-from termloom_data.files import aside, checksum, checksums, fingerprint, read_json, write_json
+from termloom_data.files import atomic_path, checksum, checksums, fingerprint, read_json, write_json
 from termloom_data.spill import spilling_in
 from termloom_data.stage import PairStage, stage_key
 
@@ -65,7 +65,7 @@ class Cache:
             return folder, True
         if folder.exists():
             log.warning("%s: its cached result is damaged, and is computed again.", name)
-        with aside(folder) as draft, spilling_in(self.scratch):
+        with atomic_path(folder) as draft, spilling_in(self.scratch):
             draft.mkdir()
             build(draft)
             seal(draft)

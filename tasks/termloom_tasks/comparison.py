@@ -5,13 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from termloom_data.alignment.aligner import AlignSettings
-from termloom_data.alignment.on_demand import OnDemand
+from termloom_data.alignment.on_demand import LazyAligner
 from termloom_data.errors import InputError
 from termloom_data.files import read_json, write_json
-from termloom_data.formats.glossary import read_glossary
+from termloom_data.formats.corpora.wmt import read_test_set
 from termloom_data.formats.reading import Reading
-from termloom_data.formats.wmt import read_test_set
-from termloom_data.languages import Languages
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.text.languages import Languages
 from termloom_models.comparison import trials
 from termloom_models.comparison.raw import write_raw
 from termloom_models.comparison.results import constraint_results, mode_results
@@ -99,7 +99,7 @@ def score_outputs(
         from termloom_models.comparison.running import score_trial
 
         parts = trials.Trial.load(trial / TRIAL), read_json(outputs / OUTPUTS)
-        cards = score_trial(System.parse(system), *parts, language, OnDemand(align), comet)
+        cards = score_trial(System.parse(system), *parts, language, LazyAligner(align), comet)
         write_json(folder / CARDS, {name: asdict(card) for name, card in cards.items()})
 
     inputs = [VERSION, EVALUATE_VERSION, system, trial / TRIAL, outputs, language, align, comet]

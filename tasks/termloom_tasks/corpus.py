@@ -9,9 +9,10 @@ from pathlib import Path
 
 import polars as pl
 
-from termloom_data import glossary, ingest, sets, split
+from termloom_data import ingest
 from termloom_data.alignment.aligner import Aligner, word_pairs
 from termloom_data.alignment.tuning import tune
+from termloom_data.datasets import sets, split, tfidf
 from termloom_data.errors import InputError
 from termloom_data.files import write_json
 from termloom_data.filters import domain, rules
@@ -21,19 +22,20 @@ from termloom_data.filters.funnel import require_survivors, summarise, write_rej
 from termloom_data.filters.language import accept_language
 from termloom_data.filters.quality import corpus_quality
 from termloom_data.filters.similarity import FOR_QUALITY, SimilaritySettings, accept_similarity
-from termloom_data.formats import public
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.findings import write_findings
-from termloom_data.formats.glossary import read_glossary
-from termloom_data.formats.writers import write_glossary
-from termloom_data.languages import Languages
+from termloom_data.formats.corpora import public
+from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.tables.findings import write_findings
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.glossary import changes
+from termloom_data.mining import glossary
+from termloom_data.mining.lexicon import load_verdicts
+from termloom_data.mining.settings import TermSettings
 from termloom_data.spill import Parts, by_row
-from termloom_data.terms import audit, statistics
-from termloom_data.terms.settings import TermSettings
-from termloom_data.terms.verdicts import Verdicts
+from termloom_data.text.languages import Languages
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import Outcome, reused, stage_task, step
-from termloom_tasks.table import Table, part_name, write_parts
+from termloom_tasks.table import PairTable, part_name, write_parts
 
 log = logging.getLogger("termloom")
 DISTRIBUTIONS = "distributions.json"
@@ -57,7 +59,7 @@ def _collecting_rarely() -> Iterator[None]:
 def _sift(cache: Cache, name: str, inputs: list[object], sifted: Callable[[], Parts]) -> Outcome:
     def build(folder: Path) -> None:
         write_parts(folder, sifted())
-        require_survivors(Table(cache, folder).parts())
+        require_survivors(PairTable(cache, folder).parts())
 
     return step(cache, name, [rules.VERSION, *inputs], build)
 
@@ -85,7 +87,7 @@ def apply_rules(
     cache: Cache, sources: list[Path], languages: Languages, settings: rules.FilterSettings
 ) -> Outcome:
     def sifted() -> Parts:
-        shards = (shard for source in sources for shard in Table(cache, source).parts())
+        shards = (shard for source in sources for shard in PairTable(cache, source).parts())
         keys = read_excluded(settings.exclude, languages)
         return (exclude(part, keys) for part in rules.rule_parts(shards, settings))
 
@@ -93,7 +95,7 @@ def apply_rules(
 
 
 @stage_task("domain filter")
-def filter_domain(table: Table, languages: Languages, settings: domain.DomainSettings) -> Outcome:
+def filter_domain(table: PairTable, languages: Languages, settings: domain.DomainSettings) -> Outcome:
     def sifted() -> Parts:
         return domain.select_in_domain(table.parts(), settings, languages)
 
@@ -101,7 +103,7 @@ def filter_domain(table: Table, languages: Languages, settings: domain.DomainSet
 
 
 @stage_task("language filter")
-def filter_language(table: Table, settings: rules.FilterSettings) -> Outcome:
+def filter_language(table: PairTable, settings: rules.FilterSettings) -> Outcome:
     def sifted() -> Parts:
         return (accept_language(part, settings) for part in table.parts("language_doubt"))
 
@@ -109,7 +111,7 @@ def filter_language(table: Table, settings: rules.FilterSettings) -> Outcome:
 
 
 @stage_task("similarity filter")
-def filter_similarity(table: Table, settings: SimilaritySettings) -> Outcome:
+def filter_similarity(table: PairTable, settings: SimilaritySettings) -> Outcome:
     def sifted() -> Parts:
         quality = corpus_quality(table.parts("similarity", *FOR_QUALITY, where=_KEPT), table.rows)
         return (accept_similarity(part, settings, quality) for part in table.parts("similarity"))
@@ -119,7 +121,7 @@ def filter_similarity(table: Table, settings: SimilaritySettings) -> Outcome:
 
 
 @stage_task("score distributions")
-def describe_scores(table: Table, settings: rules.FilterSettings, band: SimilaritySettings | None) -> Outcome:
+def describe_scores(table: PairTable, settings: rules.FilterSettings, band: SimilaritySettings | None) -> Outcome:
     def build(folder: Path) -> None:
         write_json(folder / DISTRIBUTIONS, distributions(table.parts(), settings, band))
 
@@ -128,9 +130,9 @@ def describe_scores(table: Table, settings: rules.FilterSettings, band: Similari
 
 
 @stage_task("tune aligner")
-def tune_aligner(table: Table, aligner: Aligner, path: Path) -> Outcome:
+def tune_aligner(table: PairTable, aligner: Aligner, path: Path) -> Outcome:
     """The file is the user's and stays as it is, so that a changed corpus doesn't change every pair's links."""
-    if aligner.lens:
+    if aligner.adapter:
         return reused(path)
     training = table.parts(*aligner.needs, where=_KEPT & (pl.col("role") == "train"))
     tune(aligner, lambda: chain.from_iterable(map(word_pairs, training)), path)
@@ -138,12 +140,12 @@ def tune_aligner(table: Table, aligner: Aligner, path: Path) -> Outcome:
 
 
 @stage_task("split")
-def split_corpus(table: Table, names: list[str], settings: split.SplitSettings) -> Outcome:
+def split_corpus(table: PairTable, names: list[str], settings: split.SplitSettings) -> Outcome:
     """Also writes the account of every pair, which is complete only now."""
 
     def build(folder: Path) -> None:
         write_parts(folder, split.split_parts(table.parts(), settings))
-        own = Table(table.cache, folder)
+        own = PairTable(table.cache, folder)
         require_survivors(own.parts())
         write_rejected(folder / "rejected.jsonl", by_row(own.parts(where=~_KEPT), own.rows))
         write_json(folder / "summary.json", summarise(own.parts(), names))
@@ -152,24 +154,24 @@ def split_corpus(table: Table, names: list[str], settings: split.SplitSettings) 
 
 
 @stage_task("term statistics")
-def count_terms(table: Table) -> Outcome:
+def count_terms(table: PairTable) -> Outcome:
     """A file for each part that has n-grams."""
 
     def build(folder: Path) -> None:
-        for number, own in statistics.term_statistics(table.parts("features", where=_KEPT)):
+        for number, own in tfidf.term_statistics(table.parts("features", where=_KEPT)):
             own.write_parquet(folder / part_name(number))
 
-    return step(table.cache, "term-statistics", [statistics.VERSION, table.identity()], build)
+    return step(table.cache, "term-statistics", [tfidf.VERSION, table.identity()], build)
 
 
 @stage_task("glossary")
-def make_glossary(table: Table, languages: Languages, settings: TermSettings) -> Outcome:
+def make_glossary(table: PairTable, languages: Languages, settings: TermSettings) -> Outcome:
     @_collecting_rarely()
     def build(folder: Path) -> None:
         training = table.parts("sightings", where=_KEPT & (pl.col("split") == "train"))
-        senses = Verdicts.of(settings, languages).apply(glossary.build_glossary(training, languages, settings))
+        senses = load_verdicts(settings, languages).apply(glossary.build_glossary(training, languages, settings))
         write_glossary(folder / "glossary.tsv", senses)
-        write_findings(folder / INCONSISTENT, audit.Inconsistency._fields, audit.inconsistencies(senses))
+        write_findings(folder / INCONSISTENT, changes.Inconsistency._fields, changes.inconsistencies(senses))
 
     return step(table.cache, "glossary", [glossary.identity(), table.identity(), languages, settings], build)
 
@@ -182,16 +184,18 @@ def compare_glossaries(cache: Cache, before: Path, after: Path, languages: Langu
         except InputError as error:  # It may have been edited, and that mustn't stop the build that replaces it.
             log.warning("Every term is listed as added, as the last glossary can't be read. %s", error)
             old = []
-        write_findings(folder / CHANGES, audit.Change._fields, audit.changes(old, read_glossary(after, languages)))
+        write_findings(
+            folder / CHANGES, changes.Change._fields, changes.changes(old, read_glossary(after, languages))
+        )
 
     return step(cache, "glossary-changes", [glossary.VERSION, before, after], build)
 
 
 @stage_task("sets")
-def make_sets(table: Table, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
+def make_sets(table: PairTable, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
     def counted(number: int) -> pl.DataFrame:
         path = counts / part_name(number)
-        return pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame(schema=statistics.SCHEMA)
+        return pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame(schema=tfidf.SCHEMA)
 
     @_collecting_rarely()
     def build(folder: Path) -> None:

@@ -5,7 +5,7 @@ import os
 import socket
 from collections.abc import Iterator
 
-from termloom_data.errors import PassingError
+from termloom_data.errors import TransientError
 
 _PASSING = {
     errno.EIO,
@@ -25,10 +25,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def is_passing(error: BaseException) -> bool:
+def is_transient(error: BaseException) -> bool:
     """A network or a shared disk that is out of reach, and never bad input or a full disk."""
     return any(
-        isinstance(own, PassingError | ConnectionError | TimeoutError | socket.gaierror)
+        isinstance(own, TransientError | ConnectionError | TimeoutError | socket.gaierror)
         or (isinstance(own, OSError) and own.errno in _PASSING)
         for own in _causes(error)
     )

@@ -9,19 +9,20 @@ from pathlib import Path
 from filelock import FileLock
 
 from termloom_data.alignment.aligner import AlignSettings
-from termloom_data.alignment.on_demand import OnDemand
+from termloom_data.alignment.on_demand import LazyAligner
+from termloom_data.datasets.constraint_files import constraints_file
+from termloom_data.datasets.set_files import stream_set
 from termloom_data.encoders.hub import find_model
 from termloom_data.errors import InputError
 from termloom_data.files import remove, write_json
-from termloom_data.formats.constraints import constraints_file
-from termloom_data.formats.sets import stream_set
-from termloom_data.languages import Languages
-from termloom_models import subwords
-from termloom_models.foundation import Foundation
+from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method
 from termloom_models.senses.settings import BASELINE, SenseSettings
-from termloom_models.settings import EvaluateSettings, SubwordSettings, TrainSettings
+from termloom_models.settings import EvaluateSettings, TrainSettings
+from termloom_models.vocab import subwords
+from termloom_models.vocab.settings import SubwordSettings
 from termloom_tasks.cache import CHECKSUMS, Cache
 from termloom_tasks.outcome import Outcome, stage_task, step
 
@@ -77,7 +78,7 @@ def train_model(
     cache: Cache,
     sets: Path,
     method: str,
-    start: Foundation | Path,
+    start: BaseModelSpec | Path,
     languages: Languages,
     segment_chinese: bool,
     settings: TrainSettings,
@@ -97,9 +98,9 @@ def train_model(
     ]
 
     def build(folder: Path, checkpoint: Path) -> None:
-        from termloom_models.training.job import Job
+        from termloom_models.training.job import TrainingJob
 
-        Job(
+        TrainingJob(
             method=method,
             sets=sets,
             languages=languages,
@@ -133,7 +134,7 @@ def train_chooser(
 
     def build(folder: Path, checkpoint: Path) -> None:
         from termloom_models.model import SENSES, Model
-        from termloom_models.senses.training import train_stage1, untrained
+        from termloom_models.training.stage1 import train_stage1, untrained
 
         own: Model | subwords.Subwords | None = None
         if start and senses.encoder == BASELINE:
@@ -169,7 +170,7 @@ def evaluate_model(
         from termloom_models.evaluation import evaluate
         from termloom_models.model import Model
 
-        evaluate(Model.load(model), sets, settings, folder, OnDemand(align) if align else None)
+        evaluate(Model.load(model), sets, settings, folder, LazyAligner(align) if align else None)
 
     inputs = [EVALUATE_VERSION, model, sorted(sets.glob("test.*")), settings, align]
     return step(cache, "evaluate", inputs, build)

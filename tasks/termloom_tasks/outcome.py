@@ -16,7 +16,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, State
 
 from termloom_tasks.cache import Cache
-from termloom_tasks.faults import is_passing
+from termloom_tasks.faults import is_transient
 
 log = logging.getLogger("termloom")
 CACHED = "Cached"
@@ -26,7 +26,7 @@ Outcome = Path | State[Path]
 
 
 def _worth_retrying(task: object, run: object, state: State[Any]) -> bool:
-    return isinstance(state.data, BaseException) and is_passing(state.data)
+    return isinstance(state.data, BaseException) and is_transient(state.data)
 
 
 def stage_task(name: str, run_name: str | None = None) -> Callable[[Callable[..., Any]], Task[..., Any]]:

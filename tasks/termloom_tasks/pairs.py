@@ -9,11 +9,11 @@ import polars as pl
 from prefect.states import State
 
 from termloom_data.files import remove
-from termloom_data.spill import Shelf, in_parts, spilling_in
-from termloom_data.stage import PairStage, live
+from termloom_data.spill import SpillBuffer, in_parts, spilling_in
+from termloom_data.stage import PairStage, kept_pairs
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import reused, stage_task
-from termloom_tasks.table import Results, Table
+from termloom_tasks.table import PairTable, Results
 
 _SMALLEST_SHARD = 300
 """Fewer pairs than this aren't worth another worker's loading a model."""
@@ -21,22 +21,22 @@ _ONE_AT_A_TIME = threading.Lock()
 """A Dask worker may have several threads, but they would share one model and one tokenizer."""
 
 
-def _new_pairs(stage: PairStage, table: Table) -> Iterator[pl.DataFrame]:
+def _new_pairs(stage: PairStage, table: PairTable) -> Iterator[pl.DataFrame]:
     stored = Results(table.cache.parts(stage))
     for part in table.parts():
-        pairs = live(part).unique("id", keep="first", maintain_order=True)
+        pairs = kept_pairs(part).unique("id", keep="first", maintain_order=True)
         yield pairs.join(stored.read(pairs["id"]), on="id", how="anti", maintain_order="left")
 
 
 @stage_task("find new pairs", "{stage.name}")
 def find_new_pairs(
-    stage: PairStage, table: Table, shard_size: int, workers: int
+    stage: PairStage, table: PairTable, shard_size: int, workers: int
 ) -> dict[str, int] | State[dict[str, int]]:
     """Write shards of the pairs that have no stored result. Returns each shard's path and size."""
     folder = table.cache.work(stage.name)
     remove(folder)
     with spilling_in(table.cache.scratch):
-        new = Shelf(_new_pairs(stage, table))
+        new = SpillBuffer(_new_pairs(stage, table))
         if not (total := sum(map(len, new))):
             return reused({})
     # A multiple of the workers, all of one size, so that they finish together.

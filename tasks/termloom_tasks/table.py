@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from termloom_data.spill import Parts
-from termloom_data.stage import PairStage, attach, live, stage_key
+from termloom_data.stage import PairStage, attach, kept_pairs, stage_key
 from termloom_tasks.cache import Cache
 
 
@@ -38,7 +38,7 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Table:
+class PairTable:
     """Its parts are in the order of the pairs' ids."""
 
     cache: Cache
@@ -63,14 +63,14 @@ class Table:
 
 
 class View:
-    def __init__(self, table: Table, columns: Sequence[str], where: pl.Expr) -> None:
+    def __init__(self, table: PairTable, columns: Sequence[str], where: pl.Expr) -> None:
         self._files, self._where, self._columns = table.files, where, columns
         self._results = [Results(table.cache.stored(stage)) for stage in table.stages if columns]
 
     def extended(self, pairs: pl.DataFrame) -> pl.DataFrame:
         for results in self._results:
             if own := [name for name in self._columns if name in results.schema and name not in pairs.columns]:
-                pairs = attach(pairs, results.read(live(pairs)["id"], own))
+                pairs = attach(pairs, results.read(kept_pairs(pairs)["id"], own))
         return pairs
 
     def __iter__(self) -> Iterator[pl.DataFrame]:

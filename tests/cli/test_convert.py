@@ -182,7 +182,7 @@ def test_bad_options_are_explained(cli, tmp_path, flags, message):
 def test_a_project_reads_a_memory_and_a_workbook_by_its_options(cli, copy, tmp_path):
     from projects import edit, redone
     from termloom import run_project
-    from termloom_flows.project_file import load_project
+    from termloom_flows.config.project_file import load_project
 
     units = (unit("en", a, "de-CH", "nein", "de-DE", b) for a, b in toy.pairs(400))
     write(copy / "memories" / "all.tmx", tmx(*units).encode("utf-16"))

@@ -10,17 +10,17 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from termloom import InputError, Term, Translator
-from termloom_data.languages import Languages
-from termloom_data.protected import protected_parts
-from termloom_data.terms.compliance import comply
-from termloom_data.terms.index import given as given_terms
-from termloom_models.letters import mend_letters
+from termloom_data.matching.compliance import check_compliance
+from termloom_data.matching.index import given_demands as given_terms
+from termloom_data.text.languages import Languages
+from termloom_data.text.placeholders import protected_parts
 from termloom_models.model import Model
 from termloom_models.translation.agreement import make_agree, variants
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.job import Job
 from termloom_models.translation.mending import mend_placeholders, restore_typography
-from termloom_models.vocabulary import UNKNOWN
+from termloom_models.vocab.letters import mend_letters
+from termloom_models.vocab.vocabulary import UNKNOWN
 
 SENTENCE = "Anna opens the old file in Vienna."
 KEPT = ["%s", "%(name)s", "{count}", "{ $x }", "<b>", "<C>", "</s>", "<extra_id_0>", "https://example.org/a?b=c"]
@@ -178,7 +178,7 @@ def test_a_forced_term_and_its_article_are_made_to_agree(forcegen):
 
 def test_german_nouns_are_tried_as_a_compound():
     text = "für Klausel Art hier"
-    met = comply(text, given_terms("type", [Term("type", "Art")], "en"), "de").met[0]
+    met = check_compliance(text, given_terms("type", [Term("type", "Art")], "en"), "de").met[0]
     assert {"für Klauselart hier", "für Klausel-Art hier"} <= set(
         variants("type", text, met, Languages.of("en", "de"))
     )

@@ -10,11 +10,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 import toy
 from tables import table
 from termloom_data import spill
+from termloom_data.datasets.tfidf import term_statistics
 from termloom_data.filters import quality
 from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.stage import extend
-from termloom_data.terms.statistics import term_statistics
 
 
 def cramped():
@@ -43,7 +43,7 @@ def test_texts_are_sorted_across_groups(texts):
 def test_a_shelf_spills_where_it_is_told_and_leaves_nothing(tmp_path):
     frames = [pl.DataFrame({"n": range(at, at + 20)}) for at in range(0, 100, 20)]
     with cramped(), spill.spilling_in(tmp_path):
-        shelf = spill.Shelf(frames)
+        shelf = spill.SpillBuffer(frames)
     assert len(list(tmp_path.rglob("*.arrow"))) == 5
     assert [pl.concat(shelf)["n"].to_list() for _ in range(2)] == [list(range(100))] * 2
     del shelf

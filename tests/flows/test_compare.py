@@ -10,16 +10,16 @@ import torch
 import toy
 from projects import opened
 from termloom import InputError, Translator, compare_methods, init_project, run_project
+from termloom_data.datasets.set_files import read_set
 from termloom_data.files import read_json
-from termloom_data.formats.sets import read_set
-from termloom_flows.project_file import load_project
+from termloom_flows.config.project_file import load_project
 from termloom_models.comparison.raw import write_raw
 from termloom_models.comparison.settings import CompareSettings
 from termloom_models.comparison.tables import tables
-from termloom_models.senses.training import train_stage1, untrained
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.loop import train
-from termloom_models.training.start import from_nothing
+from termloom_models.training.stage1 import train_stage1, untrained
+from termloom_models.training.start import from_scratch
 
 
 def test_every_table_of_both_papers_is_made(compared):
@@ -153,7 +153,7 @@ def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwo
         )
     else:
         assert method in project.train.methods
-        own = from_nothing(method, subwords, settings)
+        own = from_scratch(method, subwords, settings)
     last = list(own.network.children())[-1]
     before = weights_of(last)
     position = (train_stage1 if method == "stage1" else train)(own, sets, settings, tmp_path / "checkpoint")

@@ -14,7 +14,7 @@ import toy
 from projects import edit, encoded, eventually, gone, outputs, redone, weights
 from termloom import InputError, TermloomError, list_builds, run_project
 from termloom_data.files import read_json
-from termloom_flows.builds import Builds
+from termloom_flows.builds.store import Builds
 from termloom_tasks import corpus
 
 DYING = """
@@ -91,7 +91,7 @@ def test_kill_9_in_a_checkpoint(copy, server, tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    "after", [("assembly", "write_report"), ("builds", "write_json")], ids=["assembling", "switching"]
+    "after", [("builds.folder", "write_report"), ("builds.store", "write_json")], ids=["assembling", "switching"]
 )
 def test_kill_9_while_publishing(copy, server, after):
     before = outputs(copy)
@@ -169,7 +169,7 @@ def test_a_run_whose_machine_is_lost_counts_as_crashed(server, tmp_path, monkeyp
     from prefect.client.schemas.actions import WorkPoolCreate
     from prefect.states import Running
 
-    from termloom_flows import downstream
+    from termloom_flows.runtime import downstream
     from termloom_flows.train import train
 
     monkeypatch.setattr(downstream, "_LEAST_SILENCE", 0)

@@ -8,9 +8,10 @@ import pytest
 import toy
 from projects import edit, encoded, redone
 from termloom import InputError, TermloomError, run_project
-from termloom_data import glossary, spill
+from termloom_data import spill
+from termloom_data.datasets.set_files import read_set
 from termloom_data.files import checksum, read_json
-from termloom_data.formats.sets import read_set
+from termloom_data.mining import glossary
 
 
 def test_a_run_leaves_a_glossary_a_model_and_scores(built):
@@ -50,7 +51,7 @@ def test_the_manifest_names_inputs_and_models(built, encoder):
 def test_a_moved_project_is_all_cached_and_prefect_shows_it(copy, monkeypatch):
     from prefect import get_client
 
-    monkeypatch.delattr("termloom_data.terms.verdicts.sense_key")  # Its dictionaries take seconds to load.
+    monkeypatch.delattr("termloom_data.glossary.verdicts.sense_key")  # Its dictionaries take seconds to load.
     assert redone(run_project(copy)) == set()
     with get_client(sync_client=True) as client:
         keys = {artifact.key for artifact in client.read_artifacts()}

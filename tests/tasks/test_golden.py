@@ -10,18 +10,19 @@ import polars as pl
 import pytest
 
 import toy
-from termloom_data import glossary, ingest, sets, split
+from termloom_data import ingest
+from termloom_data.datasets import sets, split, tfidf
+from termloom_data.datasets.phrase_pairs import PhraseFinder
+from termloom_data.datasets.set_files import read_set
 from termloom_data.files import fingerprint, read_json, write_json
 from termloom_data.filters import rules
-from termloom_data.formats.sets import read_set
-from termloom_data.terms import statistics
-from termloom_data.terms.phrase_pairs import PhraseFinder
-from termloom_data.terms.sightings import SightingFinder
-from termloom_flows.builds import Builds
-from termloom_flows.plan import Plan
-from termloom_flows.project_file import load_project
-from termloom_models import subwords
+from termloom_data.mining import glossary
+from termloom_data.mining.sightings import SightingFinder
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.plan import Plan
+from termloom_flows.config.project_file import load_project
 from termloom_models.methods import METHODS
+from termloom_models.vocab import subwords
 from termloom_tasks import models
 
 GOLDEN = Path(__file__).with_name("golden.json")
@@ -81,7 +82,7 @@ def outputs(server, make_project, tmp_path_factory):
     versions = {stage.name: stage.version for stage in vars(plan).values() if stage}
     versions |= {"sightings": SightingFinder.version, "phrases": PhraseFinder.version}
     versions |= dict.fromkeys(["rules", "language-filter", "similarity-filter"], rules.VERSION)
-    versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": statistics.VERSION}
+    versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": tfidf.VERSION}
     versions |= {"glossary": glossary.VERSION, "sets": sets.VERSION}
     folders = {name: next(steps.parent.glob(f"*/{name}/*")) for name in versions}
     found = {name: (version, contents(folders[name])) for name, version in versions.items()}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 import polars as pl
 from pydantic import Field, model_validator
 
-from termloom_data.alignment.tuned import Lens, read_lens
+from termloom_data.alignment.tuned import Adapter, read_adapter
 from termloom_data.encoders.hub import ModelFolder, encoder_layers, find_model
 from termloom_data.errors import InputError
 from termloom_data.settings import Settings
@@ -69,7 +69,7 @@ class Aligner:
     method: str
     words_from: dict[str, object]
     """The identity of whatever split the words, since links count those words."""
-    lens: Lens | None = None
+    adapter: Adapter | None = None
     name: ClassVar[str] = "align"
     version: ClassVar[int] = 2
     needs: ClassVar[tuple[str, ...]] = ("source_analysis", "target_analysis")
@@ -81,12 +81,12 @@ class Aligner:
         layers = encoder_layers(model)
         if settings.layer > layers:
             raise InputError(f"align.layer: {settings.model} has {layers} layers. Choose one of those.")
-        tuned = settings.tuned and settings.tuned.exists() and read_lens(settings.tuned, model, settings.layer)
+        tuned = settings.tuned and settings.tuned.exists() and read_adapter(settings.tuned, model, settings.layer)
         return cls(model, settings.layer, settings.method, words_from, tuned or None)
 
     def identity(self) -> dict[str, object]:
         own = {"model": self.model.identity(), "layer": self.layer, "method": self.method}
-        return {**own, "words": self.words_from, "tuned": self.lens and self.lens.checksum}
+        return {**own, "words": self.words_from, "tuned": self.adapter and self.adapter.checksum}
 
     @property
     def floor(self) -> float:
@@ -97,8 +97,8 @@ class Aligner:
 
         from termloom_data.alignment.links import link_words
 
-        lens = torch.from_numpy(self.lens.matrix) if self.lens else None
-        return link_words(pairs, self.model, self.layer, self.method, floor, lens)
+        adapter = torch.from_numpy(self.adapter.matrix) if self.adapter else None
+        return link_words(pairs, self.model, self.layer, self.method, floor, adapter)
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame(links_column(self.link(word_pairs(pairs), self.floor)))

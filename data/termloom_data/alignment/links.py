@@ -8,7 +8,7 @@ import torch
 from termloom_data.alignment.context import Words, likeness, link_probabilities
 from termloom_data.encoders.hub import ModelFolder
 from termloom_data.encoders.states import Encoder
-from termloom_data.encoders.words import Subwords, encode_words
+from termloom_data.encoders.words import TokenizedWords, encode_words
 
 Pair = tuple[Sequence[str], Sequence[str]]
 Link = tuple[int, int, float]
@@ -25,7 +25,7 @@ def word_encoder(model: ModelFolder, layer: int) -> Encoder:
 
 def encoded_chunks(
     encoder: Encoder, pairs: Sequence[Pair], layers: Sequence[int]
-) -> Iterator[tuple[Sequence[Pair], list[tuple[Subwords, Subwords]]]]:
+) -> Iterator[tuple[Sequence[Pair], list[tuple[TokenizedWords, TokenizedWords]]]]:
     """The pairs in order, some at a time, with both sides' states."""
     start, words = 0, 0
     for end, (source, target) in enumerate(pairs, 1):
@@ -62,19 +62,21 @@ def _links(matrix: torch.Tensor, rows: Sequence[int], columns: Sequence[int], fl
     return [(*words, strength) for words, strength in sorted(links.items())]
 
 
-def as_words(encoder: Encoder, side: Subwords, words: Sequence[str], lens: torch.Tensor | None = None) -> Words:
-    """The sentence's layers side by side, seen through a tuned aligner's lens if there is one."""
+def as_words(
+    encoder: Encoder, side: TokenizedWords, words: Sequence[str], adapter: torch.Tensor | None = None
+) -> Words:
+    """The sentence's layers side by side, seen through a tuned aligner's adapter if there is one."""
     vectors = encoder.meanings(side.states).transpose(0, 1).flatten(1)
-    return Words.of(vectors if lens is None else vectors @ lens, side.words, words)
+    return Words.of(vectors if adapter is None else vectors @ adapter, side.words, words)
 
 
 def link_encoded(
     encoder: Encoder,
     pairs: Sequence[Pair],
-    encoded: Sequence[tuple[Subwords, Subwords]],
+    encoded: Sequence[tuple[TokenizedWords, TokenizedWords]],
     method: str,
     floor: float,
-    lens: torch.Tensor | None = None,
+    adapter: torch.Tensor | None = None,
 ) -> list[list[Link]]:
     links: list[list[Link]] = [[] for _ in pairs]
     alike, places = [], []
@@ -82,7 +84,7 @@ def link_encoded(
         if not source.words or not target.words:
             continue
         if method == "context":
-            sides = as_words(encoder, source, words[0], lens), as_words(encoder, target, words[1], lens)
+            sides = as_words(encoder, source, words[0], adapter), as_words(encoder, target, words[1], adapter)
             alike.append(likeness(*sides))
             places.append((index, sides[0].numbers, sides[1].numbers))
         else:
@@ -104,9 +106,9 @@ def link_words(
     layer: int,
     method: str,
     floor: float,
-    lens: torch.Tensor | None = None,
+    adapter: torch.Tensor | None = None,
 ) -> list[list[Link]]:
     """For each pair of word lists, the links that are stronger than `floor`."""
     encoder = word_encoder(model, layer)
-    chunks = encoded_chunks(encoder, pairs, (layer,) if lens is None else tuned_layers(layer))
-    return [own for chunk in chunks for own in link_encoded(encoder, *chunk, method, floor, lens)]
+    chunks = encoded_chunks(encoder, pairs, (layer,) if adapter is None else tuned_layers(layer))
+    return [own for chunk in chunks for own in link_encoded(encoder, *chunk, method, floor, adapter)]

@@ -11,7 +11,7 @@ log = logging.getLogger("termloom")
 
 
 @dataclass(frozen=True)
-class OnDemand:
+class LazyAligner:
     settings: AlignSettings
 
     def __call__(self, pairs: Sequence[tuple[list[str], list[str]]]) -> list[list[tuple[int, int]]] | None:

@@ -1,4 +1,4 @@
-"""The file of a tuned aligner: one matrix, the lens, and the encoder that it belongs to."""
+"""The file of a tuned aligner: one matrix, the adapter, and the encoder that it belongs to."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ from safetensors.numpy import save
 
 from termloom_data.encoders.hub import ModelFolder, model_config
 from termloom_data.errors import InputError, check_format
-from termloom_data.files import aside
+from termloom_data.files import atomic_path
 
 TUNED_FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
-class Lens:
+class Adapter:
     matrix: np.ndarray
     """Two layers' states, side by side, are multiplied by it before they are compared."""
 
@@ -26,7 +26,7 @@ class Lens:
         return hashlib.sha256(self.matrix.tobytes()).hexdigest()
 
 
-def read_lens(path: Path, model: ModelFolder, layer: int) -> Lens:
+def read_adapter(path: Path, model: ModelFolder, layer: int) -> Adapter:
     """Refuses a file that was made for another encoder or layer."""
     fix = "Name another file in `align.tuned` (--tuned), or remove this one to learn afresh."
     try:
@@ -42,11 +42,11 @@ def read_lens(path: Path, model: ModelFolder, layer: int) -> Lens:
             f"{path}: it was tuned for layer {facts.get('layer')} of {facts.get('model')} at revision "
             f"{facts.get('revision')}, and the aligner is layer {layer} of {model.name}. {fix}"
         )
-    return Lens(matrix.astype(np.float32))
+    return Adapter(matrix.astype(np.float32))
 
 
-def save_lens(path: Path, lens: Lens, model: ModelFolder, layer: int) -> None:
+def save_adapter(path: Path, adapter: Adapter, model: ModelFolder, layer: int) -> None:
     name = model.path.name if model.local else model.name
     facts = {"termloom_format": str(TUNED_FORMAT), "model": name, "revision": model.revision, "layer": str(layer)}
-    with aside(path) as draft:
-        draft.write_bytes(save({"lens": lens.matrix}, facts))
+    with atomic_path(path) as draft:
+        draft.write_bytes(save({"lens": adapter.matrix}, facts))

@@ -1,7 +1,7 @@
 """Tuning the aligner on a corpus, with no gold links.
 
 The aligner's own confident links show the directions in which a word and its translation differ: the two
-languages' spelling and grammar. The lens shrinks those directions, so that meaning is what is left to compare.
+languages' spelling and grammar. The adapter shrinks those directions, so that meaning is what is left to compare.
 The encoder's weights stay as they are, and so tuning costs one forward pass over a sample.
 """
 
@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from termloom_data.alignment.aligner import Aligner
-from termloom_data.alignment.tuned import Lens, save_lens
+from termloom_data.alignment.tuned import Adapter, save_adapter
 from termloom_data.errors import InputError
 from termloom_data.progress import progress
-from termloom_data.text import pair_id
+from termloom_data.text.normalisation import pair_id
 
 log = logging.getLogger("termloom")
 Pair = tuple[Sequence[str], Sequence[str]]
@@ -41,7 +41,7 @@ def _sample(pairs: Iterable[Pair]) -> Pairs:
     return chosen
 
 
-def _learn(aligner: Aligner, pairs: Pairs) -> Lens:
+def _learn(aligner: Aligner, pairs: Pairs) -> Adapter:
     import torch
 
     from termloom_data.alignment.context import likeness, link_probabilities
@@ -70,14 +70,14 @@ def _learn(aligner: Aligner, pairs: Pairs) -> Lens:
     spread, directions = torch.linalg.eigh(scatter)
     shares = spread.clamp(min=0) / spread.mean().clamp(min=1e-6)
     log.info("The aligner learned from %s links in %s pairs.", f"{links:,}", f"{len(pairs):,}")
-    return Lens((directions * (shares + _SHRINKAGE + width / links).rsqrt()).contiguous().numpy())
+    return Adapter((directions * (shares + _SHRINKAGE + width / links).rsqrt()).contiguous().numpy())
 
 
 def tune(aligner: Aligner, pairs: Callable[[], Iterable[Pair]], path: Path | None) -> Aligner:
-    """The aligner with a lens. If `Aligner.of` found none at `path`, it is learned from the pairs and saved."""
-    if aligner.lens:
+    """Return the aligner with an adapter. If it has none, one is learned from the pairs and saved to `path`."""
+    if aligner.adapter:
         return aligner
-    lens = _learn(aligner, _sample(pairs()))
+    adapter = _learn(aligner, _sample(pairs()))
     if path:
-        save_lens(path, lens, aligner.model, aligner.layer)
-    return replace(aligner, lens=lens)
+        save_adapter(path, adapter, aligner.model, aligner.layer)
+    return replace(aligner, adapter=adapter)

@@ -10,8 +10,8 @@ import regex
 
 from termloom_data.annotation.pipelines import PipelineFolder
 from termloom_data.errors import InputError
-from termloom_data.languages import UNSPACED
-from termloom_data.terms.stems import stem
+from termloom_data.morphology.stems import stem
+from termloom_data.text.languages import UNSPACED
 
 _TOKENIZER_PACKAGES = {
     "ja": "sudachipy and sudachidict_core",

@@ -11,8 +11,8 @@ from pydantic import Field
 from termloom_data.annotation.analyser import Analyser, blank
 from termloom_data.annotation.pipelines import find_pipeline
 from termloom_data.errors import InputError
-from termloom_data.languages import Language, Languages
 from termloom_data.settings import Settings
+from termloom_data.text.languages import Language, Languages
 
 log = logging.getLogger("termloom")
 BLANK = "blank"

@@ -18,7 +18,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from termloom_data.errors import InputError
-from termloom_data.files import aside, checksums, fingerprint, read_json, user_cache
+from termloom_data.files import atomic_path, checksums, fingerprint, read_json, user_cache
 
 log = logging.getLogger("termloom")
 _FETCH_SECONDS = 1800
@@ -66,7 +66,7 @@ def _fetch(name: str, destination: Path, setting: str) -> None:
                 failures.append(origin)
                 continue
             if found := _data_folder(Path(scratch), name):
-                with aside(destination) as draft:
+                with atomic_path(destination) as draft:
                     shutil.copytree(found, draft)
                 return
             failures.append(origin)

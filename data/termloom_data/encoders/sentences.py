@@ -33,13 +33,13 @@ def _dense(folder: Path) -> nn.Module:
     return nn.Sequential(linear, _ACTIVATIONS[config["activation_function"].rpartition(".")[2]]())
 
 
-class Sentence(NamedTuple):
+class EncodedSentence(NamedTuple):
     vector: torch.Tensor
     """[width], of length 1."""
     subwords: torch.Tensor
     """[subwords, width], each of length 1."""
 
-    def matched(self, other: "Sentence") -> float:
+    def matched(self, other: "EncodedSentence") -> float:
         """The share of the longer one's subwords that are the nearest to their own nearest in the other."""
         cosines = self.subwords @ other.subwords.T
         if not cosines.numel():
@@ -72,13 +72,13 @@ class SentenceEncoder:
         return (self.encoder.layers + 1) // 2, self.encoder.layers
 
     @torch.inference_mode()
-    def sentence(self, states: torch.Tensor) -> Sentence:
+    def sentence(self, states: torch.Tensor) -> EncodedSentence:
         """From the states [`layers`, subwords, width] of a text with its special tokens."""
         middle, last = states
         vector = nn.functional.normalize(self.head(last[0] if self.first_token else last.mean(dim=0)), dim=0)
-        return Sentence(vector, nn.functional.normalize(self.encoder.meanings(middle[1:-1])))
+        return EncodedSentence(vector, nn.functional.normalize(self.encoder.meanings(middle[1:-1])))
 
-    def read(self, texts: Sequence[str]) -> list[Sentence]:
+    def read(self, texts: Sequence[str]) -> list[EncodedSentence]:
         """The model reads as many subwords as it was trained on."""
         if not texts:
             return []

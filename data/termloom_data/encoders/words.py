@@ -9,7 +9,7 @@ import torch
 from termloom_data.encoders.states import Encoder
 
 
-class Subwords(NamedTuple):
+class TokenizedWords(NamedTuple):
     states: torch.Tensor
     """[layers, subwords, width]"""
     words: list[int]
@@ -27,7 +27,9 @@ def windows(length: int, width: int) -> list[tuple[int, int, int]]:
     return [(start, *span) for start, span in zip(starts, pairwise(borders), strict=True)]
 
 
-def encode_words(encoder: Encoder, sentences: Sequence[Sequence[str]], layers: Sequence[int]) -> list[Subwords]:
+def encode_words(
+    encoder: Encoder, sentences: Sequence[Sequence[str]], layers: Sequence[int]
+) -> list[TokenizedWords]:
     """Each sentence alone, and a repeated one once."""
     tokenizer = encoder.tokenizer
     encoded = tokenizer([list(words) for words in sentences], is_split_into_words=True, add_special_tokens=False)
@@ -47,6 +49,6 @@ def encode_words(encoder: Encoder, sentences: Sequence[Sequence[str]], layers: S
         plans.append((parts, [word for _, word in kept]))
     states = dict(encoder.states(list(rows), layers))
     return [
-        Subwords(torch.cat([states[row][:, a:b] for row, a, b in parts], dim=1), words, states[parts[0][0]])
+        TokenizedWords(torch.cat([states[row][:, a:b] for row, a, b in parts], dim=1), words, states[parts[0][0]])
         for parts, words in plans
     ]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import polars as pl
 
 from termloom_data.spill import Parts, first_rows
-from termloom_data.stage import live
-from termloom_data.text import PLACEHOLDER_PATTERN, WORD_PATTERN
+from termloom_data.stage import kept_pairs
+from termloom_data.text.normalisation import PLACEHOLDER_PATTERN, WORD_PATTERN
 
 _LONGEST_NAME = 3
 """In words. A longer copy is a sentence."""
@@ -28,7 +28,9 @@ def _same() -> pl.Expr:
 
 def translated_words(parts: Parts) -> pl.Series:
     """The words that pairs have on one side, and seldom on both. The parts are in the order of their ids."""
-    others = first_rows((live(part).filter(~_same()).select("source", "target") for part in parts), _WITNESSES)
+    others = first_rows(
+        (kept_pairs(part).filter(~_same()).select("source", "target") for part in parts), _WITNESSES
+    )
     sides = others.select(_words("source"), _words("target"))
     either, both = (
         sides.select(word=joined("target").explode())["word"].drop_nulls().value_counts(name=name)
@@ -44,7 +46,7 @@ def translated_words(parts: Parts) -> pl.Series:
 def untranslated(pairs: pl.DataFrame, translated: Callable[[], pl.Series]) -> pl.Series:
     """For each pair, whether its sides are the same, and are a sentence or have a word that others translate."""
     pairs = pairs.select("reason", "source", "target").with_row_index()
-    copies = live(pairs).filter(_same()).select("index", words=_words("source"), text="source")
+    copies = kept_pairs(pairs).filter(_same()).select("index", words=_words("source"), text="source")
     sentence = (pl.col("words").list.len() > _LONGEST_NAME) | pl.col("text").str.contains(r"\p{Han}{8}")
     short = copies.filter(~sentence).explode("words")
     if len(short):

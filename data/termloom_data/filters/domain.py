@@ -13,11 +13,11 @@ from pydantic import Field
 from termloom_data.errors import InputError
 from termloom_data.filters.excluded import read_sentences
 from termloom_data.filters.rules import drop
-from termloom_data.languages import Languages
 from termloom_data.settings import Settings
 from termloom_data.spill import Parts
-from termloom_data.stage import live
-from termloom_data.terms.matcher import words_of
+from termloom_data.stage import kept_pairs
+from termloom_data.text.languages import Languages
+from termloom_data.text.tokens import words_of
 
 VERSION = 1
 _LONGEST = 3
@@ -66,7 +66,7 @@ def select_in_domain(parts: Parts, settings: DomainSettings, languages: Language
 
     def texts(role: str) -> Iterator[tuple[str, str]]:
         for part in parts:
-            yield from live(part).filter(pl.col("role") == role).select("source", "target").iter_rows()
+            yield from kept_pairs(part).filter(pl.col("role") == role).select("source", "target").iter_rows()
 
     sample = read_sample(settings, languages) or list(chain.from_iterable(texts("dev")))
     scores = np.fromiter(likeness(lambda: texts("train"), sample), np.float64)

@@ -8,14 +8,14 @@ import regex
 
 from termloom_data.errors import InputError
 from termloom_data.filters.rules import drop
-from termloom_data.formats.compression import ending
-from termloom_data.formats.corpus import read_corpus
-from termloom_data.formats.decoding import Clues
+from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.io.compression import ending
+from termloom_data.formats.io.decoding import Clues
+from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.kinds import kind_of
-from termloom_data.formats.lines import read_lines
-from termloom_data.languages import Languages
-from termloom_data.repair import repair
-from termloom_data.text import sentence_key, tidy
+from termloom_data.text.languages import Languages
+from termloom_data.text.normalisation import sentence_key, tidy
+from termloom_data.text.repairs import repair
 
 _UNREAD = (".sgm", ".xml")
 """Read as lines, these would match nothing, and the test set would leak unnoticed."""

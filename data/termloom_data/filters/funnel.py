@@ -7,11 +7,10 @@ from typing import Any
 import polars as pl
 
 from termloom_data.errors import InputError
-from termloom_data.files import aside, json_line, write_lines
-from termloom_data.repair import REPAIRS
+from termloom_data.files import atomic_path, json_line, write_lines
 from termloom_data.spill import Parts
-from termloom_data.split import SPLITS
-from termloom_data.stage import live
+from termloom_data.stage import SPLITS, kept_pairs
+from termloom_data.text.repairs import REPAIRS
 
 SUMMARY_FORMAT = 1
 REASONS = {
@@ -62,7 +61,7 @@ def _counts(tally: pl.DataFrame) -> dict[str, Any]:
     counts = {"raw": sum(found.values()), "kept": found.get(None, 0), "rejected": rejected}
     counts["repairs"] = {name: int(tally[name].sum()) for name in REPAIRS}
     if "split" in tally.columns:
-        counts["splits"] = {name: int(live(tally).filter(split=name)["pairs"].sum()) for name in SPLITS}
+        counts["splits"] = {name: int(kept_pairs(tally).filter(split=name)["pairs"].sum()) for name in SPLITS}
     return counts
 
 
@@ -76,7 +75,7 @@ def summarise(table: pl.DataFrame | Parts, names: Sequence[str]) -> dict[str, An
 def require_survivors(table: pl.DataFrame | Parts) -> None:
     """Stop when no training pair is left, and say what dropped them."""
     parts = [table] if isinstance(table, pl.DataFrame) else table
-    if any((live(part)["role"] == "train").any() for part in parts):
+    if any((kept_pairs(part)["role"] == "train").any() for part in parts):
         return
     training = _tally(parts).filter(pl.col("role") == "train")
     if training.is_empty():
@@ -105,7 +104,7 @@ def write_rejected(path: Path, parts: Parts) -> None:
 
 def write_scores(path: Path, parts: Parts) -> None:
     """A row for every pair, from parts in the corpus's order. A filter that it never reached has no score."""
-    with aside(path) as draft, draft.open("wb") as file:
+    with atomic_path(path) as draft, draft.open("wb") as file:
         for number, part in enumerate(parts):
             scores = [n for n in ("length_ratio", "language_doubt", "similarity", "quality") if n in part.columns]
             rows = part.select("line", "reason", *scores)

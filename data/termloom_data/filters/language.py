@@ -16,8 +16,8 @@ from termloom_data.errors import InputError
 from termloom_data.filters.langid import langid_model, word_scores
 from termloom_data.filters.rules import FilterSettings, drop
 from termloom_data.filters.scripts import script_doubt
-from termloom_data.languages import NAMES, Languages, in_latin
-from termloom_data.text import PLACEHOLDER_PATTERN, WORD_PATTERN
+from termloom_data.text.languages import NAMES, Languages, in_latin
+from termloom_data.text.normalisation import PLACEHOLDER_PATTERN, WORD_PATTERN
 
 _KIN = [
     {"zh", "wuu", "yue"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"ar", "ary", "arz"},

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from termloom_data.filters.rules import length
-from termloom_data.spill import Parts, Shelf, by_row, in_parts
-from termloom_data.text import PLACEHOLDER_PATTERN
+from termloom_data.spill import Parts, SpillBuffer, by_row, in_parts
+from termloom_data.text.normalisation import PLACEHOLDER_PATTERN
 
 WEIGHTS = {
     "shortfall": -6.3,
@@ -151,7 +151,7 @@ def add_quality(pairs: pl.DataFrame) -> pl.DataFrame:
 
 def corpus_quality(parts: Parts, rows: int) -> pl.Series:
     """The same for a corpus in parts, which are read once: the quality of each `row`."""
-    measures = Shelf()
+    measures = SpillBuffer()
 
     def scored(part: pl.DataFrame) -> pl.DataFrame:
         part = part.filter(pl.col("similarity").is_not_null())

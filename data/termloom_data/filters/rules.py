@@ -9,7 +9,7 @@ from pydantic import Field
 
 from termloom_data.filters.copies import translated_words, untranslated
 from termloom_data.settings import Settings
-from termloom_data.spill import Parts, Shelf, by_id
+from termloom_data.spill import Parts, SpillBuffer, by_id
 
 VERSION = 3
 _RATIO_FLOOR = 8
@@ -93,7 +93,7 @@ def rule_parts(shards: Parts, settings: FilterSettings) -> Iterator[pl.DataFrame
 
     Adds `length_ratio`, and `row`: the pair's place in the corpus.
     """
-    parts = Shelf(_without_duplicates(by_id(_judged(shard, settings) for shard in _numbered(shards))))
+    parts = SpillBuffer(_without_duplicates(by_id(_judged(shard, settings) for shard in _numbered(shards))))
     translated = cache(lambda: translated_words(parts))
     for part in parts:
         yield drop(part, pl.lit(untranslated(part, translated)), "copy") if settings.copies else part

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termloom_data.languages import scripts
+from termloom_data.text.languages import scripts
 
 _KANA_OR_HANGUL = r"[\p{Hiragana}\p{Katakana}\p{Hangul}]"
 

@@ -13,7 +13,7 @@ from termloom_data.filters.rules import drop
 from termloom_data.settings import Settings
 
 if TYPE_CHECKING:
-    from termloom_data.encoders.sentences import Sentence
+    from termloom_data.encoders.sentences import EncodedSentence
 
 _VECTORS = ("source_vector", "target_vector")
 FOR_QUALITY = ("matched", *_VECTORS)
@@ -41,7 +41,7 @@ class SimilaritySettings(Settings):
         return self
 
 
-def similarity_columns(pairs: "Sequence[tuple[Sentence, Sentence]]") -> pl.DataFrame:
+def similarity_columns(pairs: "Sequence[tuple[EncodedSentence, EncodedSentence]]") -> pl.DataFrame:
     rows = []
     for source, target in pairs:
         cosine = float((source.vector @ target.vector).clamp(-1, 1))

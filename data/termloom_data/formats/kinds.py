@@ -6,17 +6,18 @@ from itertools import chain, islice
 from pathlib import Path
 
 from termloom_data.errors import InputError, check_format
-from termloom_data.formats import tbx, tmx, xliff
-from termloom_data.formats.compression import ending, open_bytes
-from termloom_data.formats.gettext import mo_rows, po_rows
-from termloom_data.formats.guard import unguarded
-from termloom_data.formats.header import SIDES
-from termloom_data.formats.markup import UNDECODABLE, read_units
-from termloom_data.formats.objects import json_records, parquet_records
+from termloom_data.formats.documents import tmx, xliff
+from termloom_data.formats.documents.gettext import mo_rows, po_rows
+from termloom_data.formats.io.compression import ending, open_bytes
+from termloom_data.formats.io.xml import UNDECODABLE, read_units
 from termloom_data.formats.row import Record, Row, place
 from termloom_data.formats.sides import Sides
-from termloom_data.formats.table import text_records
-from termloom_data.formats.workbook import workbook_records
+from termloom_data.formats.tables.formula_guard import unguarded
+from termloom_data.formats.tables.header import SIDES
+from termloom_data.formats.tables.objects import json_records, parquet_records
+from termloom_data.formats.tables.records import text_records
+from termloom_data.formats.tables.workbook import workbook_records
+from termloom_data.formats.termbases import tbx
 
 CSV_FORMAT = 1
 _ENDINGS = {

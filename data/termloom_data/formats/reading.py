@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, field_validator
 
-from termloom_data.languages import parse_language
 from termloom_data.settings import Settings
+from termloom_data.text.languages import parse_language
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
@@ -57,4 +57,4 @@ class Reading(Settings):
         return self if bare or self.locales else self.model_copy(update={"locales": (source, target)})
 
 
-PLAIN = Reading()
+DEFAULT_READING = Reading()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from termloom_data.formats.compression import ending
+from termloom_data.formats.io.compression import ending
 
 UNREADABLE = ("malformed", "undecodable", "line_too_long")
 """The reasons that say a row is damaged. A fuzzy or an untranslated one is not."""

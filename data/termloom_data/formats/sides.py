@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from termloom_data.errors import InputError
-from termloom_data.formats.decoding import Clues
+from termloom_data.formats.io.decoding import Clues
 from termloom_data.formats.reading import Reading
-from termloom_data.languages import NAMES, Languages, parse_language
+from termloom_data.text.languages import NAMES, Languages, parse_language
 
 _EXACT, _IMPLIED, _BARE, _OTHER_REGION = range(4)
 _SAME = {"no": "nb", "cmn": "zh", "tl": "fil", "sh": "sr"}

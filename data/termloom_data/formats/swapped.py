@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 import regex
 
-from termloom_data.languages import Languages, scripts
-from termloom_data.vocabulary import common_words
+from termloom_data.morphology.word_lists import common_words
+from termloom_data.text.languages import Languages, scripts
 
 log = logging.getLogger("termloom")
 SAMPLED = 200

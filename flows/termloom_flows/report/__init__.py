@@ -10,8 +10,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from termloom_data.files import checksum, read_json, write_lines
-from termloom_data.languages import NAMES, Languages
-from termloom_data.terms.audit import CHANGES, told
+from termloom_data.glossary.changes import CHANGES, summarise_changes
+from termloom_data.text.languages import NAMES, Languages
 from termloom_flows.report.charts import histogram, line_chart
 from termloom_flows.report.samples import choose_samples, mark
 from termloom_flows.report.terms import glossary_facts
@@ -103,7 +103,7 @@ def write_report(build: Path) -> None:
         samples=evaluated
         and choose_samples(build / "evaluation", evaluated["methods"], manifest["training"]["chosen"]),
         script=_script(),
-        told=told,
+        told=summarise_changes,
         change_kinds=CHANGES,
         **glossary_facts(build / "data", languages),
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from termloom_data.formats.lines import read_lines
+from termloom_data.formats.io.lines import read_lines
 
 _PER_MODE = 6
 

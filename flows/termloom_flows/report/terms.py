@@ -5,10 +5,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from termloom_data.formats.findings import read_findings
-from termloom_data.formats.glossary import read_glossary
-from termloom_data.formats.sense import Sense, by_term
-from termloom_data.languages import Languages
+from termloom_data.formats.tables.findings import read_findings
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.glossary.entries import Sense, by_term
+from termloom_data.text.languages import Languages
 
 _MOST_TERMS = 20_000
 """More would make the page slow to open."""

@@ -5,9 +5,9 @@ from heapq import merge
 from operator import attrgetter
 from pathlib import Path
 
-from termloom_data.formats.lines import read_lines
-from termloom_data.formats.sets import Example, read_set, stream_set, write_set
-from termloom_data.text import pair_id, sentence_key
+from termloom_data.datasets.set_files import Example, read_set, stream_set, write_set
+from termloom_data.formats.io.lines import read_lines
+from termloom_data.text.normalisation import pair_id, sentence_key
 
 _STILL_OUT = ("above_header", "malformed", "too_long", "test_set", "held_out", "out_of_domain")
 """Rows that are no pairs, pairs that a batch has no room for, and those that no filter of noise dropped."""

@@ -34,7 +34,7 @@ class Cell(NamedTuple):
     """Whether that interval leaves out zero."""
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     title: str
     about: str
     labels: list[str]
@@ -55,26 +55,26 @@ def _cell(figures: Figures, name: str, paired: str = "bootstrap") -> Cell:
 
 def _systems(
     title: str, about: str, results: Figures, columns: Mapping[str, str], belongs: Callable[[System], object]
-) -> Table:
+) -> ResultTable:
     columns = {label: name for label, name in columns.items() if name in results["baseline"]}
     rows = [
         ([name], [_cell(own, metric) for metric in columns.values()])
         for name, own in results.items()
         if belongs(System.parse(name))
     ]
-    return Table(title, about, ["System"], list(columns), rows if len(rows) > 1 else [])
+    return ResultTable(title, about, ["System"], list(columns), rows if len(rows) > 1 else [])
 
 
-def _counts(counts: Figures) -> Table:
+def _counts(counts: Figures) -> ResultTable:
     rows = [([split], [Cell(f"{own[name]:,}") for name in _COUNTS.values()]) for split, own in counts.items()]
     unmet = counts["test"]["unmet"]
     about = f"Left out: {unmet:,} glossary terms of the test set, whose reference has no known sense." * bool(
         unmet
     )
-    return Table("Constraints (D-LCNMT tables 1 and 2)", about, ["Set"], list(_COUNTS), rows)
+    return ResultTable("Constraints (D-LCNMT tables 1 and 2)", about, ["Set"], list(_COUNTS), rows)
 
 
-def _lengths(results: Figures) -> Table:
+def _lengths(results: Figures) -> ResultTable:
     lengths = results["baseline"]["by_length"]
     rows = [
         ([name, label], [Cell(_number(own["by_length"][length][metric])) for length in lengths])
@@ -84,12 +84,12 @@ def _lengths(results: Figures) -> Table:
     ]
     columns = [f"{length} ({own['occurrences']:,})" for length, own in lengths.items()]
     about = "Given the right terms, by the words in a term's translation. The number of terms is in brackets."
-    return Table(
+    return ResultTable(
         "The integrity loss and gated decoding (D-LCNMT table 7)", about, ["System", "Metric"], columns, rows
     )
 
 
-def _choosers(results: Figures) -> Table:
+def _choosers(results: Figures) -> ResultTable:
     rows = []
     for chooser in CHOOSERS:
         own = [figures for name, figures in results.items() if System.parse(name).chooser == chooser]
@@ -97,10 +97,10 @@ def _choosers(results: Figures) -> Table:
             cells = [_cell(figures, name, "rival") for name in ("disambiguation", "disambiguation_of_ambiguous")]
             rows.append(([chooser], cells))
     title, about = "Disambiguation accuracy (D-LCNMT table 9)", "Paired with most_frequent."
-    return Table(title, about, ["Chooser"], ["All terms", "Ambiguous terms"], rows)
+    return ResultTable(title, about, ["Chooser"], ["All terms", "Ambiguous terms"], rows)
 
 
-def _d_lcnmt(results: Figures) -> Iterator[Table]:
+def _d_lcnmt(results: Figures) -> Iterator[ResultTable]:
     def main(system: System) -> bool:
         return (system.chooses or system.method == "baseline") and not system.options
 
@@ -124,7 +124,7 @@ def _d_lcnmt(results: Figures) -> Iterator[Table]:
     yield _choosers(every)
 
 
-def _modes(name: str, results: Figures) -> Table:
+def _modes(name: str, results: Figures) -> ResultTable:
     baseline = results["mode1"]["baseline"]
     columns = {label: key for label, key in _VARCO.items() if key in baseline} | {
         "Given terms": "given_term_success"
@@ -139,10 +139,10 @@ def _modes(name: str, results: Figures) -> Table:
         f"{baseline['sentences']:,} sentences. Term success is of their {baseline['terms']:,} proper terms in "
         "every mode. The last column is of the terms that the mode gives."
     )
-    return Table(f"{name} (VARCO-MT table 4)", about, ["Mode", "System"], list(columns), rows)
+    return ResultTable(f"{name} (VARCO-MT table 4)", about, ["Mode", "System"], list(columns), rows)
 
 
-def _varco(comparison: Figures) -> Iterator[Table]:
+def _varco(comparison: Figures) -> Iterator[ResultTable]:
     if comparison["constraints"]:
         results, about = comparison["constraints"]["all"], "Given the right constraints."
     else:
@@ -162,7 +162,7 @@ def _varco(comparison: Figures) -> Iterator[Table]:
         yield _systems(title, about, results, _VARCO, lambda own: own.name in ("baseline", "baseline+raw"))
 
 
-def tables(comparison: Figures) -> list[Table]:
+def tables(comparison: Figures) -> list[ResultTable]:
     own = _d_lcnmt(comparison["constraints"]) if comparison["constraints"] else ()
     return [table for table in (*own, *_varco(comparison)) if table.rows]
 

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from termloom_data.datasets.constraint_files import Constraints, read_constraints, read_inventory
+from termloom_data.datasets.inventory import Inventory
+from termloom_data.datasets.set_files import MODES, read_set
 from termloom_data.files import read_json, write_json
-from termloom_data.formats.constraints import Constraints, read_constraints, read_inventory
-from termloom_data.formats.sense import REFUSED, Sense, by_term
-from termloom_data.formats.sets import MODES, read_set
-from termloom_data.formats.wmt import TestSet
-from termloom_data.terms.inventory import Inventory
-from termloom_data.terms.matcher import TermMatcher, term_key
-from termloom_data.terms.term import Term
-from termloom_models.training.stretches import stretches_of
+from termloom_data.formats.corpora.wmt import TestSet
+from termloom_data.glossary.entries import REFUSED, Sense, by_term
+from termloom_data.glossary.term import Term
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.text.tokens import term_key
+from termloom_models.training.chunks import chunks_of
 
 RIGHT, OFFERED = "right", "offered"
 Terms = list[list[Term]]
@@ -88,7 +89,7 @@ def constrained(sets: Path, glossary: Sequence[Sense] | None) -> tuple[Trial, di
     A glossary gives the held-out sets their constraints. Those of the training set are always simulated.
     """
     inventory, counts = read_inventory(sets), dict[str, dict[str, int]]()
-    for split, rows in (*(("train", own) for own in stretches_of(sets)), ("dev", None), ("test", None)):
+    for split, rows in (*(("train", own) for own in chunks_of(sets)), ("dev", None), ("test", None)):
         examples, constraints = read_set(sets, split, 1, rows), read_constraints(sets, split, rows)
         listed = _Glossary(glossary, inventory) if glossary is not None and split != "train" else None
         if listed:

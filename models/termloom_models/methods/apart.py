@@ -5,9 +5,9 @@ terms: Hund <C> dog </C> Ball <C> ball </C>
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
 from termloom_models.methods.method import MOST_SENSES, Method, Prompt
-from termloom_models.vocabulary import DIVIDER, OPENING, Vocabulary
+from termloom_models.vocab.vocabulary import DIVIDER, OPENING, Vocabulary
 
 
 class _Apart(Method):

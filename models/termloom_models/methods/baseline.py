@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
 from termloom_models.methods.method import Method, Prompt
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocab.vocabulary import Vocabulary
 
 
 class Baseline(Method):

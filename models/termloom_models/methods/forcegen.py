@@ -9,9 +9,9 @@ that the sentence starts.
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
 from termloom_models.methods.method import Method, Prompt
-from termloom_models.vocabulary import DIVIDER, OPENING, Vocabulary
+from termloom_models.vocab.vocabulary import DIVIDER, OPENING, Vocabulary
 
 
 class ForceGen(Method):

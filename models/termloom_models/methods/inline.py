@@ -5,10 +5,10 @@ source: Open the <0> page <1> Seite <2> now
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
 from termloom_models.methods.method import Encoded, Method, Prompt
 from termloom_models.methods.placing import splice
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocab.vocabulary import Vocabulary
 
 
 class Inline(Method):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
-from termloom_data.terms.constraints import MOST_CONSTRAINTS
-from termloom_data.terms.term import Term
-from termloom_models.grammar import Grammar
+from termloom_data.datasets.constraints import MOST_CONSTRAINTS
+from termloom_data.glossary.term import Term
+from termloom_models.methods.grammar import Grammar
 from termloom_models.methods.placing import between, in_target, piece
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocab.vocabulary import Vocabulary
 
 MOST_SENSES = 5
 """How many of a term's senses are shown to a method that chooses among them itself."""

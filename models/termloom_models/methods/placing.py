@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import regex
 
-from termloom_data.terms.matcher import TermMatcher, continues_word
-from termloom_data.terms.term import Term
-from termloom_data.text import cuts_placeholder
-from termloom_models.vocabulary import Side, Vocabulary
+from termloom_data.glossary.term import Term
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.text.normalisation import cuts_placeholder
+from termloom_data.text.tokens import continues_word
+from termloom_models.vocab.vocabulary import Side, Vocabulary
 
 
 class Place(NamedTuple):

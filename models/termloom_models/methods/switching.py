@@ -6,10 +6,10 @@ TermMind:    Der <S> MASK <C> dog [SEP] hound </C> bellt
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
 from termloom_models.methods.method import MOST_SENSES, Method, Prompt
 from termloom_models.methods.placing import splice
-from termloom_models.vocabulary import DIVIDER, MASK, OPENING, SEPARATOR, TERM_START, Vocabulary
+from termloom_models.vocab.vocabulary import DIVIDER, MASK, OPENING, SEPARATOR, TERM_START, Vocabulary
 
 
 class CodeSwitch(Method):

@@ -12,11 +12,11 @@ from typing import NamedTuple, Self
 
 import regex
 
-from termloom_data.terms.term import Term
-from termloom_models.grammar import Options
+from termloom_data.glossary.term import Term
+from termloom_models.methods.grammar import Options
 from termloom_models.methods.method import GIVEN, Encoded, Method, Prompt
 from termloom_models.methods.placing import between, in_source, in_target, piece
-from termloom_models.vocabulary import DIVIDER, FIRST_SLOT, MOST_SLOTS, SEPARATOR, Vocabulary
+from termloom_models.vocab.vocabulary import DIVIDER, FIRST_SLOT, MOST_SLOTS, SEPARATOR, Vocabulary
 
 _LEANS_ON_NEXT = regex.compile(r"""(?:[\p{Ps}„‚¿¡]|(?:^|\s)["'“‘]|\S[-/])$""")
 """Text that a word follows with no space."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
 from termloom_models.metrics.consistency import Align
 from termloom_models.metrics.quality import bleu_metric, chrf
 from termloom_models.metrics.scorecard import Scorecard

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from termloom_data.errors import InputError, TermloomError
 from termloom_data.files import read_json, write_lines
-from termloom_data.text import one_line
+from termloom_data.text.normalisation import one_line
 
 
 def check_comet(command: Sequence[str], setting: str = "evaluate.comet") -> None:

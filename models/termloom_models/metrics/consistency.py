@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import mean
 from typing import NamedTuple
 
-from termloom_data.terms.forms import sense_key
-from termloom_data.terms.matcher import term_key, tokens_of
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
+from termloom_data.morphology.forms import sense_key
+from termloom_data.text.tokens import term_key, tokens_of
 from termloom_models.metrics.matching import Tokens, claim
 
 Align = Callable[[Sequence[tuple[list[str], list[str]]]], Sequence[Sequence[tuple[int, int]]] | None]

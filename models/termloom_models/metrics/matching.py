@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from termloom_data.terms.forms import lemma
-from termloom_data.terms.matcher import tokens_of, words_of
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
+from termloom_data.morphology.forms import lemma
+from termloom_data.text.tokens import tokens_of, words_of
 
 
 class Tokens(NamedTuple):

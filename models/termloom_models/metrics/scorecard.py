@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from termloom_data.terms.term import Term
-from termloom_data.text import tidy
+from termloom_data.glossary.term import Term
+from termloom_data.text.normalisation import tidy
 from termloom_models.metrics.consistency import Align, Rendering, consistency, renderings
 from termloom_models.metrics.edits import term_edit_rate
 from termloom_models.metrics.matching import Tokens, claim, has_words, hits, window_overlap, word_count

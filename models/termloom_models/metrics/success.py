@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from termloom_data.terms.term import Term
-from termloom_data.text import tidy
+from termloom_data.glossary.term import Term
+from termloom_data.text.normalisation import tidy
 from termloom_models.metrics.matching import Tokens
 
 

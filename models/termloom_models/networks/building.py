@@ -1,11 +1,11 @@
 """The network that a method needs."""
 
 from termloom_models.methods.method import Method
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.transformer import Transformer
 from termloom_models.networks.tssnmt import Tssnmt
 from termloom_models.networks.vecconst import VecConst
-from termloom_models.settings import Shape
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocab.vocabulary import Vocabulary
 
 
 def build_network(

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from termloom_models.settings import Shape
+from termloom_models.networks.shape import Shape
 
 KeysValues = tuple[Tensor, Tensor]
 """Each [rows, heads, positions, width of a head]."""

@@ -14,7 +14,7 @@ from termloom_data.encoders.hub import quiet_transformers
 from termloom_models.networks.added_rows import AddedRows
 from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.network import Likelihoods, Network
-from termloom_models.pretrained_vocabulary import PretrainedVocabulary
+from termloom_models.vocab.pretrained import PretrainedVocabulary
 
 _DROPOUT_NAMES = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
 _LOOKALIKES = {"{": "([", "}": ")]", "<": "[>", "\\": "/|", "`": "'\"", "~": "-=", "^": "*'"}

@@ -12,9 +12,9 @@ from termloom_models.networks.layers import DecoderLayer, Dropout, EncoderLayer,
 from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.network import Likelihoods, Network
 from termloom_models.networks.pointer import Pointer, mix
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.tracking import Tracker, sides
-from termloom_models.settings import Shape
-from termloom_models.vocabulary import DIVIDER, OPENING, Vocabulary
+from termloom_models.vocab.vocabulary import DIVIDER, OPENING, Vocabulary
 
 _WEIGHTS = "model.safetensors"
 _TERM_POSITIONS = 1000

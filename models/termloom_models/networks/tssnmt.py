@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from termloom_models.networks.layers import Attention, DecoderLayer, LayerCache
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.tracking import Leaning
 from termloom_models.networks.transformer import Transformer, TransformerDecoder
-from termloom_models.settings import Shape
 
 
 class GatedLayer(DecoderLayer):

@@ -6,10 +6,10 @@ from torch import Tensor, nn
 from termloom_models.networks.layers import Attention, DecoderLayer, LayerCache, Memory
 from termloom_models.networks.network import Likelihoods
 from termloom_models.networks.plug import cosines, integrity, plug_in
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.tracking import Leaning, Tracker
 from termloom_models.networks.transformer import Transformer, TransformerDecoder
-from termloom_models.settings import Shape
-from termloom_models.vocabulary import Vocabulary
+from termloom_models.vocab.vocabulary import Vocabulary
 
 _MOST_BOOST = 8.0
 

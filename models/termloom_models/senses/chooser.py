@@ -9,24 +9,24 @@ from typing import Self
 import torch
 from safetensors.torch import load_model, save_model
 
+from termloom_data.datasets.constraint_files import read_inventory, write_inventory
+from termloom_data.datasets.inventory import Inventory
 from termloom_data.encoders.batches import token_batches
 from termloom_data.encoders.hardware import best_device
 from termloom_data.encoders.hub import encoder_layers, find_model
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import read_json, write_json
-from termloom_data.formats.constraints import read_inventory, write_inventory
-from termloom_data.languages import Languages
+from termloom_data.glossary.term import Term
 from termloom_data.settings import Settings
-from termloom_data.terms.inventory import Inventory
-from termloom_data.terms.term import Term
+from termloom_data.text.languages import Languages
 from termloom_models.methods.placing import in_source
+from termloom_models.networks.shape import Shape
 from termloom_models.senses.draft import Drafter
 from termloom_models.senses.network import Question, SenseNetwork
 from termloom_models.senses.paper import PaperNetwork
 from termloom_models.senses.pretrained import OnBaseline, OnHubModel
 from termloom_models.senses.settings import BASELINE, PAPER, SenseSettings
-from termloom_models.settings import Shape
-from termloom_models.subwords import Subwords
+from termloom_models.vocab.subwords import Subwords
 
 CHOOSER_FORMAT = 1
 _CARD = "chooser.json"

@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from termloom_data.encoders.batches import pad
-from termloom_data.terms.matcher import words_of
-from termloom_models.goal import Goal
+from termloom_data.text.tokens import words_of
+from termloom_models.decoding.beam_search import beam_search
+from termloom_models.decoding.constraints import SearchConstraints
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.transformer import Transformer
-from termloom_models.search import beam_search
-from termloom_models.settings import Shape
-from termloom_models.subwords import Subwords
+from termloom_models.vocab.subwords import Subwords
 
 
 def _spaced(text: str) -> str:
@@ -28,7 +28,10 @@ class Drafter(nn.Module):
         """Greedy translations; and each subword's best log-probability at any of their places."""
         own, network = self.subwords, self.translator
         rows = [own.frame(own.encode(sentence, "source")) for sentence in sentences]
-        source, goals = pad(rows, own.pad, network.device), [Goal((), 2 * len(row) + 10) for row in rows]
+        source, goals = (
+            pad(rows, own.pad, network.device),
+            [SearchConstraints((), 2 * len(row) + 10) for row in rows],
+        )
         found = beam_search(network.start(source), goals, 1, own.end, own.unspeakable, network.device)
         states = network.start(source).advance(pad([[own.end, *ids] for ids in found], own.pad, network.device))
         best = [

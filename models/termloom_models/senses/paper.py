@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from termloom_data.encoders.batches import pad
 from termloom_models.methods.placing import piece
 from termloom_models.networks.layers import Dropout, EncoderLayer
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.transformer import sinusoids
 from termloom_models.senses.network import Question, SenseNetwork, adaptation
-from termloom_models.settings import Shape
-from termloom_models.subwords import Subwords
-from termloom_models.vocabulary import MASK, SEPARATOR, TERM_START
+from termloom_models.vocab.subwords import Subwords
+from termloom_models.vocab.vocabulary import MASK, SEPARATOR, TERM_START
 
 _LAYERS = 2
 Parts = Sequence[Sequence[int]]

@@ -10,10 +10,10 @@ from termloom_data.encoders.batches import pad
 from termloom_data.encoders.hub import ModelFolder
 from termloom_data.encoders.states import Encoder
 from termloom_models.networks.layers import Dropout
+from termloom_models.networks.shape import Shape
 from termloom_models.networks.transformer import Transformer
 from termloom_models.senses.network import Question, SenseNetwork, adaptation
-from termloom_models.settings import Shape
-from termloom_models.subwords import Subwords
+from termloom_models.vocab.subwords import Subwords
 
 _WIDEST = 384
 Spans = Sequence[tuple[int, int]]

@@ -12,9 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from termloom_data.files import aside
+from termloom_data.files import atomic_path
+from termloom_models.training.distributed import process_rank
 from termloom_models.training.optimisers import load_state, whole_state
-from termloom_models.training.team import team_rank
 
 log = logging.getLogger("termloom")
 CHECKPOINT_FORMAT = 1
@@ -65,7 +65,7 @@ def save_checkpoint(
 ) -> None:
     """The best weights so far go into the same file, so that a crash can't part them from their score."""
     state = whole_state(optimiser)
-    if team_rank():
+    if process_rank():
         return
     tensors = {f"weights/{name}": weight.detach() for name, weight in _trained(network)}
     tensors |= {f"best/{name}": weight for name, weight in best.items()}
@@ -75,7 +75,7 @@ def save_checkpoint(
     if torch.cuda.is_available():
         tensors["random/cuda"] = torch.cuda.get_rng_state()
     told = json.dumps(asdict(position))
-    with aside(path) as draft:
+    with atomic_path(path) as draft:
         save_file(tensors, draft, {"format": str(CHECKPOINT_FORMAT), "position": told, "crc": _crc(tensors, told)})
 
 

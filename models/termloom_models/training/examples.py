@@ -5,19 +5,19 @@ import math
 import random
 from pathlib import Path
 
+from termloom_data.datasets.set_files import read_set
 from termloom_data.encoders.batches import token_batches
 from termloom_data.errors import InputError
-from termloom_data.formats.sets import read_set
-from termloom_data.protected import protected_spans
-from termloom_data.terms.matcher import words_of
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
+from termloom_data.text.placeholders import protected_spans
+from termloom_data.text.tokens import words_of
 from termloom_models.methods.method import Encoded
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
-from termloom_models.shield import Shield
-from termloom_models.training.anchor import anchored
-from termloom_models.training.stretches import Stretches
+from termloom_models.training.chunks import Chunks
+from termloom_models.training.distillation import anchored
 from termloom_models.training.terms import term_supply
+from termloom_models.vocab.masking import MaskedText
 
 log = logging.getLogger("termloom")
 _SHORT_WORDS = 6
@@ -40,8 +40,8 @@ class _Stretch:
 
     def _example(self, source: str, target: str, terms: list[Term]) -> Encoded:
         """A model that will see stand-ins is trained on them, where the two sides have the same."""
-        if self.model.needs_stand_ins:
-            shield = Shield.over(source, protected_spans(source), self.model.cannot_copy, terms)
+        if self.model.needs_masking:
+            shield = MaskedText.over(source, protected_spans(source), self.model.cannot_copy, terms)
             if shield.stand_ins and (covered := shield.cover(target)):
                 source, target, terms = shield.text, covered, list(shield.terms)
         example = self.model.method.example(self.model.vocabulary, source, target, terms)
@@ -85,7 +85,7 @@ class _Stretch:
 class TrainingSet:
     def __init__(self, sets: Path, model: Model, settings: TrainSettings) -> None:
         self.model, self.settings = model, settings
-        self.stretches = Stretches(sets, settings.seed, lambda rows: _Stretch(sets, rows, model, settings))
+        self.stretches = Chunks(sets, settings.seed, lambda rows: _Stretch(sets, rows, model, settings))
         self.size = self.stretches.at(0).size * len(self.stretches)
         """About as many sentences as an epoch has."""
 

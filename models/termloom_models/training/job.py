@@ -17,24 +17,23 @@ import torch
 
 from termloom_data.errors import InputError, TermloomError
 from termloom_data.files import write_json
-from termloom_data.languages import Languages
-from termloom_data.progress import tell, watched_by
+from termloom_data.progress import report_progress, watched_by
 from termloom_data.settings import Settings
-from termloom_data.tether import tethered, when_cut
-from termloom_models.foundation import Foundation
+from termloom_data.supervisor import on_parent_exit, supervised
+from termloom_data.text.languages import Languages
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
-from termloom_models.subwords import Subwords
+from termloom_models.training.distributed import joined, process_rank
 from termloom_models.training.loop import train
-from termloom_models.training.start import from_baseline, from_nothing, from_pretrained
-from termloom_models.training.team import joined, team_rank
+from termloom_models.training.start import from_baseline, from_pretrained, from_scratch
+from termloom_models.vocab.subwords import Subwords
 
 log = logging.getLogger("termloom")
 _MARK = "termloom-message "
 _LAST_LINES = 30
 
 
-class Job(Settings):
+class TrainingJob(Settings):
     method: str
     sets: Path
     languages: Languages
@@ -52,10 +51,10 @@ class Job(Settings):
         if self.baseline:
             return from_baseline(self.method, self.baseline, self.settings)
         if self.subwords:
-            return from_nothing(
+            return from_scratch(
                 self.method, Subwords.load(self.subwords, self.languages, self.segment_chinese), self.settings
             )
-        base = Foundation.of(self.settings, self.languages)
+        base = self.settings.base_model(self.languages)
         assert base
         return from_pretrained(self.method, base, self.sets, self.languages, self.settings)
 
@@ -63,7 +62,7 @@ class Job(Settings):
         """This process's share."""
         model = self._untrained()
         position = train(model, self.sets, self.settings, self.checkpoint)
-        if not team_rank():
+        if not process_rank():
             model.save(self.out / "model")
             write_json(self.out / "curve.json", asdict(position))
 
@@ -95,7 +94,9 @@ def torchrun(processes: int, folder: Path, program: Sequence[str]) -> Iterator["
     ]
     if program[0] == "-m":  # A user's own `torch.py` or `json.py` in the working folder would be imported.
         environment["PYTHONSAFEPATH"] = "1"
-    with tethered([*command, *program], environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+    with supervised(
+        [*command, *program], environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
         yield process
 
 
@@ -111,7 +112,7 @@ def _follow(process: "subprocess.Popen[str]") -> None:
         if kind == "log":
             log.log(parts[0], "%s", parts[1])
         elif kind == "progress":
-            tell(*parts)
+            report_progress(*parts)
         else:
             errors.append((InputError if kind == "input" else TermloomError)(*parts))
     if process.wait():
@@ -128,14 +129,14 @@ class _Forward(logging.Handler):
 
 
 def _main(folder: Path) -> None:
-    when_cut(lambda: os._exit(1))
+    on_parent_exit(lambda: os._exit(1))
     try:
         with joined(folder / "team"):
-            first = not team_rank()
+            first = not process_rank()
             log.setLevel(logging.INFO)
             log.addHandler(_Forward() if first else logging.NullHandler())
             with watched_by(lambda label, share: _send("progress", label, share) if first else None):
-                Job.model_validate_json((folder / "job.json").read_bytes()).work()
+                TrainingJob.model_validate_json((folder / "job.json").read_bytes()).work()
     except Exception as error:
         told = str(error) if isinstance(error, TermloomError) else f"Training failed: {error!r}"
         _send("input" if isinstance(error, InputError) else "error", told[:2000])

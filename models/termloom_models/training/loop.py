@@ -11,19 +11,19 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import torch
 from torch import Tensor, nn
 
+from termloom_data.datasets.set_files import Example
 from termloom_data.errors import TermloomError
-from termloom_data.formats.sets import Example
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf
 from termloom_models.model import Model
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.settings import TrainSettings
-from termloom_models.training.anchor import Anchor
 from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
+from termloom_models.training.distillation import Anchor
+from termloom_models.training.distributed import SharedLoss, process_rank, summed, world_size
 from termloom_models.training.examples import TrainingSet
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
-from termloom_models.training.team import SharedLoss, summed, team_rank, team_size
 
 log = logging.getLogger("termloom")
 Item = TypeVar("Item")
@@ -99,9 +99,9 @@ def _last_loss(
             torch.manual_seed(zlib.crc32(f"{seed} {number}".encode()))
         loss, right = shared(batches[number])
         rights.append(right)
-        return loss * (team_size() / len(batches))
+        return loss * (world_size() / len(batches))
 
-    if not (own := range(team_rank(), len(batches), team_size())):
+    if not (own := range(process_rank(), len(batches), world_size())):
         return shared(batches[0])[0] * 0  # It must take part even so.
     for number in own[:-1]:
         with shared.unshared():
@@ -147,7 +147,7 @@ def fit(
             total, tokens, overdue = summed(total, count, time.monotonic() - saved > _CHECKPOINT_SECONDS)
             position.losses.append(point | {"loss": total / tokens})
             total, count = 0.0, 0
-            if validating and not team_rank():
+            if validating and not process_rank():
                 score = lesson.validate()
                 if all(score >= earlier[lesson.metric] for earlier in position.validations):
                     best = weights_of(network)
@@ -158,7 +158,7 @@ def fit(
             if (validating or overdue) and after < 1:
                 save_checkpoint(checkpoint, network, optimiser, best, position)
                 saved = time.monotonic()
-    if not team_rank():
+    if not process_rank():
         set_weights(network, best)
     return position
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from termloom_data.encoders.hardware import best_dtype
-from termloom_models.training.team import team_rank, team_size
+from termloom_models.training.distributed import process_rank, world_size
 
 _ADAM: dict[str, Any] = {"betas": (0.9, 0.98), "eps": 1e-9, "fused": True}
 _MOMENTUM = 0.9
@@ -69,7 +69,7 @@ def make_optimiser(name: str, network: nn.Module, groups: list[dict[str, Any]]) 
     def make(own: list[dict[str, Any]]) -> torch.optim.Optimizer:
         return Muon(network, own) if name == "muon" else torch.optim.Adam(own, **_ADAM)
 
-    if team_size() == 1:
+    if world_size() == 1:
         return make(groups)
     from torch.distributed.optim import ZeroRedundancyOptimizer
 
@@ -80,7 +80,7 @@ def whole_state(optimiser: torch.optim.Optimizer) -> dict[int, dict[str, Tensor]
     """For each weight's number. A whole team must ask, and only its first process gets it."""
     if hasattr(optimiser, "consolidate_state_dict"):
         optimiser.consolidate_state_dict()
-    return {} if team_rank() else dict(optimiser.state_dict()["state"])
+    return {} if process_rank() else dict(optimiser.state_dict()["state"])
 
 
 def load_state(optimiser: torch.optim.Optimizer, state: dict[int, dict[str, Tensor]]) -> None:

@@ -4,22 +4,22 @@ from pathlib import Path
 
 import torch
 
+from termloom_data.datasets.set_files import stream_set
 from termloom_data.encoders.hardware import best_device
 from termloom_data.encoders.hub import loading
-from termloom_data.formats.sets import stream_set
-from termloom_data.languages import Languages
-from termloom_models.foundation import Foundation
+from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
 from termloom_models.methods import METHODS
 from termloom_models.model import Card, Model
 from termloom_models.networks.building import build_network
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.transformer import Transformer
-from termloom_models.pretrained_vocabulary import PretrainedVocabulary
 from termloom_models.settings import TrainSettings
-from termloom_models.subwords import Subwords
+from termloom_models.vocab.pretrained import PretrainedVocabulary
+from termloom_models.vocab.subwords import Subwords
 
 
-def from_nothing(method: str, subwords: Subwords, settings: TrainSettings) -> Model:
+def from_scratch(method: str, subwords: Subwords, settings: TrainSettings) -> Model:
     torch.manual_seed(settings.seed)
     tracks = settings.track_terms and METHODS[method].network != "plain"
     network = build_network(METHODS[method], settings.shape, subwords, settings.dropout, tracks)
@@ -38,14 +38,14 @@ def from_baseline(method: str, folder: Path, settings: TrainSettings) -> Model:
     """With the weights of a trained baseline, and new ones for what the method adds."""
     baseline = Model.load(folder)
     assert isinstance(baseline.vocabulary, Subwords)
-    model = from_nothing(method, baseline.vocabulary, settings)
+    model = from_scratch(method, baseline.vocabulary, settings)
     assert isinstance(model.network, Transformer) and isinstance(baseline.network, Transformer)
     model.network.inherit(baseline.network)
     return model
 
 
 def from_pretrained(
-    method: str, base: Foundation, sets: Path, languages: Languages, settings: TrainSettings
+    method: str, base: BaseModelSpec, sets: Path, languages: Languages, settings: TrainSettings
 ) -> Model:
     torch.manual_seed(settings.seed)
     texts = (text for example in stream_set(sets, "train", 1) for text in (example.source, example.target))

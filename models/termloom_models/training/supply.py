@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from termloom_data.formats.sets import Example, read_set
-from termloom_data.terms.term import Term
+from termloom_data.datasets.set_files import Example, read_set
+from termloom_data.glossary.term import Term
 from termloom_models.methods.placing import in_target
 
 Shown = tuple[str, str, list[Term]]

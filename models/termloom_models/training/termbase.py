@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from termloom_data.formats.sets import Example, read_set
-from termloom_data.languages import Languages
-from termloom_data.terms.forms import dictionary_lemma
-from termloom_data.terms.matcher import TermMatcher
-from termloom_data.terms.renderings import overlaps, renderings
-from termloom_data.terms.term import Term
+from termloom_data.datasets.set_files import Example, read_set
+from termloom_data.glossary.term import Term
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.matching.renderings import renderings
+from termloom_data.morphology.forms import dictionary_lemma
+from termloom_data.text.languages import Languages
+from termloom_data.text.spans import overlaps
 from termloom_models.methods.placing import in_source, substitute
 from termloom_models.training.supply import Shown, Supply
 

@@ -4,12 +4,12 @@ import random
 from itertools import chain
 from pathlib import Path
 
-from termloom_data.formats.constraints import inventory_of, read_constraints, stream_constraints
-from termloom_data.formats.sets import MODES, Example, read_set, stream_set
-from termloom_data.languages import Languages
-from termloom_data.terms.constraints import draw_constraints
-from termloom_data.terms.inventory import Inventory
-from termloom_data.terms.term import Term
+from termloom_data.datasets.constraint_files import inventory_of, read_constraints, stream_constraints
+from termloom_data.datasets.constraints import draw_constraints
+from termloom_data.datasets.inventory import Inventory
+from termloom_data.datasets.set_files import MODES, Example, read_set, stream_set
+from termloom_data.glossary.term import Term
+from termloom_data.text.languages import Languages
 from termloom_models.methods.method import Method
 from termloom_models.settings import TrainSettings
 from termloom_models.training.supply import Supply

@@ -9,11 +9,11 @@ from itertools import islice, takewhile
 
 import regex
 
-from termloom_data.languages import Languages
-from termloom_data.terms.compliance import Met
-from termloom_data.terms.frequencies import everyday
-from termloom_data.terms.inflections import determiners_like, listed_as, phrase_forms
-from termloom_models.decoding import Decoding
+from termloom_data.matching.compliance import Met
+from termloom_data.morphology.frequencies import everyday
+from termloom_data.morphology.inflections import determiners_like, listed_as, phrase_forms
+from termloom_data.text.languages import Languages
+from termloom_models.decoding.decoder import Decoding
 from termloom_models.model import Model
 from termloom_models.translation.attempt import Attempt
 from termloom_models.translation.job import Job

@@ -6,20 +6,20 @@ from typing import NamedTuple, Self
 
 import regex
 
-from termloom_data.protected import damage, is_unnumbered, protected_spans
-from termloom_data.terms.compliance import Compliance, comply, respell
-from termloom_data.terms.frequencies import is_everyday
-from termloom_data.terms.index import Demand
-from termloom_data.terms.inflections import phrase_forms
-from termloom_data.terms.matcher import words_of
-from termloom_data.terms.renderings import overlaps
-from termloom_data.terms.term import Term
+from termloom_data.glossary.term import Term
+from termloom_data.matching.compliance import Compliance, check_compliance, respell
+from termloom_data.matching.index import Demand
+from termloom_data.morphology.frequencies import is_everyday
+from termloom_data.morphology.inflections import phrase_forms
+from termloom_data.text.placeholders import is_unnumbered, placeholder_damage, protected_spans
+from termloom_data.text.spans import overlaps
+from termloom_data.text.tokens import words_of
 from termloom_models.methods.method import Prompt
 from termloom_models.methods.placing import Place, substitute
 from termloom_models.model import Model
-from termloom_models.shield import Shield, unspellable
 from termloom_models.translation.mending import restore_typography
-from termloom_models.vocabulary import UNKNOWN
+from termloom_models.vocab.masking import MaskedText, unspellable
+from termloom_models.vocab.vocabulary import UNKNOWN
 
 _LONGEST_RAW = 30
 """Characters of a placeholder that our own networks are first left to copy themselves."""
@@ -81,7 +81,7 @@ def _capitalised(text: str, source: str, demands: Sequence[Demand]) -> str:
 class Attempt:
     model: Model
     sentence: Sentence
-    shield: Shield
+    shield: MaskedText
     in_capitals: bool = False
     """The network reads such a sentence in lower case, and its answer is put into capitals."""
 
@@ -108,7 +108,7 @@ class Attempt:
             ]
 
         def at_risk(text: str) -> list[tuple[int, int]]:
-            least = 0 if all_stand_ins or model.needs_stand_ins else _LONGEST_RAW
+            least = 0 if all_stand_ins or model.needs_masking else _LONGEST_RAW
             spans = [(start, end) for start, end in protected_spans(text) if end - start > least]
             return [*spans, *unspellable(text, lacks)]
 
@@ -125,11 +125,11 @@ class Attempt:
         open_ = [spans[at] for at in placed if at in written and at not in covered]
         cover = [own for own in at_risk(text) if not overlaps(own, open_)] + [spans[at] for at in covered]
         told = [own for at, own in zip(shown, terms, strict=True) if at not in covered and own.target]
-        return cls(model, sentence, Shield.over(text, cover, lacks, told), bool(lowered))
+        return cls(model, sentence, MaskedText.over(text, cover, lacks, told), bool(lowered))
 
     def prompt(self, vdba: bool = False) -> Prompt:
         shield, terms = self.shield, list(self.shield.terms)
-        if not self.model.needs_stand_ins:  # Our own networks have never seen one, but they can copy a term.
+        if not self.model.needs_masking:  # Our own networks have never seen one, but they can copy a term.
             terms += [Term(own.name, own.name, start=shield.text.index(own.name)) for own in shield.stand_ins]
         return self.model.prompt(shield.text, sorted(terms, key=lambda term: term.start or 0), vdba)
 
@@ -158,10 +158,12 @@ class Attempt:
         output = output.upper() if self.in_capitals else output
         text = restore_typography(source, self.shield.restore(output.replace(UNKNOWN, "").strip()))
         text = _capitalised(text, source, demands) if demands else text
-        loose = comply(text, [own._replace(verbatim=False) for own in demands], language)
+        loose = check_compliance(text, [own._replace(verbatim=False) for own in demands], language)
         spelled = respell(text, [met for met, own in zip(loose.met, demands, strict=True) if own.binding])
-        compliance = comply(spelled, demands, language) if any(own.verbatim for own in demands) else loose
-        lost, added, misplaced = damage(self.shield.restore(self.shield.text), spelled)
+        compliance = (
+            check_compliance(spelled, demands, language) if any(own.verbatim for own in demands) else loose
+        )
+        lost, added, misplaced = placeholder_damage(self.shield.restore(self.shield.text), spelled)
         names = self.shield.names_in(output)
         astray = sum(names.count(own.name) != 1 for own in self.shield.stand_ins)
         reordered = not astray and (bool(misplaced) or self._reordered(names))

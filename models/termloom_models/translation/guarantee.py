@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from termloom_models.decoding import Decoding
+from termloom_models.decoding.decoder import Decoding
 from termloom_models.methods.method import Prompt
 from termloom_models.model import Model
 from termloom_models.translation.agreement import make_agree
@@ -51,7 +51,7 @@ class Guarantee:
         """A pretrained model that can't see a term's source word has no other translation of it to write."""
         owed = job.owed(job.candidates[0]) | job.owed(job.best)
         covered = covered | {at for at in owed if job.sentence.demands[at].verbatim}
-        written = owed if rewrite and self.model.needs_stand_ins else ()
+        written = owed if rewrite and self.model.needs_masking else ()
         return Attempt.of(self.model, job.sentence, self._given(job), written, covered, all_stand_ins=True)
 
     def _rewritten(self, job: Job) -> Plan | None:
@@ -65,7 +65,7 @@ class Guarantee:
         """The model has translated the translation, or dropped it. A stand-in it will copy."""
         demands = job.sentence.demands
         owed = job.owed(job.candidates[0] if job.confused else job.best)
-        if not self.model.needs_stand_ins or not any(demands[at].span for at in owed):
+        if not self.model.needs_masking or not any(demands[at].span for at in owed):
             return None
         attempt = self._firmer(job, owed)
         return attempt, attempt.prompt(self.vdba)

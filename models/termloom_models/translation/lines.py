@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from termloom_data.errors import InputError
-from termloom_data.languages import UNSPACED
-from termloom_data.protected import protected_spans
-from termloom_data.segments import Span, segments
-from termloom_data.terms.index import Demand
-from termloom_models.decoding import Decoding
+from termloom_data.matching.index import Demand
+from termloom_data.text.languages import UNSPACED
+from termloom_data.text.placeholders import protected_spans
+from termloom_data.text.segments import segments
+from termloom_data.text.spans import Span
+from termloom_models.decoding.decoder import Decoding
 from termloom_models.model import Model
-from termloom_models.shield import unspellable
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.guarantee import Guarantee
 from termloom_models.translation.job import Job
 from termloom_models.translation.mending import mend_placeholders
 from termloom_models.translation.result import TermUse, Translation, Unmet
 from termloom_models.translation.senses import choose_by_model, with_sense
+from termloom_models.vocab.masking import unspellable
 
 _MOST_SUBWORDS = 160
 """Networks are trained on sentences, and start to drop words from a longer input."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from termloom_data.protected import damage, is_tag, protected_spans
+from termloom_data.text.placeholders import is_tag, placeholder_damage, protected_spans
 
 _HARD_SPACE = regex.compile(r"(?<=(\w+))([\xa0\u202f\u2009])(?=(\w+))")
 
@@ -27,14 +27,14 @@ def _replace(text: str, spans: Sequence[tuple[int, int]], parts: Sequence[str]) 
 
 def mend_placeholders(source: str, output: str) -> str:
     """The last resort: those that the source lacks go, a lost one is appended, and a wrong order is put right."""
-    lost, added, _ = damage(source, output)
+    lost, added, _ = placeholder_damage(source, output)
     extra: list[tuple[int, int]] = []
     for span in reversed(protected_spans(output)):
         if (part := output[slice(*span)]) in added:
             added.remove(part)
             extra.insert(0, span)
     output = " ".join([_replace(output, extra, [""] * len(extra)).strip(), *lost]).strip()
-    misplaced = damage(source, output)[2]
+    misplaced = placeholder_damage(source, output)[2]
     for kind in (True, False):
         parts = [part for part in misplaced if is_tag(part) == kind]
         output = _replace(output, [own for own in protected_spans(output) if output[slice(*own)] in parts], parts)

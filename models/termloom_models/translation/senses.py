@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from termloom_data.terms.index import Demand
-from termloom_models.decoding import Decoding
+from termloom_data.matching.index import Demand
+from termloom_models.decoding.decoder import Decoding
 from termloom_models.methods.method import MOST_SENSES
 from termloom_models.model import Model
 from termloom_models.translation.attempt import Attempt, Sentence
@@ -19,7 +19,7 @@ def with_sense(demand: Demand, sense: str) -> Demand:
 
 def _trial(model: Model, sentence: Sentence, demand: Demand, sense: str) -> Attempt:
     alone = Sentence(sentence.text, [demand._replace(term=demand.term._replace(target=sense, alternatives=()))])
-    return Attempt.of(model, alone, [0], [0] if model.needs_stand_ins else [])
+    return Attempt.of(model, alone, [0], [0] if model.needs_masking else [])
 
 
 def choose_by_model(model: Model, decoding: Decoding, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -46,9 +46,7 @@ def choose_by_model(model: Model, decoding: Decoding, sentences: Sequence[Senten
                     (at, index, rank, _trial(model, sentences[at], demand, own)) for rank, own in enumerate(senses)
                 ]
 
-    prompts = [
-        trial.prompt(vdba=not model.method.uses_terms and not model.needs_stand_ins) for *_, trial in trials
-    ]
+    prompts = [trial.prompt(vdba=not model.method.uses_terms and not model.needs_masking) for *_, trial in trials]
     texts = [own[0] for own in decoding.run(prompts)]
     likelihoods = decoding.likelihoods([plain[at].shield.text for at, *_ in trials], texts)
     best: dict[tuple[int, int], tuple[bool, float, str]] = {}

@@ -15,8 +15,8 @@ from termloom.cli.streams import feed_standard_input
 from termloom.cli.tables import score_lines
 from termloom_data.errors import InputError
 from termloom_data.files import json_line
-from termloom_data.formats.decoding import Clues
-from termloom_data.formats.lines import require_equal_lines
+from termloom_data.formats.io.decoding import Clues
+from termloom_data.formats.io.lines import require_equal_lines
 
 commands = Typer()
 Terms = Annotated[Path | None, Option(help="Each sentence's terms: a JSON line for each, as in WMT23 or WMT25.")]
@@ -106,7 +106,7 @@ def check(
 ) -> None:
     """Audit translations against a glossary. Exits with 1 if there are findings."""
     from termloom.checking import FORMS, summary
-    from termloom_data.languages import Languages
+    from termloom_data.text.languages import Languages
 
     if as_json and form not in (None, "json"):
         raise InputError(f"--json and --format {form} are both given. Keep one.")

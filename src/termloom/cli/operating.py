@@ -10,7 +10,7 @@ from termloom.cli.console import print_lines
 from termloom.cli.options import ProjectFile
 
 if TYPE_CHECKING:
-    from termloom_flows.past_builds import Build
+    from termloom_flows.builds.history import Build
 
 commands = Typer()
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from termloom_data.errors import InputError
-from termloom_data.formats.decoding import Clues
-from termloom_data.formats.lines import decode_lines
+from termloom_data.formats.io.decoding import Clues
+from termloom_data.formats.io.lines import decode_lines
 
 _AT_ONCE = 512
 _PAUSE_SECONDS = 0.1

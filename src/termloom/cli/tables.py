@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from termloom_models.comparison.tables import Table
+    from termloom_models.comparison.tables import ResultTable
 
 _OF_TERMS = ("term_success", "exact_match", "csr", "window2", "window3", "one_minus_term", "consistency")
 
@@ -45,7 +45,7 @@ def score_lines(scores: Mapping[str, Any]) -> Iterator[str]:
         yield f"{name}{number(scores[name]):>{19 - len(name)}}  {note}".rstrip()
 
 
-def markdown(table: "Table") -> Iterator[str]:
+def markdown(table: "ResultTable") -> Iterator[str]:
     """A comparison's table, with its columns lined up."""
     header, left = [*table.labels, *table.columns], len(table.labels)
     rows = [[*labels, *(cell.text for cell in cells)] for labels, cells in table.rows]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from termloom.arguments import File
 from termloom.demo.catalogs import WHEELS, fetch, unpack
 from termloom.projects import PROJECT_FILE, init_project, run_project
+from termloom_data.datasets.set_files import read_set
 from termloom_data.errors import InputError
-from termloom_data.formats.sets import read_set
-from termloom_data.terms.term import Term
-from termloom_flows.builds import Builds
-from termloom_flows.project_file import load_project
+from termloom_data.glossary.term import Term
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.project_file import load_project
 
 if TYPE_CHECKING:
     from termloom_flows.pipeline import RunResult
@@ -30,7 +30,7 @@ _SETTINGS = {
 """Part of one epoch teaches the model to use terms. The catalogs are few and terse, so it learns little else."""
 
 
-class Comparison(NamedTuple):
+class DemoSentence(NamedTuple):
     source: str
     terms: list[Term]
     without_glossary: str
@@ -40,10 +40,10 @@ class Comparison(NamedTuple):
 @dataclass(frozen=True)
 class Demo:
     run: "RunResult"
-    comparisons: list[Comparison]
+    comparisons: list[DemoSentence]
 
 
-def compare(project: Path) -> list[Comparison]:
+def compare(project: Path) -> list[DemoSentence]:
     """Test sentences of some length, first those whose translation the glossary changes."""
     from termloom.translator import Translator
 
@@ -53,7 +53,7 @@ def compare(project: Path) -> list[Comparison]:
     sentences = sentences[:_TRIED]
     columns = translator.translate(sentences, [[] for _ in sentences]), translator.translate(sentences)
     rows = zip(sentences, *columns, strict=True)
-    found = [Comparison(text, translator.find_terms(text), *outputs) for text, *outputs in rows]
+    found = [DemoSentence(text, translator.find_terms(text), *outputs) for text, *outputs in rows]
     found.sort(key=lambda comparison: comparison.with_glossary == comparison.without_glossary)
     return found[:_SHOWN]
 

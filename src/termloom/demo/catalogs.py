@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from termloom_data.errors import TermloomError
-from termloom_data.files import aside, checksum, user_cache
+from termloom_data.files import atomic_path, checksum, user_cache
 
 log = logging.getLogger("termloom")
 _GERMAN = re.compile(r"(?:^|/)de(?:_DE)?/LC_MESSAGES/[\w.-]+\.[pm]o$")
@@ -68,5 +68,7 @@ def unpack(archive: Path, folder: Path) -> None:
         for name in sorted(names):
             if name.endswith(".po") or f"{name[:-3]}.po" not in names:
                 *place, _, _, file = (part for part in PurePosixPath(name).parts if part != "/")
-                with aside(folder / "-".join([*(part for part in place if part != "locale"), file])) as draft:
+                with atomic_path(
+                    folder / "-".join([*(part for part in place if part != "locale"), file])
+                ) as draft:
                     draft.write_bytes(wheel.read(name))

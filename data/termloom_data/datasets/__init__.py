@@ -1,0 +1,1 @@
+"""The data for training and testing: the split, the three modes, and simulated constraints."""

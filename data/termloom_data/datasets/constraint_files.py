@@ -1,0 +1,114 @@
+"""The sets' files for D-LCNMT: each pair's aligned phrases, and the inventory. They need pyarrow alone."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_data.datasets.constraints import Phrase
+from termloom_data.datasets.inventory import Inventory
+from termloom_data.datasets.parquet import Write, read_batches, table_writer
+from termloom_data.errors import InputError
+
+log = logging.getLogger("termloom")
+CONSTRAINTS_FORMAT = 1
+MOST_SENSES = 3_000_000
+INVENTORY = "inventory.parquet"
+_VERSION = {"termloom_format": str(CONSTRAINTS_FORMAT)}
+_PHRASES = pa.list_(
+    pa.struct(
+        dict.fromkeys(["source", "target"], pa.string())
+        | dict.fromkeys(["source_start", "target_start", "words"], pa.int32())
+    )
+)
+_PAIRS = pa.schema({"phrases": _PHRASES, "drawn": _PHRASES}, _VERSION)
+_SENSES = pa.schema({"source": pa.string(), "target": pa.string(), "count": pa.int64()}, _VERSION)
+
+
+class Constraints(NamedTuple):
+    """Of one pair. The file has a row for each row of the split's sets."""
+
+    phrases: list[Phrase]
+    """Every one that could be a constraint."""
+    drawn: list[Phrase]
+
+
+def constraints_file(folder: Path, split: str) -> Path:
+    """The path of a split's constraints, which must be there."""
+    path = folder / f"constraints.{split}.parquet"
+    if not path.exists():
+        raise InputError(f"{folder}: these sets have no simulated constraints. Run the rebuild flow again.")
+    return path
+
+
+def constraints_writer(folder: Path, split: str) -> AbstractContextManager[Write]:
+    return table_writer(folder / f"constraints.{split}.parquet", _PAIRS)
+
+
+def write_constraints(folder: Path, split: str, pairs: Iterable[Constraints]) -> None:
+    with constraints_writer(folder, split) as write:
+        write(pa.Table.from_pylist([pair._asdict() for pair in pairs], _PAIRS))
+
+
+def stream_constraints(folder: Path, split: str, rows: range | None = None) -> Iterator[Constraints]:
+    for batch in read_batches(constraints_file(folder, split), CONSTRAINTS_FORMAT, rows):
+        for row in batch.to_pylist():
+            yield Constraints(*([Phrase(**phrase) for phrase in row[name]] for name in Constraints._fields))
+
+
+def read_constraints(folder: Path, split: str, rows: range | None = None) -> list[Constraints]:
+    return list(stream_constraints(folder, split, rows))
+
+
+def inventory_writer(folder: Path) -> AbstractContextManager[Write]:
+    return table_writer(folder / INVENTORY, _SENSES)
+
+
+def write_inventory(folder: Path, inventory: Inventory) -> None:
+    with inventory_writer(folder) as write:
+        write(
+            pa.Table.from_pylist([dict(zip(_SENSES.names, row, strict=True)) for row in inventory.rows()], _SENSES)
+        )
+
+
+def _least_count(path: Path) -> int:
+    """The count from which on the translations fit in memory."""
+    counts: Counter[int] = Counter()
+    for batch in read_batches(path, CONSTRAINTS_FORMAT, columns=["count"]):
+        counts.update(batch["count"].to_pylist())
+    left = counts.total()
+    for count in sorted(counts):
+        if left <= MOST_SENSES:
+            break
+        left -= counts[count]
+    else:
+        return 0
+    if left < counts.total():
+        log.warning(
+            "The inventory has %s translations. Those seen %d times or more are used.",
+            f"{counts.total():,}",
+            count,
+        )
+    return count
+
+
+def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, str, int]]:
+    return (row for own in batches for row in zip(*(own[name].to_pylist() for name in _SENSES.names), strict=True))
+
+
+def read_inventory(folder: Path) -> Inventory:
+    """Without the rarest translations, if there are too many."""
+    least = _least_count(folder / INVENTORY)
+    return Inventory(row for row in _rows(read_batches(folder / INVENTORY, CONSTRAINTS_FORMAT)) if row[2] >= least)
+
+
+def inventory_of(folder: Path, phrases: Iterable[Phrase]) -> Inventory:
+    """Every translation of these phrases, and of no others."""
+    sources = pa.array({phrase.source.lower() for phrase in phrases}, pa.string())
+    batches = read_batches(folder / INVENTORY, CONSTRAINTS_FORMAT, at_once=1_000_000)
+    return Inventory(_rows(own.filter(pc.is_in(own["source"], sources)) for own in batches))

@@ -1,0 +1,1 @@
+"""Parallel corpora: finding their files, and reading and writing their pairs."""

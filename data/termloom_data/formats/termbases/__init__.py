@@ -1,0 +1,1 @@
+"""Glossaries and lists of terms: reading and writing them."""

@@ -1,0 +1,1 @@
+"""Finding terms in a sentence, and auditing a translation against them."""

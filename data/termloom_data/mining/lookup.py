@@ -1,0 +1,86 @@
+"""Finding how the corpus translates terms that the user lists."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from termloom_data.glossary.entries import Sense
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.mining.entries import Example, is_plain, make_senses
+from termloom_data.mining.phrases import whole_words
+from termloom_data.mining.senses import Sighting, sight, tally
+from termloom_data.mining.spans import AlignedPair
+from termloom_data.morphology.forms import WORDS, lemma
+from termloom_data.text.languages import Languages
+from termloom_data.text.normalisation import cuts_placeholder
+from termloom_data.text.tokens import Match, term_key
+
+_ENOUGH_PAIRS = 100
+"""For one term. More would cost alignment and seldom change its best sense."""
+_IN_A_LONGER_TERM = 0.3
+
+
+class ListedTerms:
+    """Finds the listed terms, and those that are base forms also with their last word inflected."""
+
+    def __init__(self, terms: Sequence[str], texts: pl.Series, language: str) -> None:
+        self._terms: dict[str, list[str]] = defaultdict(list)
+        forms = defaultdict(list)
+        for word in texts.str.extract_all(WORDS.pattern).explode().drop_nulls().unique().sort():
+            forms[lemma(word, language).lower()].append(word)
+            if language == "en" and word.endswith("s"):  # The dictionary lacks new words' plurals.
+                forms[word[:-1].lower()].append(word)
+        for term in terms:
+            last = (WORDS.findall(term) or [""])[-1]
+            inflected = (
+                [term.removesuffix(last) + form for form in forms[last.lower()]] if term.endswith(last) else []
+            )
+            for key in dict.fromkeys(map(term_key, (term, *inflected))):
+                self._terms[key].append(term)
+        self._matcher = TermMatcher(self._terms)
+
+    def find(self, text: str) -> Iterator[Match]:
+        for start, end, key in self._matcher.every(text):
+            if not cuts_placeholder(text, start, end):
+                yield from (Match(start, end, term) for term in self._terms[key])
+
+
+def pairs_with_terms(pairs: pl.DataFrame, listed: ListedTerms) -> pl.DataFrame:
+    """Only these need aligning: for each term a sample by hash, first of the pairs that have it as listed."""
+    places = defaultdict(set)
+    for name, text in pairs.select("id", "source").iter_rows():
+        for start, end, term in listed.find(text):
+            places[term].add((text[start:end].lower() != term.lower(), name))
+    wanted = {name for own in places.values() for _, name in sorted(own)[:_ENOUGH_PAIRS]}
+    return pairs.filter(pl.col("id").is_in(sorted(wanted)))
+
+
+def _sightings(pair: AlignedPair, listed: ListedTerms) -> Iterator[tuple[str, Sighting]]:
+    matches = list(listed.find(pair.source.text))
+    for match in matches:
+        if span := pair.source.covering(match.start, match.end):
+            found = sight(span, pair.source, pair.target)
+            # As part of a longer word or term, it may well be translated as part of another word.
+            nested = any(m.start <= match.start and match.end <= m.end and m[:2] != match[:2] for m in matches)
+            part = nested or pair.source.characters(span) != match[:2] or not whole_words(pair.source, span)
+            weight = found.weight * (_IN_A_LONGER_TERM if part else 1)
+            yield match.term, found._replace(term=pair.source.text[match.start : match.end], weight=weight)
+
+
+def look_up(
+    pairs: pl.DataFrame, terms: Sequence[str], listed: ListedTerms, languages: Languages, threshold: float
+) -> list[Sense]:
+    """The senses of each listed source term, in the list's order. A term with none has no row."""
+    seen: dict[str, list[tuple[Sighting, int]]] = defaultdict(list)
+    for number, row in enumerate(pairs.iter_rows(named=True)):
+        for term, sighting in _sightings(AlignedPair(row, languages, threshold), listed):
+            seen[term].append((sighting, number))
+    examples: list[Example] = pairs.select("source", "target").rows()
+    senses = []
+    for term in terms:
+        if tallies := tally(seen[term], languages.target, term):
+            share = round(tallies[0].count / sum(own.count for own in tallies), 3)
+            plain = is_plain(term, languages.source)
+            senses += make_senses(term, plain, tallies, examples, languages.target, "listed", share)
+    return senses

@@ -1,0 +1,65 @@
+"""The spans that are shaped like terms: nouns with their modifiers, and single verbs and adjectives."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from termloom_data.mining.spans import HYPHENS, Side
+
+_PLAIN_WORD = regex.compile(r"(?!\d+(?:st|nd|rd|th)$)[\p{L}\p{N}][\p{L}\p{M}\p{N}‐‑-]*(?<![‐‑-])\+{0,2}")
+_CODE = regex.compile(
+    r"`[^`]*`|(?<![\w-])(?:[$%&@#\\/.]|--?)\w[\w-]*|\w+(?:[_.=\\]\w+)+|:\w+:|\[/?\w{1,5}\]|\w+\(\)"
+)
+"""Markup and code that no placeholder pattern covers."""
+_HEAD_FIRST = frozenset(["ca", "es", "fr", "it", "pt", "ro"])
+_OF = frozenset(["of", "de", "di", "d'", "d’"])
+_LETTER_OF_TAG = {"NOUN": "N", "PROPN": "N", "ADJ": "A", "VERB": "V"}
+_MODIFIERS_FIRST = re.compile("[ANHP]*[NH]")
+_MODIFIERS_LAST = re.compile("A?[NH](?:[ANH]|o[NH])*")
+_SHAPES = {"N": "noun", "H": "noun", "A": "adjective", "V": "verb", "P": "verb"}
+
+
+def _units(side: Side) -> list[range]:
+    """Words, with those that hyphens join as one."""
+
+    def joined(word: int) -> bool:
+        touching = side.starts[word] == side.starts[word - 1] + len(side.words[word - 1])
+        marks = [side.words[w] for w in (word - 1, word) if side.marks[w]]
+        return touching and len(marks) == 1 and marks[0] in HYPHENS
+
+    borders = [word for word in range(len(side.words)) if not word or not joined(word)]
+    return [range(*ends) for ends in pairwise([*borders, len(side.words)])]
+
+
+def _letter(side: Side, unit: range, code: set[int]) -> str:
+    """N, A and V by the tag; P for a participle, H for a hyphenated word, o for `of`, and x for all else."""
+    text, last = side.spelled(unit), unit[-1]
+    if text in _OF:
+        return "o"
+    if not code.isdisjoint(unit) or not _PLAIN_WORD.fullmatch(text) or not side.is_content(text.lower(), False):
+        return "x"
+    if len(unit) > 1:
+        return "A" if side.tags[last] == "ADJ" or text.endswith("ed") else "H"
+    if side.minor[last]:
+        return "x"
+    letter = _LETTER_OF_TAG.get(side.tags[last], "x") if side.tags[last] else "N"
+    return "P" if letter == "V" and side.language == "en" and text.endswith(("ed", "ing")) else letter
+
+
+def term_shapes(side: Side, max_words: int) -> Iterator[tuple[range, str, bool]]:
+    """Each span, its shape, and whether it stands free: no further noun leans on it."""
+    units = _units(side)
+    code = side.placeholders.union(*(side.covering(*found.span()) for found in _CODE.finditer(side.text)))
+    letters = "".join(_letter(side, unit, code) for unit in units)
+    phrase = _MODIFIERS_LAST if side.language in _HEAD_FIRST else _MODIFIERS_FIRST
+    for first, letter in enumerate(letters):
+        if letter not in _SHAPES:
+            continue
+        for stop in range(first + 1, min(first + max_words, len(units)) + 1):
+            span, own = range(units[first].start, units[stop - 1].stop), letters[first:stop]
+            name = own == "NoN" and side.words[span[0]].istitle() and side.words[span[-1]].istitle()
+            if len(own) == 1 or name or phrase.fullmatch(own):
+                free = not {*letters[max(first - 1, 0) : first], *letters[stop : stop + 1]} & {"N", "H"}
+                yield span, _SHAPES[letter] if len(own) == 1 else "noun", free

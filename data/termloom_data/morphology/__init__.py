@@ -1,0 +1,1 @@
+"""What Termloom knows of each language's words."""

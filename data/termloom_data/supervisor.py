@@ -1,0 +1,72 @@
+"""Processes that end when the one that started them does, even if that is killed.
+
+A keeper stands between the two. Its standard input is a pipe from the starter, which closes when the starter
+goes. It needs only the standard library, so that it starts at once.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+_GRACE_SECONDS = 10
+
+
+@contextmanager
+def supervised(
+    command: Sequence[str], environment: Mapping[str, str], **options: Any
+) -> Iterator["subprocess.Popen[str]"]:
+    """Run a command, and in the end stop it and all that it started. Ctrl-C on the terminal doesn't reach it."""
+    with subprocess.Popen(
+        [sys.executable, "-I", __file__, *command],
+        env=os.environ | dict(environment),
+        stdin=subprocess.PIPE,
+        start_new_session=True,
+        encoding="utf-8",
+        errors="replace",
+        **options,
+    ) as keeper:
+        try:
+            yield keeper
+        finally:
+            assert keeper.stdin
+            keeper.stdin.close()
+            keeper.wait()
+
+
+def on_parent_exit(action: Callable[[], object]) -> None:
+    """In a tethered process or its children: act once the starter has gone, or has let go."""
+
+    def watch() -> None:
+        while os.read(0, 1):
+            pass
+        action()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _keep(command: Sequence[str]) -> int:
+    child, ending = subprocess.Popen(command, start_new_session=True), threading.Event()
+
+    def send(number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, number)
+
+    on_parent_exit(ending.set)
+    signal.signal(signal.SIGTERM, lambda number, frame: ending.set())
+    while child.poll() is None and not ending.wait(0.05):
+        pass
+    send(signal.SIGTERM)
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(_GRACE_SECONDS)
+    send(signal.SIGKILL)
+    status = child.wait()
+    return status if status >= 0 else 128 - status
+
+
+if __name__ == "__main__":
+    sys.exit(_keep(sys.argv[1:]))

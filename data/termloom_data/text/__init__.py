@@ -1,0 +1,1 @@
+"""Plain text: language codes, normalisation, tokens, placeholders, sentence splitting and repairs."""

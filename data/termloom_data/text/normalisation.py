@@ -1,0 +1,55 @@
+"""What Termloom takes a sentence to be: its tidy form, its identity, and its parts that are no words."""
+
+import hashlib
+import unicodedata
+
+import regex
+
+from termloom_data.text.spans import cuts
+
+_SPACES = regex.compile(r"[ \t]+")
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+LETTER = regex.compile(r"\p{L}")
+# Polars uses the patterns too, so they keep to the syntax that it shares with Python.
+PLACEHOLDER_PATTERN = r"""(?x)
+      %(?:\(\w+\)|\d+\$)?[-+\#0]?\d*(?:\.\d+)?(?:ll|l|z|h)?[A-Za-z]   # printf
+    | %\d+
+    | \$?\{\{?[^{}]{0,80}\}\}?                                       # {count}, { $x }, {{ name }}
+    | </?[A-Za-z][^<>]{0,200}>                                       # tags
+    | &\#?[A-Za-z0-9]{1,10};                                         # entities
+    | (?:https?://|www\.)[!-~]+
+"""
+PLACEHOLDER = regex.compile(PLACEHOLDER_PATTERN)
+WORD_PATTERN = r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
+"""For Polars: a run of letters, which ends where Chinese or Japanese meets another script."""
+BREAK_PATTERN = r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
+UNTIDY_PATTERN = rf"{BREAK_PATTERN}|[\t\x1f]|  |^\s|\s$"
+"""Composed text without this is tidy."""
+_BREAKS = regex.compile(BREAK_PATTERN)
+
+
+def one_line(text: str) -> str:
+    """The text with a space for anything that some program would take as the end of a line."""
+    return _BREAKS.sub(" ", text)
+
+
+def tidy(text: str) -> str:
+    """One line, with composed accents and single spaces."""
+    if str.isprintable(text) and "  " not in text:  # Most text, at a fifth of the cost.
+        return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
+
+
+def cuts_placeholder(text: str, start: int, end: int) -> bool:
+    """Whether the span has a part of a placeholder, a tag or a URL, such as the `name` of `%(name)s`."""
+    return cuts(start, end, (found.span() for found in PLACEHOLDER.finditer(text)))
+
+
+def pair_id(source: str, target: str) -> str:
+    """A pair's identity in the cache. It depends on the two tidy texts alone."""
+    return hashlib.blake2b(f"{source}\n{target}".encode(), digest_size=16).hexdigest()
+
+
+def sentence_key(text: str) -> str:
+    """Equal for sentences that differ only in case, spaces or punctuation."""
+    return _NOT_ALPHANUMERIC.sub("", text).casefold() or text

@@ -1,0 +1,1 @@
+"""A project's builds: writing one, publishing it, and going back to an earlier one."""

@@ -1,0 +1,135 @@
+"""A project's stages with their models found: every check that can be made before the long work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from termloom_data.alignment.aligner import Aligner
+from termloom_data.annotation.annotator import Annotator
+from termloom_data.encoders.hub import encoder_layers, find_model
+from termloom_data.errors import InputError
+from termloom_data.filters.domain import read_sample
+from termloom_data.filters.excluded import read_excluded
+from termloom_data.filters.language import LanguageScorer, check_detectable
+from termloom_data.filters.one_pass import OnePass
+from termloom_data.filters.similarity import SimilarityScorer
+from termloom_data.formats.corpora.public import is_fetched, is_public, require_mtdata
+from termloom_data.formats.corpora.reader import check_corpus
+from termloom_data.formats.corpora.wmt import read_test_set
+from termloom_data.formats.termbases.lists import read_words
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.mining.candidates import CandidateFinder
+from termloom_data.mining.lexicon import read_verdicts
+from termloom_data.stage import stage_key
+from termloom_flows.config.schema import Project
+from termloom_models.senses.settings import BASELINE, PAPER
+
+
+def check_inputs(project: Project) -> None:
+    """The checks that need no model."""
+    for source in project.sources:
+        awaited = [path for path in source.files if is_public(path) and not is_fetched(path)]
+        for path in awaited:
+            require_mtdata(path)
+        if len(awaited) < len(source.files):
+            check_corpus([path for path in source.files if path not in awaited], project.languages, source.read)
+    read_excluded(project.filter.exclude, project.languages)
+    read_sample(project.domain, project.languages)
+    read_verdicts(project.terms, project.languages)
+    if project.terms.titles:
+        read_glossary(project.terms.titles, project.languages)
+    if project.terms.idioms:
+        read_words(project.terms.idioms, "zh")
+    project.terms.mining_side(project.languages)
+    if project.filter.language:
+        check_detectable(project.languages)
+
+
+def protect_project(project: Project, outputs: Sequence[Path]) -> None:
+    """Refuse an input that a run would replace: a termbase saved as `glossary.tsv`, say."""
+    taken = {output.parent.resolve() / output.name for output in outputs}
+    for path in (
+        *project.terms.lists.values(),
+        *project.filter.exclude,
+        *project.domain.like,
+        *(path for test in project.compare.tests for path in test.files),
+        *filter(None, [project.align.tuned]),
+        *(path for source in project.sources for path in source.files),
+    ):
+        if path.parent.resolve() / path.name in taken:
+            raise InputError(f"{path}: this is an input, but a run writes {path.name} there. Rename or copy it.")
+
+
+def check_training(project: Project) -> None:
+    """What training and evaluation would only find after the corpus is built."""
+    from termloom_models.metrics import bleu_metric
+    from termloom_models.metrics.comet import check_comet
+
+    for name, share in (("dev", project.split.dev_share), ("test", project.split.test_share)):
+        if not share and all(source.role != name for source in project.sources):
+            raise InputError(f"split.{name}_share: it is 0. Raise it, or name a source with `role: {name}`.")
+    bleu_metric(project.languages.target)
+    check_comet(project.evaluate.comet)
+    project.train.base_model(project.languages)
+    if project.senses.chooser == "stage1":
+        _check_encoder(project.senses.encoder)
+
+
+def _check_encoder(name: str) -> None:
+    if name not in (BASELINE, PAPER):
+        encoder_layers(find_model(name, "senses.encoder"))
+
+
+def check_comparison(project: Project) -> None:
+    check_training(project)
+    for test in project.compare.tests:
+        read_test_set(test.files, project.languages)
+    for system in project.compare.chosen(bool(project.train.pretrained)):
+        try:
+            project.train.check_method(system.method)
+            if system.chooser in ("stage1", "stage1_paper"):
+                encoder = project.senses.encoder if system.chooser == "stage1" else PAPER
+                project.check_stage1(encoder)
+                _check_encoder(encoder)
+        except ValueError as error:
+            raise InputError(f"compare.systems: {system.name}: {error}.") from None
+
+
+@dataclass(frozen=True)
+class Plan:
+    language: LanguageScorer | None
+    similarity: SimilarityScorer | None
+    annotator: Annotator
+    aligner: Aligner
+    finder: CandidateFinder
+    one_pass: OnePass | None
+    """In the place of the similarity and alignment stages, where one model does both."""
+
+    @classmethod
+    def of(cls, project: Project) -> Self:
+        check_inputs(project)
+        similarity = SimilarityScorer.of(project.similarity) if project.similarity.enabled else None
+        annotator = Annotator.of(project.languages, project.annotate)
+        aligner = Aligner.of(project.align, stage_key(annotator))
+        language = LanguageScorer(project.languages) if project.filter.language else None
+        one_pass = None
+        if similarity and similarity.model.identity() == aligner.model.identity() and not project.align.tuned:
+            one_pass = OnePass(similarity, aligner)
+        finder = CandidateFinder.of(project.languages, project.terms, one_pass or aligner, project.align.cut)
+        return cls(language, similarity, annotator, aligner, finder, one_pass)
+
+    def tuned(self, project: Project) -> Self:
+        """The plan once the file of `align.tuned` is there."""
+        aligner = Aligner.of(project.align, self.aligner.words_from)
+        return replace(self, aligner=aligner, finder=replace(self.finder, links_from=stage_key(aligner)))
+
+    def models(self) -> dict[str, object]:
+        """Each model's name and revision, for the manifest."""
+        encoders = {"align": self.aligner.model} | (
+            {"similarity": self.similarity.model} if self.similarity else {}
+        )
+        named = {stage: {"name": model.name, "revision": model.revision} for stage, model in encoders.items()}
+        if self.aligner.adapter:
+            named["align"]["tuned"] = self.aligner.adapter.checksum
+        return {**named, "annotate": self.annotator.identity()}

@@ -1,0 +1,139 @@
+"""Reading a project file, with errors that point at the line."""
+
+import difflib
+import typing
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from termloom_data.errors import InputError, check_format
+from termloom_data.formats.corpora.discovery import find_corpus, find_files
+from termloom_data.formats.corpora.public import PREFIX, public_file
+from termloom_data.formats.io.compression import require_file
+from termloom_data.formats.io.lines import read_lines
+from termloom_data.presets import with_preset
+from termloom_flows.config.schema import PROJECT_FORMAT, Project
+from termloom_models.senses.settings import BASELINE, PAPER
+
+Place = Sequence[str | int]
+
+
+def _lines(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()) -> dict[Place, int]:
+    """The line of every setting. YAML would let a repeated one silently replace the first."""
+    lines: dict[Place, int] = {}
+    if len(place) > 5:  # Deeper than any setting, and an alias can make a loop.
+        return lines
+    children: list[tuple[str | int, yaml.Node, yaml.Node]] = []
+    if isinstance(node, yaml.MappingNode):
+        children = [(str(key.value), key, value) for key, value in node.value]
+    elif isinstance(node, yaml.SequenceNode):
+        children = [(index, item, item) for index, item in enumerate(node.value)]
+    for name, start, value in children:
+        line = start.start_mark.line + 1
+        if (*place, name) in lines:
+            raise InputError(f"{path}, line {line}: `{name}` is given twice. Keep one.")
+        lines |= {(*place, name): line} | _lines(value, path, (*place, name))
+    return lines
+
+
+def _names_at(place: Place) -> list[str]:
+    """The settings that exist in a section."""
+    section: type[BaseModel] = Project
+    for name in place:
+        if name in section.model_fields:
+            annotation = section.model_fields[str(name)].annotation
+            options = (annotation, *typing.get_args(annotation))
+            section = next(o for o in options if isinstance(o, type) and issubclass(o, BaseModel))
+    return list(section.model_fields)
+
+
+def _explain(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]) -> str:
+    # pydantic also names the branch of a union that it tried.
+    place = tuple(part for part in problem["loc"] if "[" not in str(part) and part != "Shape")
+    line = next((lines[place[:size]] for size in range(len(place), 0, -1) if place[:size] in lines), None)
+    where = f"{origin}, line {line}" if line else origin
+    name = ".".join(map(str, place))
+    if problem["type"] == "extra_forbidden":
+        known = _names_at(place[:-1])
+        close = difflib.get_close_matches(str(place[-1]), known, n=1)
+        fix = f"Did you mean `{close[0]}`?" if close else f"The settings there are: {', '.join(known)}."
+        return f"{where}: unknown setting `{name}`. {fix}"
+    if problem["type"] == "missing":
+        return f"{where}: the setting `{name}` is missing. Add it."
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "tuple_type":
+        message = "Input should be a list, such as [a, b]"
+    given = "" if problem["type"] == "value_error" else f", not {problem['input']!r}"
+    return f"{where}: {f'`{name}`: ' if name else ''}{message}{given}."
+
+
+def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Place, int] | None = None) -> Project:
+    """The values laid over their preset."""
+    check_format(values.get("format", PROJECT_FORMAT), PROJECT_FORMAT, origin)
+    given = {
+        name: value for name, value in values.items() if value is not None or name not in Project.model_fields
+    }
+    try:
+        project = Project.model_validate(with_preset(str(given.get("preset", "gpu")), given))
+    except ValidationError as error:
+        # A list with one bad item is also reported as too short, which would mislead.
+        problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
+        raise InputError("\n".join(_explain(problem, origin, lines or {}) for problem in problems)) from None
+    return project.in_locales(**given["languages"]) if isinstance(given["languages"], Mapping) else project
+
+
+def resolve_paths(project: Project, folder: Path) -> Project:
+    """The project with every path, and every model that is a folder, taken from `folder`."""
+
+    def model(name: str | None) -> str | None:
+        if name and (name.startswith((".", "~")) or (folder / name / "config.json").exists()):
+            return str(folder / Path(name).expanduser())
+        return str(folder / name) if name and (folder / name / "config.cfg").exists() else name
+
+    def corpus(name: Path) -> list[Path]:
+        if str(name).startswith(PREFIX):
+            return [public_file(str(name), project.languages)]
+        return find_corpus([name], project.languages, folder)
+
+    values = project.model_dump()
+    for source in values["sources"]:
+        source["files"] = [path for pattern in source["files"] for path in corpus(pattern)]
+    values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
+    values["filter"]["exclude"] = find_files(project.filter.exclude, folder)
+    values["domain"]["like"] = find_files(project.domain.like, folder)
+    values["align"]["tuned"] = project.align.tuned and folder / project.align.tuned.expanduser()
+    for test in values["compare"]["tests"]:
+        test["files"] = [folder / path.expanduser() for path in test["files"]]
+    if (comet := project.evaluate.comet) and "/" in comet[0]:
+        values["evaluate"]["comet"] = [str(folder / Path(comet[0]).expanduser()), *comet[1:]]
+    if project.senses.encoder not in (BASELINE, PAPER):
+        values["senses"]["encoder"] = model(project.senses.encoder)
+    for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
+        values[section][name] = model(values[section][name])
+    values["annotate"]["pipelines"] = {code: model(name) for code, name in project.annotate.pipelines.items()}
+    return Project.model_validate(values)
+
+
+def require_project(path: Path) -> None:
+    if path == Path():
+        raise InputError("project: no file is named. Give the run one, or set TERMLOOM_PROJECT when you deploy.")
+    require_file(path)
+
+
+def load_project(path: Path) -> Project:
+    require_project(path)
+    text = "\n".join(read_lines(path))
+    try:
+        lines = _lines(yaml.compose(text, yaml.SafeLoader), path)
+        values = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise InputError(f"{where}: this is not valid YAML ({cause}). Check the indents and quotes.") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: this is not a project file. `termloom init` writes one.")
+    return resolve_paths(validate_project(values, str(path), lines), path.absolute().parent)

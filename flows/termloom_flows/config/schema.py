@@ -1,0 +1,132 @@
+"""The schema of `termloom.yaml`."""
+
+from datetime import UTC, datetime
+from typing import Literal, Self
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, field_validator, model_validator
+
+from termloom_data.alignment.aligner import AlignSettings
+from termloom_data.annotation.annotator import AnnotateSettings
+from termloom_data.datasets.split import SplitSettings
+from termloom_data.filters.domain import DomainSettings
+from termloom_data.filters.rules import FilterSettings
+from termloom_data.filters.similarity import SimilaritySettings
+from termloom_data.ingest import Source
+from termloom_data.mining.settings import TermSettings
+from termloom_data.settings import Settings
+from termloom_data.text.languages import Languages
+from termloom_models.comparison.settings import CompareSettings
+from termloom_models.senses.settings import BASELINE, PAPER, SenseSettings
+from termloom_models.settings import EvaluateSettings, TrainSettings
+from termloom_models.vocab.settings import SubwordSettings
+
+PROJECT_FORMAT = 1
+
+
+class ExecutionSettings(Settings):
+    """How the work is shared out. No cached result depends on it."""
+
+    workers: int | None = Field(None, ge=1)
+    """Processes for the shards. By default one for each core up to 8, or one alone with a GPU."""
+    shard_size: int = Field(2000, ge=1)
+    """The most pairs in one task. The language filter, which is quick, takes ten times as many."""
+    dask: str | None = None
+    """A Dask scheduler's address, such as tcp://10.0.0.5:8786. The shards then run on its workers."""
+    worker_wait: float = Field(600, ge=0)
+    """The seconds that a run waits for a work pool or a Dask cluster with no worker, before it fails."""
+
+
+class RebuildSettings(Settings):
+    """The scheduled rebuild."""
+
+    cron: str | None = "0 2 * * *"
+    """When `termloom up` and `termloom deploy` schedule it. null for never."""
+    timezone: str = "UTC"
+    """The schedule's, such as Europe/Berlin."""
+    retrain_share: float = Field(0.05, ge=0)
+    """It retrains once more than this share of the training pairs has changed since the last training."""
+
+    @field_validator("cron")
+    @classmethod
+    def _readable(cls, cron: str | None) -> str | None:
+        try:
+            if cron is not None:
+                CronSim(cron, datetime.now(UTC))
+        except CronSimError as error:
+            raise ValueError(
+                f"this is no cron schedule ({error}). Write five fields, such as '0 2 * * *'"
+            ) from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _known(cls, timezone: str) -> str:
+        try:
+            return ZoneInfo(timezone).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"there is no time zone {timezone!r}. Name one such as Europe/Berlin") from None
+
+
+class Project(Settings):
+    """A Termloom project. Paths are relative to this file."""
+
+    format: int = PROJECT_FORMAT
+    """The version of this file's format."""
+    preset: Literal["gpu", "cpu"] = "gpu"
+    """`gpu` (the papers' models) or `cpu`. It gives the defaults of what this file leaves out."""
+    languages: Languages
+    sources: tuple[Source, ...] = Field(min_length=1)
+    """The corpora, each with a name and its files."""
+    filter: FilterSettings = FilterSettings()
+    domain: DomainSettings = DomainSettings()
+    similarity: SimilaritySettings = SimilaritySettings()
+    annotate: AnnotateSettings = AnnotateSettings()
+    align: AlignSettings = AlignSettings()
+    terms: TermSettings = TermSettings()
+    split: SplitSettings = SplitSettings()
+    subwords: SubwordSettings = SubwordSettings()
+    train: TrainSettings = TrainSettings()
+    senses: SenseSettings = SenseSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()
+    compare: CompareSettings = CompareSettings()
+    rebuild: RebuildSettings = RebuildSettings()
+    execution: ExecutionSettings = ExecutionSettings()
+
+    @model_validator(mode="after")
+    def _sound_sources(self) -> Self:
+        names = [source.name for source in self.sources]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two sources are named {name!r}. Give each its own name")
+        if all(source.role != "train" for source in self.sources):
+            raise ValueError("no source has the role train. Add one")
+        if self.domain.keep < 1 and not self.domain.like and all(source.role != "dev" for source in self.sources):
+            raise ValueError("`domain.keep` needs a sample. Set `domain.like`, or name a source with `role: dev`")
+        if self.domain.like and self.domain.keep == 1:
+            raise ValueError("`domain.like` is set, but `domain.keep` is 1, which keeps every pair. Lower it")
+        return self
+
+    @model_validator(mode="after")
+    def _sound_systems(self) -> Self:
+        if self.compare.constraints == "glossary" and not self.terms.glossary:
+            raise ValueError("`compare.constraints` is glossary. Name your termbase in `terms.glossary`")
+        if self.senses.chooser == "stage1":
+            self.check_stage1(self.senses.encoder)
+        return self
+
+    def in_locales(self, source: str, target: str) -> Self:
+        """The project's files are read by the codes as they were written, such as zh-TW, and not as `zh`."""
+        sources = tuple(
+            own.model_copy(update={"read": own.read.in_locales(source, target)}) for own in self.sources
+        )
+        terms = self.terms.model_copy(update={"read": self.terms.read.in_locales(source, target)})
+        return self.model_copy(update={"sources": sources, "terms": terms})
+
+    def check_stage1(self, encoder: str) -> None:
+        if self.train.pretrained and encoder in (BASELINE, PAPER):
+            raise ValueError(
+                "beside a pretrained model, Stage 1 needs a multilingual encoder. "
+                f"Set `senses.encoder` to one, such as {self.similarity.model}"
+            )

@@ -1,0 +1,1 @@
+"""Starting the flows: on a temporary server, on a project's server, or as deployments."""

@@ -1,0 +1,56 @@
+"""Deploying the flows for one project. `prefect.yaml` has the same deployments, for Prefect's own commands."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.exceptions import ObjectAlreadyExists
+from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
+from prefect.workers.process import ProcessWorker
+
+from termloom_flows.compare import compare
+from termloom_flows.config.schema import Project
+from termloom_flows.evaluate import evaluate
+from termloom_flows.pipeline import pipeline
+from termloom_flows.rebuild import rebuild
+from termloom_flows.train import train
+
+CPU_POOL, GPU_POOL = "termloom-cpu", "termloom-gpu"
+DEPLOYMENTS: dict[str, tuple[Any, str, dict[str, Any]]] = {
+    "pipeline": (pipeline, CPU_POOL, {"keep_better": True}),
+    "rebuild": (rebuild, CPU_POOL, {"retrain": True}),
+    "train": (train, GPU_POOL, {}),
+    "evaluate": (evaluate, GPU_POOL, {}),
+    "compare": (compare, GPU_POOL, {}),
+}
+"""Each one's flow, pool and parameters."""
+
+
+def deploy(project: Path, settings: Project, suffix: str = "") -> list[str]:
+    """Make the pools that are missing, and the deployments. Returns their names.
+
+    With a suffix, the pipeline and the rebuild are the project's own. The others serve any project.
+    """
+    template = ProcessWorker.get_default_base_job_template()
+    with get_client(sync_client=True) as client:
+        for pool in (CPU_POOL, GPU_POOL):
+            with suppress(ObjectAlreadyExists):
+                client.create_work_pool(WorkPoolCreate(name=pool, type="process", base_job_template=template))
+    names, when = [], settings.rebuild
+    for name, (flow, pool, parameters) in DEPLOYMENTS.items():
+        shared = bool(suffix) and pool == GPU_POOL
+        own = flow.to_deployment(
+            f"{name}-{suffix}" if suffix and not shared else name,
+            parameters=parameters | ({} if shared else {"project": str(project.absolute())}),
+            work_pool_name=pool,
+            job_variables={"env": {"DO_NOT_TRACK": "1"}},
+            entrypoint_type=EntrypointType.MODULE_PATH,
+            schedules=[Cron(when.cron, timezone=when.timezone)] if flow is rebuild and when.cron else [],
+            concurrency_limit=1 if flow is rebuild else None,
+        )
+        own.apply()
+        names.append(f"{flow.name}/{own.name}")
+    return names

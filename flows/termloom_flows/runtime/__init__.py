@@ -1,0 +1,1 @@
+"""What the flows use while they run: shards, pools, child runs, artifacts and run records."""

@@ -1,0 +1,127 @@
+"""What the flows show in the Prefect UI."""
+
+import base64
+import logging
+import re
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import httpx
+from prefect.artifacts import (
+    create_image_artifact,
+    create_markdown_artifact,
+    create_progress_artifact,
+    create_table_artifact,
+    update_progress_artifact,
+)
+
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.text.languages import Languages
+from termloom_flows.report import draw_curves
+from termloom_flows.runtime.cells import as_text
+from termloom_models.comparison.tables import ResultTable
+
+log = logging.getLogger("termloom")
+_TERMS_SHOWN = 50
+_BAR_SECONDS = 3
+
+
+def _plain(text: str) -> str:
+    """A description is Markdown."""
+    return re.sub(r"[^\w ()'+.:-]|_", " ", text)
+
+
+def _show_table(rows: Sequence[Mapping[str, Any]], key: str, description: str) -> None:
+    shown = [{name: as_text(own) if isinstance(own, str) else own for name, own in row.items()} for row in rows]
+    create_table_artifact(shown, key, description)
+
+
+class ProgressBars:
+    """A bar for each piece of long work."""
+
+    def __init__(self) -> None:
+        self._bars: dict[str, tuple[Any, float]] = {}
+
+    def __call__(self, label: str, share: float) -> None:
+        bar, shown = self._bars.get(label, (None, 0.0))
+        if bar and share < 1 and time.monotonic() - shown < _BAR_SECONDS:
+            return
+        try:
+            if bar:
+                update_progress_artifact(bar, 100 * share)
+            else:
+                bar = create_progress_artifact(
+                    100 * share, f"progress-{re.sub('[^a-z0-9]+', '-', label.lower())}", _plain(label)
+                )
+        except httpx.HTTPError as error:  # Hours of training mustn't end because the server was away.
+            log.warning("%s: its progress can't be shown in Prefect (%s).", label, error)
+        self._bars[label] = bar, time.monotonic()
+
+
+def show_decision(key: str, text: str, description: str) -> None:
+    """The text is Termloom's own."""
+    create_markdown_artifact(text, key, description)
+
+
+def show_funnel(counts: Mapping[str, Any]) -> None:
+    rows = [
+        {"source": name, "raw": own["raw"], "kept": own["kept"]}
+        | {reason: own["rejected"].get(reason, 0) for reason in counts["rejected"]}
+        | {f"repaired: {repair}": own["repairs"][repair] for repair, total in counts["repairs"].items() if total}
+        for name, own in counts["sources"].items()
+    ]
+    _show_table(rows, "filter-funnel", "Pairs read, kept and dropped, for each source")
+
+
+def show_glossary(path: Path, languages: Languages) -> None:
+    senses = read_glossary(path, languages)[:_TERMS_SHOWN]
+    rows = [{"source": s.source, "target": s.target, "kind": s.kind, "count": s.count} for s in senses]
+    _show_table(rows, "glossary", "The top of the glossary")
+
+
+def _show_findings(rows: Sequence[Mapping[str, str]], columns: Sequence[str], key: str, description: str) -> None:
+    if rows:
+        _show_table([{name: row[name] for name in columns} for row in rows[:_TERMS_SHOWN]], key, description)
+
+
+def show_changes(rows: Sequence[Mapping[str, str]]) -> None:
+    _show_findings(
+        rows, ("change", "source", "before", "after"), "glossary-changes", "What changed in the glossary"
+    )
+
+
+def show_inconsistent(rows: Sequence[Mapping[str, str]]) -> None:
+    columns = "source", "target", "status", "pairs"
+    _show_findings(rows, columns, "inconsistent-terms", "Terms that the corpus translates in rival ways")
+
+
+def show_curves(curves: Mapping[str, Any]) -> None:
+    rows = [
+        {"method": method, "epoch": round(point["epoch"], 2), "chrf": round(point["chrf"], 1)}
+        for method, curve in curves.items()
+        for point in curve["validations"]
+    ]
+    _show_table(rows, "training-curve", "chrF on the development set during training")
+    picture = base64.b64encode(draw_curves(curves).encode()).decode()
+    create_image_artifact(f"data:image/svg+xml;base64,{picture}", "training-chart", "Loss and development chrF")
+
+
+def show_scores(scores: Mapping[str, Any]) -> None:
+    rows = [
+        {"method": method, "mode": mode}
+        | {name: own[name] and round(own[name], 1) for name in ("bleu", "chrf", "chrf++", "term_success")}
+        for method, modes in scores.items()
+        for mode, own in modes.items()
+    ]
+    _show_table(rows, "scores", "Scores on the test set")
+
+
+def show_comparison(tables: Sequence[ResultTable]) -> None:
+    for number, table in enumerate(tables, 1):
+        rows = [
+            dict(zip([*table.labels, *table.columns], [*labels, *(cell.text for cell in cells)], strict=True))
+            for labels, cells in table.rows
+        ]
+        _show_table(rows, f"comparison-{number}", _plain(table.title))

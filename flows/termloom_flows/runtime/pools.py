@@ -1,0 +1,117 @@
+"""Where shards run: on processes of this machine, or on a Dask cluster that shares its storage."""
+
+import ipaddress
+import logging
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from prefect.settings import get_current_settings
+from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
+
+from termloom_data.errors import InputError, TermloomError
+from termloom_flows.config.schema import ExecutionSettings
+
+log = logging.getLogger("termloom")
+_MOST_WORKERS = 8
+"""Each worker holds its own copy of the encoders."""
+
+
+class Pool(NamedTuple):
+    runner: TaskRunner[Any]
+    size: Callable[[], int]
+    """Its workers just now, at least one."""
+    patience: float | None = None
+    """The seconds after which its size is worth asking for again."""
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def local_workers(settings: ExecutionSettings) -> int:
+    return settings.workers or min(_cores(), _MOST_WORKERS)
+
+
+def _start_worker(threads: int) -> None:
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
+        os.environ[name] = str(threads)
+
+    def follow_parent() -> None:
+        """A pool's worker would outlive a killed run for ever."""
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+@contextmanager
+def local_pool(settings: ExecutionSettings) -> Iterator[Pool | None]:
+    """None where the flow's own process does best."""
+    from termloom_data.encoders.hardware import best_device
+
+    workers = local_workers(settings)
+    if workers == 1 or (settings.workers is None and best_device().type == "cuda"):
+        yield None
+        return
+    threads = max(_cores() // workers, 1)
+    with ProcessPoolTaskRunner(workers, initializer=_start_worker, initargs=(threads,)) as runner:
+        yield Pool(runner, lambda: workers)
+
+
+def _on_loopback(address: str) -> bool:
+    host = urlsplit(address if "://" in address else f"//{address}").hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _count_workers(client: Any, settings: ExecutionSettings) -> int:
+    deadline, warned = time.monotonic() + settings.worker_wait, False
+    while not (count := len(client.nthreads())):
+        if time.monotonic() > deadline:
+            raise TermloomError(
+                f"The Dask cluster at {settings.dask} has no worker. Start one. Finished shards are kept."
+            )
+        if not warned:
+            log.warning(
+                "The Dask cluster at %s has no worker. Waiting %g s for one.", settings.dask, settings.worker_wait
+            )
+        warned = True
+        time.sleep(1)
+    return count
+
+
+@contextmanager
+def cluster(settings: ExecutionSettings, shared: Path) -> Iterator[Pool]:
+    """Dask hands the shard of a worker that dies to another."""
+    try:
+        from prefect_dask import DaskTaskRunner
+    except ImportError:
+        raise InputError("execution.dask: a cluster needs prefect-dask. Install termloom[dask].") from None
+
+    with ExitStack() as stack:
+        runner = stack.enter_context(DaskTaskRunner(address=settings.dask, client_kwargs={"timeout": 10}))
+        try:
+            client = runner.client
+        except (OSError, ValueError):
+            raise InputError(
+                f"execution.dask: no scheduler answers at {settings.dask}. Start it, or check the address."
+            ) from None
+        _count_workers(client, settings)
+        seen, api = client.run(os.path.isdir, str(shared)), get_current_settings().api.url or ""
+        if blind := [worker for worker, sees in seen.items() if not sees]:
+            raise InputError(
+                f"execution.dask: the worker {blind[0]} can't see {shared}. Mount it at the same path."
+            )
+        if _on_loopback(api) and not all(map(_on_loopback, seen)):
+            log.warning("Dask workers on other machines can't report their tasks to %s. Set PREFECT_API_URL.", api)
+        yield Pool(runner, lambda: _count_workers(client, settings), patience=5)

@@ -1,0 +1,1 @@
+"""From subword ids to subword ids: beam search, VDBA and CTranslate2."""

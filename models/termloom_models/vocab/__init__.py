@@ -1,0 +1,1 @@
+"""From text to subword ids and back: our subwords, a pretrained tokenizer, and masking what they lack."""

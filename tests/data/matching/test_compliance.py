@@ -1,0 +1,127 @@
+"""Finding a sentence's terms, and telling whether a translation keeps to them."""
+
+import pytest
+
+from termloom import InputError, Sense, Term
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.glossary.entries import VERBATIM
+from termloom_data.glossary.verdicts import Verdicts
+from termloom_data.matching.compliance import check_compliance, respell
+from termloom_data.matching.index import GlossaryIndex, given_demands
+from termloom_data.matching.renderings import renderings
+from termloom_data.morphology.inflections import phrase_forms
+from termloom_data.text.languages import Languages
+
+EN_DE = Languages.of("en", "de")
+
+
+def looked_up(sentence, *senses, **options):
+    return GlossaryIndex([Sense(*own) for own in senses], EN_DE, **options).look_up(sentence)
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "text", "found"),
+    [
+        ("de", "Konto", "Konten und Benutzerkonten", ["Konten", "konten"]),
+        ("de", "Speicher", "Speicherressourcen, Arbeitsspeichers", ["Speicher", "speichers"]),
+        ("de", "Art", "Start, Karte, Artikel, Zahlungsart", ["art"]),
+        ("de", "Suchvorschlag", "Suchvorschläge", ["Suchvorschläge"]),
+        ("de", "Page", "Homepage", ["page"]),
+        ("de", "teilen", "mitteilen oder geteilt", ["geteilt"]),
+        ("de", "anzeigen", "Er zeigt es an.", ["zeigt"]),
+        ("de", "anzeigen", "Er zeigt an der Wand.", []),
+        ("de", "virtueller Speicher", "des virtuellen Speicherbedarfs", ["virtuellen Speicher"]),
+        ("de", "Open Source", "Open-Source-Software", ["Open-Source"]),
+        ("en", "art", "start the artwork of the arts", ["arts"]),
+        ("zh", "文件", "打开文件夹", ["文件"]),
+        ("ko", "파일", "파일을 엽니다", ["파일"]),
+    ],
+)
+def test_a_form_or_a_compound_counts(language, term, text, found):
+    assert [text[start:end] for start, end, _ in sorted(renderings(text, term, language))] == found
+
+
+@pytest.mark.parametrize(
+    "term", ["ablehnen", "Konto", "virtueller Speicher", "API", "C++", "Tenant", "erstellen", "Splitkriterium"]
+)
+def test_every_form_that_the_search_may_write_counts(term):
+    forms = phrase_forms(term, "de")
+    assert forms[0] == term
+    assert [form for form in forms if not renderings(form, term, "de")] == []
+    assert term != "ablehnen" or {"abgelehnt", "abzulehnen", "Ablehnen"} <= set(forms)
+
+
+def test_case_and_part_of_speech_keep_everyday_words_out():
+    senses = [("IT", "EDV"), ("URL", "Adresse"), ("Windows", "Windows", "approved", VERBATIM), ("book", "Buch")]
+    senses += [("Apple", "Apple"), ("apple", "Apfel")]
+    found = looked_up("it booked IT books on windows, Windows, an url, an apple by Apple {book}", *senses)
+    assert [own.term[:2] for own in found] == [
+        ("IT", "EDV"), ("books", "Buch"), ("Windows", "Windows"), ("url", "Adresse"), ("apple", "Apfel"),
+        ("Apple", "Apple"),
+    ]  # fmt: skip
+
+
+def test_mined_entries_are_hints_unless_forced_and_never_forbidden_ones():
+    senses = [("tab", "Reiter", "mined"), ("tab", "Tab", "mined"), ("tab", "Reiter", "forbidden")]
+    for forced in (False, True):
+        (found,) = looked_up("a tab", *senses, force_mined=forced)
+        assert (found.term.senses, found.binding, found.forbidden) == (("Tab",), forced, ("Reiter",))
+
+
+def met(source, target, terms):
+    return [
+        bool(own)
+        for own in check_compliance(target, given_demands(source, [Term(*own) for own in terms], "en"), "de").met
+    ]
+
+
+def test_each_occurrence_needs_a_place_of_its_own():
+    assert met("file after files", "Datei nach Akte", [("file", "Datei")]) == [True, False]
+    assert met("file after files", "Datei nach Dateien", [("file", "Datei")]) == [True, True]
+    both = [("file", "Datei"), ("file manager", "Dateimanager")]
+    assert met("file manager for a file", "Dateimanager für eine Akte", both) == [True, False]
+    assert met("the file manager", "der Dateimanager", both) == [True, True]
+    assert met(
+        "storage resources", "Speicherressourcen", [("storage", "Speicher"), ("resource", "Ressource")]
+    ) == [
+        True,
+        True,
+    ]
+    assert met("a name", "ein {Name}", [("name", "Name")]) == [False]
+    assert met("nothing", "nichts", [("file", "Datei")]) == [False]
+
+
+def test_a_given_term_takes_the_place_of_a_word_that_holds_it_but_not_of_a_name():
+    terms = [Term("page", "Page"), Term("project", "Projekt"), Term("Page", "page")]
+    assert [(own.term.source, own.span) for own in given_demands("project44 homepage", terms, "en")] == [
+        ("homepage", (10, 18)),
+        ("project", None),
+    ]
+
+
+def test_a_forbidden_word_is_excused_where_another_term_is_owed_it():
+    senses = [("record", "Datei", "forbidden"), ("file", "Datei")]
+    demands = looked_up("the record in the file", *senses)
+    assert check_compliance("der Satz in der Datei", demands, "de").forbidden == []
+    assert [index for index, _ in check_compliance("die Dateien in der Datei", demands, "de").forbidden] == [0]
+
+
+def test_terms_get_their_listed_capitals():
+    demands = looked_up("phone, share, space", ("phone", "iPhone"), ("share", "teilen"), ("space", "Space"))
+    for text, expected in [("IPhone: Teilen im space", "iPhone: Teilen im Space"), ("IPHONE", "IPHONE")]:
+        assert respell(text, check_compliance(text, demands, "de").met) == expected
+
+
+def test_flags_can_be_statuses_or_columns_and_outlive_a_build(tmp_path):
+    (tmp_path / "a.tsv").write_text("source\ttarget\tstatus\nSync\t\tdo-not-translate\ntab\tReiter\tForbidden\n")
+    (tmp_path / "b.tsv").write_text("en\tde\tDNT\tforbidden\nSync\tSync\tyes\t\ntab\tReiter\tno\tx\n")
+    expected = [Sense("Sync", "Sync", kind=VERBATIM), Sense("tab", "Reiter", "forbidden")]
+    assert read_glossary(tmp_path / "a.tsv", EN_DE) == read_glossary(tmp_path / "b.tsv", EN_DE) == expected
+    mined = [Sense("tab", "Reiter", "mined"), Sense("tab", "Tab", "mined")]
+    write_glossary(tmp_path / "built.tsv", Verdicts(expected, [], EN_DE).apply(mined))
+    assert read_glossary(tmp_path / "built.tsv", EN_DE) == [expected[0], mined[1], expected[1]]
+    for row, told in [("Sync\tAbgleich\tyes\t", "has a translation"), ("a\tb\t\tperhaps", "Write yes or no")]:
+        (tmp_path / "b.tsv").write_text(f"en\tde\tdnt\tforbidden\n{row}\n")
+        with pytest.raises(InputError, match=f"line 2: .*{told}"):
+            read_glossary(tmp_path / "b.tsv", EN_DE)

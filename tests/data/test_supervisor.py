@@ -1,0 +1,29 @@
+import subprocess
+import sys
+
+import psutil
+
+from projects import eventually, gone
+from termloom_data.supervisor import supervised
+
+STARTER = """
+import time
+from termloom_data.tether import tethered
+
+with tethered(["sh", "-c", "sleep 600 & echo started; wait"], {}):
+    time.sleep(600)
+"""
+
+
+def test_a_killed_starter_takes_all_that_it_started_with_it():
+    with psutil.Popen([sys.executable, "-c", STARTER], stdout=subprocess.PIPE) as starter:
+        starter.stdout.readline()
+        processes = starter.children(recursive=True)
+        starter.kill()
+    assert len(processes) == 3
+    eventually(lambda: gone(processes), 20)
+
+
+def test_the_commands_status_is_passed_on():
+    with supervised(["sh", "-c", "exit $CODE"], {"CODE": "7"}) as process:
+        assert process.wait() == 7

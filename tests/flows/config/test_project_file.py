@@ -1,0 +1,113 @@
+import pytest
+
+import toy
+from termloom import InputError, init_project, run_project
+from termloom_flows.config.project_file import load_project
+
+HEAD = "languages: {source: en, target: de}\nsources:\n  - {name: toy, files: [toy.en, toy.de]}\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    toy.write_corpus(tmp_path, toy.pairs(30))
+
+    def write(text):
+        (tmp_path / "termloom.yaml").write_text(text)
+        return tmp_path / "termloom.yaml"
+
+    return write
+
+
+def test_the_defaults_are_the_papers_and_the_cpu_preset_changes_them(project):
+    papers, small = load_project(project(HEAD)), load_project(project(HEAD + "preset: cpu\nalign: {layer: 7}\n"))
+    assert (papers.align.model, papers.align.layer, papers.align.threshold) == (
+        "sentence-transformers/LaBSE",
+        6,
+        0.1,
+    )
+    assert (papers.train.shape.encoder_layers, papers.train.schedule) == (12, "noam")
+    assert (small.align.model, small.align.layer) == ("google-bert/bert-base-multilingual-cased", 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEAD + "train:\n  epoch: 3\n", "line 5: unknown setting `train.epoch`. Did you mean `epochs`?"),
+        (HEAD + "trian: {}\n", "line 4: unknown setting `trian`. Did you mean `train`?"),
+        (HEAD + "filter: {max_ratio: many}\n", "line 4: `filter.max_ratio`: Input should be a valid number"),
+        (HEAD + "train: {methods: [magic]}\n", "there is no method 'magic'"),
+        (HEAD + "train: {pretrained: x, methods: [tssnmt]}\n", "Use inline"),
+        (HEAD + "split: {}\nsplit: {}\n", "line 5: `split` is given twice"),
+        (HEAD + "  bad: [\n", "line 4: this is not valid YAML"),
+        (HEAD + "format: 2\n", "upgrade"),
+        (HEAD + "x: !!python/object/apply:os.getcwd []\n", "not valid YAML"),
+        (HEAD.replace("de}", "no}"), "quote 'no'"),
+        ("languages: {source: en, target: de}\n", "`sources` is missing"),
+        ("", "not a project file"),
+        (HEAD.replace("toy.de", "gone.de"), "gone.de: no such file"),
+        (HEAD + "similarity: {model: ./gone}\n", "similarity.model: there is no model folder"),
+    ],
+)
+def test_mistakes_are_explained_before_any_work(project, text, message):
+    path = project(text)
+    with pytest.raises(InputError) as raised:
+        run_project(path)
+    assert message in str(raised.value)
+    assert not (path.parent / ".termloom").exists()
+
+
+def test_an_unavailable_pretrained_model_is_found_before_the_corpus_is_built(make_project, tmp_path):
+    with pytest.raises(InputError, match=r"train\.pretrained: there is no model folder"):
+        run_project(make_project(tmp_path, settings={"train.pretrained": "./gone"}))
+    assert not (tmp_path / ".termloom").exists()
+
+
+def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_path):
+    files = toy.write_corpus(tmp_path / "a #1: [x], 'y'", toy.pairs(30), name="no")
+    path = init_project(tmp_path / "project", files, src="EN", tgt="de_DE", preset="cpu", from_scratch=True)
+    (source,) = load_project(path).sources
+    assert (source.name, list(source.files)) == ("no", files)
+    assert load_project(path).train.schedule == "linear"
+    path.write_text(path.read_text().replace("network: cpu", "network: big"))
+    assert load_project(path).train.schedule == "noam"
+    with pytest.raises(InputError, match="exists already"):
+        init_project(path.parent, files, src="en", tgt="de", preset="cpu")
+
+
+@pytest.mark.parametrize(
+    ("values", "align", "similarity"),
+    [
+        ({}, ("context", 6, 0.5), (0.3, 0.5)),
+        ({"align": {"threshold": 0.01}, "similarity": {"min": 0.6}}, ("softmax", 8, 0.01), (0.6, 0.0)),
+        ({"align": {"method": "itermax"}, "similarity": {"model": "other"}}, ("itermax", 8, 0.001), (0.5, 0.0)),
+        ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 6, 0.5), (0.3, 0.4)),
+    ],
+)
+def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarity):
+    from termloom_flows.config.project_file import validate_project
+
+    least = {
+        "preset": "cpu",
+        "languages": {"source": "en", "target": "de"},
+        "sources": [{"name": "a", "files": ["a"]}],
+    }
+    project = validate_project(least | values, "test")
+    assert (project.align.method, project.align.layer, project.align.cut) == align
+    assert (project.similarity.min, project.similarity.min_quality) == similarity
+
+
+@pytest.mark.parametrize(
+    ("setting", "told"),
+    [
+        ("cron: every night", "no cron schedule"),
+        ("timezone: ../Mars", "no time zone"),
+        ("retrain_share: -1", "greater"),
+    ],
+)
+def test_a_bad_schedule_names_its_line(tmp_path, setting, told):
+    path = tmp_path / "termloom.yaml"
+    path.write_text(
+        f"languages: {{source: en, target: de}}\nsources: [{{name: a, files: [a.tsv]}}]\nrebuild:\n  {setting}\n"
+    )
+    with pytest.raises(InputError, match=f"line 4.*{told}"):
+        load_project(path)

@@ -1,0 +1,211 @@
+"""Every family of pretrained models, as a tiny model with its architecture and its folder's layout."""
+
+import random
+import shutil
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+import torch
+import transformers
+
+import toy
+from termloom import InputError, Term
+from termloom_data.datasets.set_files import MODES, Example, read_set, write_set
+from termloom_data.encoders.hub import find_model
+from termloom_data.files import read_json
+from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
+from termloom_models.decoding import shortlist
+from termloom_models.decoding.constraints import SearchConstraints
+from termloom_models.evaluation import evaluate
+from termloom_models.methods.method import TERM
+from termloom_models.model import Model
+from termloom_models.settings import EvaluateSettings, TrainSettings
+from termloom_models.training import loop
+from termloom_models.training.checkpoints import weights_of
+from termloom_models.training.distillation import Anchor, anchored
+from termloom_models.training.start import from_pretrained, from_scratch
+from termloom_models.training.termbase import Termbase
+
+EN_DE = Languages.of("en", "de")
+FAMILIES = ["t5", "mt5", "marian", "m2m100", "nllb"]
+SOURCES = [source for source, _ in toy.pairs(6)]
+
+
+def started(folder, method, sets, **changes):
+    recipe = {"batch_tokens": 400, "short_share": 1, "validations": 1, "dev_sentences": 5} | changes
+    settings = TrainSettings(pretrained=str(folder), methods=[method], **recipe)
+    return from_pretrained(method, settings.base_model(EN_DE), sets, EN_DE, settings), settings
+
+
+@pytest.mark.parametrize(
+    ("family", "method"),
+    [
+        ("t5", "inline"),
+        ("nllb", "forcegen"),
+        pytest.param("marian", "inline", marks=pytest.mark.slow),
+        pytest.param("m2m100", "template", marks=pytest.mark.slow),
+    ],
+)
+def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
+    recipe = {"epochs": 8, "learning_rate": 0.02, "lora_rank": 0, "terms": "modes"}
+    model, settings = started(request.getfixturevalue(family), method, sets, **recipe)
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    model.save(tmp_path / "model")
+    evaluate(Model.load(tmp_path / "model"), sets, EvaluateSettings(beam=2), tmp_path)
+    scores = read_json(tmp_path / "scores.json")
+    assert scores["mode1"]["term_success"] < 30
+    assert scores["mode2"]["term_success"] > 80
+    assert scores["mode2"]["chrf"] > 60
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, sets, tmp_path):
+    model, settings = started(request.getfixturevalue(family), "inline", sets, epochs=1, lora_rank=2)
+    trained = sum(weight.numel() for weight in weights_of(model.network).values())
+    assert trained < sum(weight.numel() for weight in model.network.parameters()) / 8
+    example = read_set(sets, "test", 2)[0]
+    source, target, *_ = model.method.example(model.vocabulary, example.source, example.target, example.terms)
+
+    def likelihood(own):
+        return own.network.eval().score(torch.tensor([source]), torch.tensor([target])).gold.sum().item()
+
+    before, merge, adapted = likelihood(model), model.network.merge_adapters, []
+    model.network.merge_adapters = lambda: (adapted.append(likelihood(model)), merge())
+    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    model.save(tmp_path / "model")
+    assert adapted[0] > before + 1
+    assert likelihood(Model.load(tmp_path / "model")) == pytest.approx(adapted[0], abs=1e-2)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_a_share_of_the_update_is_kept(t5, rank, sets, tmp_path):
+    def weights(share):
+        model, settings = started(t5, "inline", sets, epochs=0.2, lora_rank=rank, update_share=share)
+        loop.train(model, sets, settings, tmp_path / "checkpoint")
+        return model.network.model.encoder.block[0].layer[0].SelfAttention.q.weight
+
+    untuned = transformers.AutoModel.from_pretrained(t5).encoder.block[0].layer[0].SelfAttention.q.weight
+    whole = weights(1) - untuned
+    assert whole.abs().max() > 1e-4
+    torch.testing.assert_close(weights(0.25) - untuned, whole / 4, atol=1e-6, rtol=0)
+
+
+def test_anchored_tuning_learns_only_the_term_from_the_reference(t5, sets):
+    model, settings = started(t5, "inline", sets, anchor_share=0.99)
+    source, target, terms = (
+        "Anna opens the file in Rome.",
+        "Anna öffnet die Karte in Rom.",
+        [Term("file", "Karte")],
+    )
+    example = anchored(model, model.method.example(model.vocabulary, source, target, terms), source, target, terms)
+    marked = [id_ for id_, role in zip(example.target, example.roles, strict=True) if role == TERM]
+    assert model.vocabulary.decode(marked) == "die Karte"
+
+    def gradient(own):
+        model.network.zero_grad()
+        Anchor(model.network, settings).loss([own])[0].backward()
+        return sum(weight.grad.square().sum() for weight in model.network.parameters() if weight.grad is not None)
+
+    plain = anchored(model, model.method.example(model.vocabulary, source, target, []), source, target, [])
+    assert gradient(plain) < gradient(example) / 100
+
+
+@pytest.mark.parametrize("family", [*FAMILIES, "own"])
+def test_ctranslate2_computes_what_torch_does(request, family, subwords, sets):
+    if family == "own":
+        model = from_scratch("inline", subwords, TrainSettings(network=toy.SHAPE))
+    else:
+        model, _ = started(request.getfixturevalue(family), "forcegen", sets, lora_rank=0)
+    fast, own = model.decoding(1, fast=True), model.decoding(1)
+    assert fast.engine
+    assert not own.engine
+    targets = [target for _, target in toy.pairs(6)]
+    for one, other in zip(fast.likelihoods(SOURCES, targets), own.likelihoods(SOURCES, targets), strict=True):
+        assert one == pytest.approx(other, abs=1e-3)
+    prompts = [model.prompt(example.source, example.terms) for example in read_set(sets, "test", 2)[:6]]
+    assert [found[0] for found in fast.run(prompts)] == [found[0] for found in own.run(prompts)]
+
+
+@pytest.mark.parametrize(("family", "codes"), [("m2m100", ("en", "de")), ("nllb", ("eng_Latn", "deu_Latn"))])
+def test_languages_are_named_as_transformers_names_them(request, family, codes):
+    folder = request.getfixturevalue(family)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, src_lang=codes[0], tgt_lang=codes[1])
+    source, target = toy.pairs(1)[0]
+    theirs = tokenizer(source, text_target=target, return_tensors="pt")
+    model = Model.untuned(BaseModelSpec.find(str(folder), "MODEL", EN_DE), EN_DE)
+    assert list(model.prompt(source, []).source) == theirs["input_ids"][0].tolist()
+    expected = model.network.model.eval()(**theirs).logits[0].log_softmax(1).gather(1, theirs["labels"].T)[1:, 0]
+    assert model.decoding(1).likelihoods([source], [target])[0] == pytest.approx(expected.tolist(), abs=1e-4)
+    with pytest.raises(InputError, match="lacks one of the languages"):
+        Model.untuned(BaseModelSpec.find(str(folder), "MODEL", EN_DE, "xx yy"), EN_DE)
+
+
+def test_the_engine_leaves_torch_its_threads(subwords):
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        from_scratch("inline", subwords, TrainSettings(network=toy.SHAPE)).decoding(1, fast=True)
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
+
+
+def test_nllb_gets_its_own_names_for_languages(nllb):
+    prompts = [
+        BaseModelSpec.find(str(nllb), "", Languages.of(*pair)).prompt for pair in (("zh", "ko"), ("ar", "no"))
+    ]
+    assert prompts == ["zho_Hans kor_Hang", "arb_Arab nob_Latn"]
+
+
+def test_a_model_published_as_a_pickle_is_taken_from_the_hubs_conversion(marian, tmp_path, monkeypatch):
+    main = shutil.copytree(marian, tmp_path / "main", ignore=shutil.ignore_patterns("*.safetensors"))
+    offers = [SimpleNamespace(author="anyone", git_reference="refs/pr/1")]
+
+    def download(name, allow_patterns, revision=None, **options):
+        assert not any(pattern.endswith(".bin") for pattern in allow_patterns)
+        return {None: main, "refs/pr/2": marian}[revision]
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "get_repo_discussions", lambda *_, **__: offers)
+    with pytest.raises(InputError, match="no safetensors weights"):
+        find_model("lab/opus", "MODEL")
+    offers.append(SimpleNamespace(author="SFconvertbot", git_reference="refs/pr/2"))
+    assert find_model("lab/opus", "MODEL").path == marian
+
+
+def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
+    rows = [("two messages", "zwei Nachrichten", "messages", "Nachrichten")] * 2
+    rows += [("a view", "eine Ansicht", "view", "Ansicht"), ("a message list", "eine Nachrichtenliste", "", "")]
+    examples = [Example("", "", s, t, [Term(a, b, start=s.index(a))] if a else []) for s, t, a, b in rows]
+    for mode in MODES:
+        write_set(tmp_path, "train", mode, examples)
+    supply, draw = Termbase(tmp_path, EN_DE), random.Random(0)
+    assert supply.draw(3, draw) == [Term("message", "Nachricht", start=2)]
+    shown = [supply.show(examples[0], [Term("messages", "Nachricht", start=4)], 1, draw) for _ in range(60)]
+    assert {(target, terms[0].target) for _, target, terms in shown} == {
+        ("zwei Nachrichten", "Nachricht"),
+        ("zwei Ansichten", "Ansicht"),
+    }
+    assert {source for source, *_ in shown} == {"two messages", "two Nachricht", "two Ansicht"}
+
+
+def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, monkeypatch):
+    monkeypatch.setenv("TERMLOOM_PRECISION", "auto")
+    monkeypatch.setattr(shortlist, "_WORTHWHILE", 0)
+    monkeypatch.setattr(shortlist, "_own_words", lambda languages: "maria")
+    model = Model.untuned(BaseModelSpec.find(str(t5), "MODEL", EN_DE), EN_DE)
+    ids, decoding = model.vocabulary.ids, model.decoding(4, fast=True)
+    prompt = model.prompt("Peter", [])
+    allowed = {*prompt.source, *model.vocabulary.encode("maria Maria", "target"), model.vocabulary.unknown}
+    allowed |= {id_ for piece, id_ in ids.items() if sum(map(str.isalpha, piece)) <= 1 or "ß" in piece}
+    (found,) = decoding.engine.search([prompt.source], [SearchConstraints((), 12)], 4, lambda count: None)
+    assert {id_ for own in found for id_ in own} <= allowed
+    lines = dict(line.split("\t") for line in shortlist.shortlist(model.vocabulary, EN_DE))
+    longest = max(
+        (piece for piece in ids if piece.lower().strip("▁") not in "maria" and "ß" not in piece), key=len
+    )
+    assert str(ids[longest]) in lines[str(ids[longest])].split()
+    assert str(ids[longest]) not in lines[""].split()
+    assert set(map(str, model.vocabulary.encode("Maria", "target"))) <= set(lines[""].split())
