@@ -8,9 +8,9 @@ from termloom_data.supervisor import supervised
 
 STARTER = """
 import time
-from termloom_data.tether import tethered
+from termloom_data.supervisor import supervised
 
-with tethered(["sh", "-c", "sleep 600 & echo started; wait"], {}):
+with supervised(["sh", "-c", "sleep 600 & echo started; wait"], {}):
     time.sleep(600)
 """
 

@@ -14,7 +14,7 @@ from termloom_data import ingest
 from termloom_data.datasets import sets, split, tfidf
 from termloom_data.datasets.phrase_pairs import PhraseFinder
 from termloom_data.datasets.set_files import read_set
-from termloom_data.files import fingerprint, read_json, write_json
+from termloom_data.files import fingerprint, read_json, write_lines
 from termloom_data.filters import rules
 from termloom_data.mining import glossary
 from termloom_data.mining.sightings import SightingFinder
@@ -46,10 +46,16 @@ STAGES = [
 
 
 def summary(output):
-    """A checksum of all but the floats, which differ a little between machines, and their sum."""
+    """Return a checksum of all but the floats, and the floats in order. They differ a little between machines."""
     floats = []
-    rest = json.loads(json.dumps(output), parse_float=lambda text: floats.append(float(text)))
-    return {"checksum": fingerprint(rest), "floats": round(sum(map(abs, floats)), 4)}
+    rest = json.loads(json.dumps(output, sort_keys=True), parse_float=lambda text: floats.append(float(text)))
+    return {"checksum": fingerprint(rest), "floats": [float(f"{value:.6g}") for value in floats]}
+
+
+def record(golden):
+    """Write the golden file with a line for each stage, so that a diff shows which stages changed."""
+    lines = ",\n".join(f'"{stage}": {json.dumps(entry)}' for stage, entry in golden.items())
+    write_lines(GOLDEN, ["{", lines, "}"])
 
 
 def contents(folder):
@@ -89,7 +95,7 @@ def outputs(server, make_project, tmp_path_factory):
 
     pieces = subwords.Subwords.load(next((steps / "subwords").iterdir()), project.languages, False)
     found["subwords"] = subwords.VERSION, [pieces.encode(e.target, "target") for e in read_set(made, "train", 1)]
-    curves = [read_json(own / "curve.json")["losses"] for own in trained.values()]
+    curves = [read_json(method / "curve.json")["losses"] for method in trained.values()]
     found["train"] = models.TRAIN_VERSION, curves
     (folder / "scored").mkdir()
     evaluate(Model.load(STORED_MODEL), made, project.evaluate, folder / "scored")
@@ -108,9 +114,9 @@ def test_the_output_changes_only_with_the_version(outputs, stage, request):
     versions = [outputs[name][0] for name in STAGES[: STAGES.index(stage) + 1]]
     if request.config.getoption("--record") and golden.get(stage, {}).get("versions") != versions:
         golden[stage] = {"versions": versions, **summary(output)}
-        write_json(GOLDEN, golden)
+        record(golden)
     assert golden[stage]["versions"] == versions, "A version is new. Run this file with --record."
     rounding = 1e-3 if stage == "train" else 1e-4  # Training builds on its own rounding errors.
     message = f"The output of {stage} has changed, but its version is still {version}. Raise it."
     assert summary(output)["checksum"] == golden[stage]["checksum"], message
-    assert summary(output)["floats"] == pytest.approx(golden[stage]["floats"], rel=rounding), message
+    assert summary(output)["floats"] == pytest.approx(golden[stage]["floats"], rel=rounding, abs=1e-5), message
