@@ -9,7 +9,7 @@ from pathlib import Path
 
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.termbases.lists import read_words
-from termloom_data.morphology.idioms import jieba_idioms
+from termloom_data.morphology import morphology_of
 
 TEXTS = ("tatoeba/tatoeba.zh", "tico19/tico19.zh", "python-docs/docs.zh")
 LISTS = ("lexicons/idioms-thuocl.tsv", "lexicons/idioms-cedict.zh-en.tsv")
@@ -24,7 +24,10 @@ def main() -> None:
     tagged = {word for word, _, tag in entries if tag == "i" and len(word) == 4}
     lines = (line for name in TEXTS for line in read_lines(data / name))
     occurring = tagged.intersection(line[at : at + 4] for line in lines for at in range(len(line)))
-    for label, found in (("as tagged", occurring), ("narrowed", occurring.intersection(jieba_idioms()))):
+    for label, found in (
+        ("as tagged", occurring),
+        ("narrowed", occurring.intersection(morphology_of("zh").idioms())),
+    ):
         right = len(found & listed)
         print(f"{label}: {len(found)} occur, {right} of them listed idioms ({100 * right / len(found):.0f}%)")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from termloom_data.formats.io.lines import read_lines
-from termloom_data.text.languages import UNSPACED
+from termloom_data.morphology import morphology_of
 
 KINDS = ("neighbour", "language", "copy", "cut")
 
@@ -37,7 +37,7 @@ CORPORA = {
 
 
 def third(text: str, language: str) -> str:
-    if language in UNSPACED:
+    if not morphology_of(language).spaced:
         return text[: max(len(text) // 3, 1)]
     words = text.split()
     return " ".join(words[: len(words) // 3]) if len(words) >= 3 else text[: max(len(text) // 3, 1)]

@@ -17,7 +17,7 @@ from termloom_data.encoders.hub import loading
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import read_json, write_json
 from termloom_data.glossary.term import Term
-from termloom_data.morphology.frequencies import everyday
+from termloom_data.morphology import morphology_of
 from termloom_data.settings import Settings
 from termloom_data.text.languages import Languages
 from termloom_models.base_model import BaseModelSpec
@@ -80,7 +80,11 @@ class Model:
     def _unpractised(self) -> set[str]:
         """Characters that tuning added and that the source language doesn't use. Few pairs taught them."""
         added = set(self.card.added_characters)
-        own = set("".join(islice(everyday(self.card.languages.source), _COMMON_WORDS))) if added else set()
+        own = (
+            set("".join(islice(morphology_of(self.card.languages.source).frequencies, _COMMON_WORDS)))
+            if added
+            else set()
+        )
         return {character for character in added if not character.isalpha() or character.lower() not in own}
 
     def cannot_copy(self, text: str) -> set[str]:

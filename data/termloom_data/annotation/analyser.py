@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import regex
 
 from termloom_data.annotation.pipelines import PipelineFolder
 from termloom_data.errors import InputError
-from termloom_data.morphology.stems import stem
-from termloom_data.text.languages import UNSPACED
+from termloom_data.morphology import morphology_of
 
 _TOKENIZER_PACKAGES = {
     "ja": "sudachipy and sudachidict_core",
@@ -20,7 +18,6 @@ _TOKENIZER_PACKAGES = {
     "vi": "pyvi",
 }
 _RUN = regex.compile(r"[^\s\x00-\x1f]+")
-_CHINESE_RUN = regex.compile(r"(?P<han>\p{Han}+)|[\w--\p{Han}]+(?:\.[\w--\p{Han}]+)*|[^\s\x00-\x1f]", regex.V1)
 
 
 @cache
@@ -57,15 +54,6 @@ def _moses_words(text: str, language: str) -> list[str]:
     return list(_moses(language).tokenize(" ".join(_RUN.findall(text)), escape=False))
 
 
-def _mend_segments(text: str, borders: set[int]) -> list[str]:
-    """Keep pkuseg's borders between Chinese characters only: it cuts Latin words and glues marks to them."""
-    words = []
-    for run in _CHINESE_RUN.finditer(text):
-        inner = [at for at in range(run.start() + 1, run.end()) if at in borders] if run["han"] else []
-        words += [text[start:end] for start, end in pairwise([run.start(), *inner, run.end()])]
-    return words
-
-
 @dataclass(frozen=True)
 class Analyser:
     language: str
@@ -78,14 +66,13 @@ class Analyser:
         return {"language": self.language, "pipeline": revision, "moses": self.moses}
 
     def _split(self, text: str) -> list[str]:
-        if self.moses and self.language not in UNSPACED:
+        morphology = morphology_of(self.language)
+        if self.moses and morphology.spaced:
             return _moses_words(text, self.language)
         own = self.pipeline and self.pipeline.language == self.language
         nlp = _load(self.pipeline) if own else blank(self.language)
-        tokens = nlp.tokenizer(text)
-        if self.language == "zh":
-            return _mend_segments(text, {token.idx for token in tokens})
-        return [word for token in tokens for word in _RUN.findall(token.text)]
+        tokens = {token.idx: token.text for token in nlp.tokenizer(text)}
+        return [word for token in morphology.mend_tokens(text, tokens) for word in _RUN.findall(token)]
 
     def tokenize(self, text: str) -> tuple[list[str], list[int]]:
         """The words, and where each starts in the text."""
@@ -115,7 +102,7 @@ class Analyser:
             yield {
                 "words": words,
                 "starts": starts,
-                "lemmas": [token.lemma_ or stem(token.text, self.language) for token in doc],
+                "lemmas": [token.lemma_ or morphology_of(self.language).stem(token.text) for token in doc],
                 "tags": [token.pos_ for token in doc],
                 "entities": [{"start": e.start, "end": e.end, "label": e.label_} for e in doc.ents],
             }

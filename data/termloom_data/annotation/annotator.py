@@ -11,6 +11,7 @@ from pydantic import Field
 from termloom_data.annotation.analyser import Analyser, blank
 from termloom_data.annotation.pipelines import find_pipeline
 from termloom_data.errors import InputError
+from termloom_data.morphology import morphology_of
 from termloom_data.settings import Settings
 from termloom_data.text.languages import Language, Languages
 
@@ -59,7 +60,7 @@ def find_analyser(language: str, settings: AnnotateSettings) -> Analyser:
 
 def find_tokenizer(language: str, settings: AnnotateSettings) -> Analyser:
     """For words alone. Only Chinese needs a pipeline for those, as pkuseg's model comes with one."""
-    if language == "zh":
+    if morphology_of(language).needs_segmenter:
         return find_analyser(language, settings)
     blank(language)
     return Analyser(language, None, settings.tokenizer == "moses")

@@ -17,7 +17,7 @@ from termloom_data.datasets.set_files import MODES, set_writer
 from termloom_data.glossary.verdicts import Verdicts
 from termloom_data.mining.lexicon import load_verdicts
 from termloom_data.mining.settings import TermSettings
-from termloom_data.mining.spans import stop_words
+from termloom_data.morphology import morphology_of
 from termloom_data.spill import Parts, SpillBuffer, by_text, in_parts, regroup
 from termloom_data.stage import SPLITS, unpacked
 from termloom_data.text.languages import Languages
@@ -44,7 +44,9 @@ def _packed(terms: pl.DataFrame, pairs: int) -> pl.Series:
 
 def _fit_for_scoring(text: str, sentence: str, language: str) -> bool:
     """False for a stop word, and for a term that its sentence doesn't have."""
-    return text.lower() in sentence.lower() and not stop_words(language).issuperset(text.lower().split())
+    return text.lower() in sentence.lower() and not morphology_of(language).stop_words.issuperset(
+        text.lower().split()
+    )
 
 
 def _given(terms: pl.DataFrame, pairs: pl.DataFrame, languages: Languages) -> pl.Series:

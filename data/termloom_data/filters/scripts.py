@@ -14,7 +14,7 @@ def script_doubt(text: pl.Expr, words: pl.Expr, unshared: pl.Expr, language: str
     own = text.str.contains("|".join(rf"\p{{{name}}}" for name in names)) | (words.list.len() == 0)
     name = (words.list.len() <= 3) & (unshared.list.len() == 0) & ~text.str.contains(r"[\p{L}--\p{Latin}]")
     doubt = pl.when(own).then(0.0).when(name).then(0.5).otherwise(1.0)
-    if language == "zh":
+    if names == ["Han"]:
         foreign = 3 * text.str.count_matches(_KANA_OR_HANGUL) > text.str.count_matches(r"\p{Han}")
         return pl.when(foreign).then(1.0).otherwise(doubt)
     return doubt

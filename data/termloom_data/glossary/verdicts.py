@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from termloom_data.glossary.entries import REFUSED, Sense, by_term
-from termloom_data.morphology.folding import base_key
-from termloom_data.morphology.forms import sense_key
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import term_key
 
@@ -42,10 +41,10 @@ class Verdicts:
         self._wanted = {self._key(sense.source, sense.target) for sense in self._approved}
 
     def _term(self, source: str) -> str:
-        return term_key(base_key(source, self._languages.source, known=self._known))
+        return term_key(morphology_of(self._languages.source).base_key(source, known=self._known))
 
     def _sense(self, target: str) -> str:
-        return target and sense_key(target, self._languages.target)
+        return target and morphology_of(self._languages.target).sense_key(target)
 
     def _key(self, source: str, target: str) -> tuple[str, str]:
         return self._term(source), self._sense(target)

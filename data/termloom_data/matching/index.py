@@ -6,8 +6,7 @@ from typing import NamedTuple
 from termloom_data.glossary.entries import VERBATIM, Sense, by_term
 from termloom_data.glossary.term import Term
 from termloom_data.matching.matcher import TermMatcher
-from termloom_data.morphology.frequencies import is_everyday
-from termloom_data.morphology.inflections import is_known
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.spans import cuts, overlaps
@@ -55,12 +54,13 @@ class _Entries:
         """`it` is not `IT`, nor `windows` the untranslatable `Windows`, nor `booked` a noun."""
         listed, source = sense.source, self._languages.source
         if sense.kind == VERBATIM and not listed.islower() and seen.islower():
-            return not is_known(seen, source)
+            return not morphology_of(source).lemmas(seen)
         if listed.isupper() and len(listed) <= 4 and not seen[: len(listed)].isupper():
-            return len(listed) > 1 and not is_everyday(seen, source)
-        as_verb = seen.lower().endswith(("ed", "ing")) and not listed.lower().endswith(("ed", "ing"))
-        if as_verb and source == "en":  # German's capitals tell a noun.
-            return sense.kind != VERBATIM and not (self._languages.target == "de" and sense.target.istitle())
+            return len(listed) > 1 and not morphology_of(source).is_everyday(seen)
+        if morphology_of(source).is_participle(seen.lower()) and not morphology_of(source).is_participle(
+            listed.lower()
+        ):
+            return sense.kind != VERBATIM and not morphology_of(self._languages.target).is_noun(sense.target)
         return True
 
     def find(self, sentence: str, beside: Sequence[Match] = ()) -> dict[Match, list[Sense]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from termloom_data.morphology.inflections import listed_as
+from termloom_data.morphology import morphology_of
 from termloom_data.text.normalisation import PLACEHOLDER
 from termloom_data.text.spans import cuts
 from termloom_data.text.tokens import Match, split_tokens
@@ -54,7 +54,7 @@ class TermMatcher:
         readings = [[atom] for atom, *_ in atoms]
         if self._language:
             for own, (atom, _, start, end) in zip(readings, atoms, strict=True):
-                own += sorted(listed_as(text[start:end], self._language) - {atom})
+                own += sorted(morphology_of(self._language).headwords(text[start:end]) - {atom})
 
         def walk(node: _Node, index: int, spaced: bool, start: int) -> Iterator[tuple[int, int, list[str]]]:
             for child in filter(None, (node.child(reading, spaced) for reading in readings[index])):

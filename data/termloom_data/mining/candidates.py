@@ -13,8 +13,9 @@ from termloom_data.mining.lexicon import Lexicon, LexiconFiles, load_lexicon
 from termloom_data.mining.phrases import ngrams, noun_phrases, stems
 from termloom_data.mining.settings import TermSettings
 from termloom_data.mining.spans import AlignedPair, Side, soft, strict
+from termloom_data.morphology import morphology_of
 from termloom_data.stage import PairStage, stage_key
-from termloom_data.text.languages import UNSPACED, Languages
+from termloom_data.text.languages import Languages
 
 LISTED_KINDS = ("glossary", "title", "idiom")
 PROPER_KINDS = (*LISTED_KINDS, "entity")
@@ -66,7 +67,7 @@ def _listed(pair: AlignedPair, lexicon: Lexicon) -> Iterator[CandidateTerm]:
 
 def _idioms(pair: AlignedPair, lexicon: Lexicon) -> Iterator[CandidateTerm]:
     for side in (pair.source, pair.target):
-        for match in lexicon.idioms.find(side.text) if side.language == "zh" else ():
+        for match in lexicon.idioms.find(side.text) if morphology_of(side.language).has_idioms else ():
             if found := soft(side.covering(match.start, match.end), side, pair.other(side)):
                 yield _candidate(pair, "idiom", side, match[:2], pair.other(side).characters(found))
 
@@ -75,7 +76,7 @@ def _reads_as_name(side: Side, span: range) -> bool:
     """A check on an entity that the other side's recogniser found, which errs on unfamiliar text."""
     if side.numeric.issuperset(span):
         return False
-    if side.language in UNSPACED:
+    if not morphology_of(side.language).spaced:
         return True
     lower_case = " ".join(side.words[word] for word in span).islower() and not side.text.islower()
     return not lower_case and all(side.tags[word] != "VERB" for word in span)

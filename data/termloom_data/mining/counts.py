@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from termloom_data.mining.candidates import LISTED_KINDS, PROPER_KINDS
-from termloom_data.morphology.folding import base_key, without_names
-from termloom_data.morphology.forms import WORDS
+from termloom_data.morphology import morphology_of
+from termloom_data.morphology.plain import WORDS
 from termloom_data.spill import Parts, SpillBuffer, regroup
 
 log = logging.getLogger("termloom")
@@ -46,6 +46,17 @@ def _counted(sightings: pl.DataFrame) -> pl.DataFrame:
     return sightings.select("term", seen=True, **signs).cast(dict.fromkeys(["seen", *signs], pl.Int64))
 
 
+def without_names(forms: pl.DataFrame) -> pl.DataFrame:
+    """`Windows` is no form of `window`: the one is kept as it is, and the other translated."""
+    term, lower = pl.col("term"), pl.col("term").str.to_lowercase()
+    plain = lower == pl.col("key")
+    translated = (pl.col("copies").filter(plain).sum() < 0.2 * pl.col("seen").filter(plain).sum()).over("key")
+    name = (
+        (term != lower) & ~plain & (pl.col("copies") >= 0.6 * pl.col("seen")) & (pl.col("copies") > 1) & translated
+    )
+    return forms.with_columns(key=pl.when(name).then(lower).otherwise("key"))
+
+
 def _forms(sightings: Parts, language: str) -> SpillBuffer:
     """A row for each spelling, with its counts and its `key`. The forms of one key are in one frame."""
     partial = (_counted(own).group_by("term").sum() for own in sightings)
@@ -55,7 +66,7 @@ def _forms(sightings: Parts, language: str) -> SpillBuffer:
     def keyed(own: pl.DataFrame) -> pl.DataFrame:
         rows = own.select("term", verb=(2 * pl.col("verbs").sum() > pl.col("seen").sum()).over(_LOWER)).rows()
         return own.with_columns(
-            key=pl.Series([base_key(t, language, verb, known) for t, verb in rows], dtype=pl.String)
+            key=pl.Series([morphology_of(language).base_key(t, verb, known) for t, verb in rows], dtype=pl.String)
         )
 
     by_key = pl.col("key").hash()

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from termloom_data.glossary.entries import Sense
 from termloom_data.mining.senses import Tally
-from termloom_data.morphology.forms import WORDS, inflection
+from termloom_data.morphology import morphology_of
+from termloom_data.morphology.plain import WORDS
 
 Example = tuple[str, str]
 Examples = Sequence[Example] | Mapping[int, Example]
@@ -13,7 +14,7 @@ Examples = Sequence[Example] | Mapping[int, Example]
 
 def is_plain(term: str, language: str) -> bool:
     """Whether its last word is a base form."""
-    return not any(inflection(word, language) for word in WORDS.findall(term)[-1:])
+    return not any(morphology_of(language).inflection(word) for word in WORDS.findall(term)[-1:])
 
 
 def _example(term: str, translation: str, tally: Tally, examples: Examples) -> Example:

@@ -17,9 +17,8 @@ from termloom_data.mining.entries import is_plain, make_senses
 from termloom_data.mining.ranking import Termhood
 from termloom_data.mining.senses import Sighting, Tally, tally, true_case
 from termloom_data.mining.settings import TermSettings
-from termloom_data.morphology.citation import Citer, citer
-from termloom_data.morphology.folding import base_key
-from termloom_data.morphology.forms import inflection, sense_key
+from termloom_data.morphology import morphology_of
+from termloom_data.morphology.plain import Citer
 from termloom_data.spill import Parts, first_rows, regroup
 from termloom_data.stage import unpacked
 from termloom_data.text.languages import Languages
@@ -57,7 +56,9 @@ def _headword(key: str, sightings: Sequence[Sighting], language: str) -> str:
     forms = Counter(sighting.term.lower() for sighting in sightings)
     spelled = {sighting.term.lower(): sighting.term for sighting in sightings}
     best = (
-        key if key in forms else max(forms, key=lambda f: (forms[f] * 0.2 ** inflection(spelled[f], language), f))
+        key
+        if key in forms
+        else max(forms, key=lambda f: (forms[f] * 0.2 ** morphology_of(language).inflection(spelled[f]), f))
     )
     return true_case([(s.term, s.term_cased) for s in sightings if s.term.lower() == best], language)
 
@@ -87,7 +88,7 @@ class _Miner:
         self.languages = languages.sides[self.sides[0]], languages.sides[self.sides[1]]
         self.training, self.min_count = training, settings.min_count
         sample = first_rows((part.select(self.sides) for part in training), _GRAMMAR_PAIRS)
-        self.citers = [citer(sample[own], languages.sides[own]) for own in self.sides]
+        self.citers = [morphology_of(languages.sides[own]).citer(sample[own]) for own in self.sides]
         self.pairs = self.words = 0
         self.census = TermCounts(
             map(self._measured, training), self.languages[0], self.min_count, settings.max_terms
@@ -151,8 +152,10 @@ def _whole(entries: dict[str, list[Sense]], language: str) -> Iterator[list[Sens
         words = key.split(" ")
         ends = [words[0], words[-1], " ".join(words[1:]), " ".join(words[:-1])] if words[1:] else []
         usual = [entries[end][0] for end in ends if end in entries and senses[0].kind not in LISTED_KINDS]
-        halves = {sense_key(end.target, language) for end in usual if end.count > 2 * senses[0].count}
-        if kept := [sense for sense in senses if sense_key(sense.target, language) not in halves]:
+        halves = {
+            morphology_of(language).sense_key(end.target) for end in usual if end.count > 2 * senses[0].count
+        }
+        if kept := [sense for sense in senses if morphology_of(language).sense_key(sense.target) not in halves]:
             score = round(senses[0].score * min(kept[0].count / senses[0].count, 1), 3)
             yield [replace(sense, score=score) for sense in kept]
 
@@ -175,7 +178,7 @@ def _gathered(entries: Iterable[list[Sense]], key: Callable[[str], str], languag
         same.sort(key=lambda own: (-own[0].count, -own[0].score, own[0].target))
         best, distinct = same[0][0], dict[str, Sense]()
         for sense in chain(*same):
-            distinct.setdefault(sense_key(sense.target, language), sense)
+            distinct.setdefault(morphology_of(language).sense_key(sense.target), sense)
         yield [replace(sense, source=best.source, score=best.score) for sense in distinct.values()]
 
 
@@ -187,6 +190,8 @@ def build_glossary(training: pl.DataFrame | Parts, languages: Languages, setting
         own for own in whole if own[0].score >= _LEAST_SCORE or own[0].kind in PROPER_KINDS
     )
     if settings.mining_side(languages) == "target":
-        entries = _gathered(_turned(entries), lambda term: base_key(term, languages.source), languages.target)
+        entries = _gathered(
+            _turned(entries), lambda term: morphology_of(languages.source).base_key(term), languages.target
+        )
     entries = _gathered(entries, term_key, languages.target)
     return [sense for own in sorted(entries, key=lambda own: (-own[0].score, own[0].source)) for sense in own]

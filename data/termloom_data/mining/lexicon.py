@@ -16,7 +16,7 @@ from termloom_data.glossary.entries import REFUSED, Sense
 from termloom_data.glossary.verdicts import Verdicts
 from termloom_data.matching.matcher import TermMatcher
 from termloom_data.mining.settings import TermSettings
-from termloom_data.morphology.idioms import jieba_idioms
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import Match, term_key
 
@@ -61,7 +61,7 @@ class Lexicon:
             "glossary": PairList((s.source, s.target) for s in senses if s.status not in REFUSED),
             "title": PairList(read_titles(files.titles, languages) if files.titles else []),
         }
-        built_in = jieba_idioms() if "zh" in languages.sides.values() and not files.idioms else ()
+        built_in = (idiom for code in languages.sides.values() for idiom in morphology_of(code).idioms())
         self.idioms = TermMatcher(read_words(files.idioms, "zh") if files.idioms else built_in)
 
 

@@ -11,7 +11,8 @@ from termloom_data.mining.entries import Example, is_plain, make_senses
 from termloom_data.mining.phrases import whole_words
 from termloom_data.mining.senses import Sighting, sight, tally
 from termloom_data.mining.spans import AlignedPair
-from termloom_data.morphology.forms import WORDS, lemma
+from termloom_data.morphology import morphology_of
+from termloom_data.morphology.plain import WORDS
 from termloom_data.text.languages import Languages
 from termloom_data.text.normalisation import cuts_placeholder
 from termloom_data.text.tokens import Match, term_key
@@ -28,9 +29,8 @@ class ListedTerms:
         self._terms: dict[str, list[str]] = defaultdict(list)
         forms = defaultdict(list)
         for word in texts.str.extract_all(WORDS.pattern).explode().drop_nulls().unique().sort():
-            forms[lemma(word, language).lower()].append(word)
-            if language == "en" and word.endswith("s"):  # The dictionary lacks new words' plurals.
-                forms[word[:-1].lower()].append(word)
+            for base in morphology_of(language).guess_lemmas(word):
+                forms[base].append(word)
         for term in terms:
             last = (WORDS.findall(term) or [""])[-1]
             inflected = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from termloom_data.mining.spans import Side
-from termloom_data.morphology.stems import stem
+from termloom_data.morphology import morphology_of
 
 _LETTER_OF_TAG = {"NOUN": "N", "PROPN": "N", "ADJ": "A"}
 _NOUN_PHRASE = re.compile(r"(?:[AN]-?)*N")
@@ -42,4 +42,6 @@ def noun_phrases(side: Side) -> Iterator[range]:
 def stems(side: Side, span: range) -> str:
     """The span's stems, spaced as its words are. Inflected forms share them."""
     spaced = (word > span[0] and side.text[side.starts[word] - 1].isspace() for word in span)
-    return "".join(" " * gap + stem(side.words[w], side.language) for w, gap in zip(span, spaced, strict=True))
+    return "".join(
+        " " * gap + morphology_of(side.language).stem(side.words[w]) for w, gap in zip(span, spaced, strict=True)
+    )

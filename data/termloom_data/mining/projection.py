@@ -10,8 +10,7 @@ from typing import NamedTuple
 import regex
 
 from termloom_data.mining.spans import HYPHENS, Side
-from termloom_data.morphology.chinese import FUNCTION_WORDS
-from termloom_data.text.languages import UNSPACED
+from termloom_data.morphology import morphology_of
 
 _GRAMMAR_TAGS = frozenset(["ADP", "AUX", "CCONJ", "DET", "PRON", "SCONJ"])
 _NOUN_TAGS = ("NOUN", "PROPN")
@@ -35,9 +34,9 @@ class Projection(NamedTuple):
 
 def is_grammar(side: Side, word: int) -> bool:
     """An article, a preposition or the like, or a mark. Unlike a stop word, never an adjective or a negation."""
-    if side.marks[word] or (side.language == "zh" and side.words[word] in FUNCTION_WORDS):
+    if side.marks[word] or side.words[word] in morphology_of(side.language).function_words:
         return True
-    if side.language in UNSPACED:
+    if not morphology_of(side.language).spaced:
         return False  # Their taggers take too many parts of words for these.
     tag = side.tags[word]
     return tag in _GRAMMAR_TAGS or (
@@ -65,7 +64,7 @@ class _Evidence:
 
     def stray_verb(self, other: int) -> bool:
         """A noun's translation seldom has a verb. Chinese taggers can't tell the two apart."""
-        return self.nominal and self.there.tags[other] == "VERB" and self.there.language not in UNSPACED
+        return self.nominal and self.there.tags[other] == "VERB" and morphology_of(self.there.language).spaced
 
     def gain(self, other: int) -> float:
         inside = self.inside.get(other, 0)
@@ -112,7 +111,7 @@ class _Evidence:
     def completed(self, found: range) -> range:
         """A compound is often linked to one of the words that translate it. Its length gives the other away."""
         here, there = self.here, self.there
-        if UNSPACED & {here.language, there.language}:
+        if not (morphology_of(here.language).spaced and morphology_of(there.language).spaced):
             return found
         size = len(here.spelled(self.span))
         while len(there.spelled(found)) < _SHORT * size:
@@ -149,7 +148,7 @@ class _Evidence:
 
     def wider(self, found: range) -> Iterator[range]:
         there = self.there
-        reach = 2 if there.language in UNSPACED else 1
+        reach = 2 if not morphology_of(there.language).spaced else 1
         before = next((n for n in range(reach) if not self.free(found[0] - 1 - n)), reach)
         after = next((n for n in range(reach) if not self.free(found[-1] + 1 + n)), reach)
         # In Chinese a noun's predicate often follows it unlinked, and what completes a term is a noun or a suffix.

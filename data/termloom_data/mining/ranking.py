@@ -9,8 +9,8 @@ import regex
 
 from termloom_data.mining.counts import TermCounts
 from termloom_data.mining.senses import Sighting, Tally, is_copy
-from termloom_data.morphology.forms import WORDS
-from termloom_data.morphology.frequencies import everyday
+from termloom_data.morphology import morphology_of
+from termloom_data.morphology.plain import WORDS
 from termloom_data.text.languages import in_latin
 
 log = logging.getLogger("termloom")
@@ -33,7 +33,7 @@ class Termhood:
     def __init__(self, census: TermCounts, words: int, language: str, other_language: str) -> None:
         # With one script, an everyday word that stays as it is may be a loan, and no name.
         self._borrows = in_latin(language) == in_latin(other_language)
-        self._words, self._everyday = max(words, 1), everyday(language)
+        self._words, self._everyday = max(words, 1), morphology_of(language).frequencies
         if not self._everyday:
             log.warning("No word frequencies are known for %s, so everyday words may rank high.", language)
         wanted = census.wanted["key"].to_list()

@@ -10,8 +10,7 @@ import regex
 
 from termloom_data.mining.projection import is_grammar, project
 from termloom_data.mining.spans import Side
-from termloom_data.morphology.chinese import trimmed
-from termloom_data.morphology.forms import inflection, lemma, sense_key
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import in_latin
 
 _USUAL = 0.6
@@ -57,17 +56,12 @@ def sight(span: range, here: Side, there: Side) -> Sighting:
     if not (found := project(span, here, there)):
         return Sighting(term, "", 0.0, [], cased, False)
     texts = map(there.spelled, (found.span, *found.wider))
-    translation, *wider = map(trimmed, texts) if there.language == "zh" else texts
+    translation, *wider = map(morphology_of(there.language).trim, texts)
     if translation == term:
         wider = []
     before = found.span[0] - 1
     bare = before < 0 or there.marks[before] or not is_grammar(there, before)
     return Sighting(term, translation, found.weight, wider, cased, _cased(there, found.span), bare)
-
-
-def _common(word: str, language: str) -> bool:
-    """Whether it has a capital that the dictionary doesn't give it."""
-    return word[0].isupper() and word[1:].islower() and lemma(word, language).islower()
 
 
 def true_case(spellings: Sequence[tuple[str, bool]], language: str) -> str:
@@ -77,14 +71,7 @@ def true_case(spellings: Sequence[tuple[str, bool]], language: str) -> str:
             own, key=lambda text: (own[text] / (3 if text[0].isupper() and text[1:2].islower() else 1), text)
         )
     seen = Counter(text for text, _ in spellings)
-    words = max(seen, key=lambda text: (seen[text], text)).split(" ")
-    if words[1:] and language == "de":
-        return " ".join([words[0].lower() if _common(words[0], language) else words[0], *words[1:]])
-    if all(map(str.istitle, words)) and not all(_common(word, language) for word in words):
-        return " ".join(words)
-    # Before another word, an English plural is a name: `Windows`.
-    names = {word for word in words[:-1] if language == "en" and lemma(word, language) == word[:-1].lower()}
-    return " ".join(word.lower() if _common(word, language) and word not in names else word for word in words)
+    return morphology_of(language).true_case(max(seen, key=lambda text: (seen[text], text)))
 
 
 @dataclass
@@ -106,7 +93,9 @@ class Tally:
         for s in (s for s, _ in self.seen) if plain or not same_form else same_form:
             same = s.term.lower() == term.lower()
             weights[s.translation.lower()] += (s.weight + 0.05) * (1 if same else 0.1) * (1 if s.bare else 0.3)
-        distances = {s.translation.lower(): inflection(s.translation, language) for s, _ in self.seen}
+        distances = {
+            s.translation.lower(): morphology_of(language).inflection(s.translation) for s, _ in self.seen
+        }
         best = max(weights, key=lambda form: (weights[form] * (0.4 if plain else 0.8) ** distances[form], form))
         return true_case(
             [(s.translation, s.translation_cased) for s, _ in self.seen if s.translation.lower() == best], language
@@ -159,8 +148,8 @@ def tally(seen: Sequence[tuple[Sighting, int]], language: str, form: str | None 
     """One term's senses, best first. Sightings of the term in another form than `form` count for less."""
     tallies: dict[str, Tally] = defaultdict(Tally)
     translated = [(sighting, pair) for sighting, pair in seen if sighting.translation]
-    for sighting, pair in _completed(translated, lambda text: sense_key(text, language)):
-        own = tallies[sense_key(sighting.translation, language)]
+    for sighting, pair in _completed(translated, lambda text: morphology_of(language).sense_key(text)):
+        own = tallies[morphology_of(language).sense_key(sighting.translation)]
         own.seen.append((sighting, pair))
         own.votes += _vote(sighting, language, form)
     ranked = sorted(((key, own.votes) for key, own in tallies.items()), key=lambda s: (-round(s[1], 6), s[0]))

@@ -7,13 +7,13 @@ from itertools import pairwise
 import regex
 
 from termloom_data.mining.spans import HYPHENS, Side
+from termloom_data.morphology import morphology_of
 
 _PLAIN_WORD = regex.compile(r"(?!\d+(?:st|nd|rd|th)$)[\p{L}\p{N}][\p{L}\p{M}\p{N}‐‑-]*(?<![‐‑-])\+{0,2}")
 _CODE = regex.compile(
     r"`[^`]*`|(?<![\w-])(?:[$%&@#\\/.]|--?)\w[\w-]*|\w+(?:[_.=\\]\w+)+|:\w+:|\[/?\w{1,5}\]|\w+\(\)"
 )
 """Markup and code that no placeholder pattern covers."""
-_HEAD_FIRST = frozenset(["ca", "es", "fr", "it", "pt", "ro"])
 _OF = frozenset(["of", "de", "di", "d'", "d’"])
 _LETTER_OF_TAG = {"NOUN": "N", "PROPN": "N", "ADJ": "A", "VERB": "V"}
 _MODIFIERS_FIRST = re.compile("[ANHP]*[NH]")
@@ -45,7 +45,7 @@ def _letter(side: Side, unit: range, code: set[int]) -> str:
     if side.minor[last]:
         return "x"
     letter = _LETTER_OF_TAG.get(side.tags[last], "x") if side.tags[last] else "N"
-    return "P" if letter == "V" and side.language == "en" and text.endswith(("ed", "ing")) else letter
+    return "P" if letter == "V" and morphology_of(side.language).is_participle(text) else letter
 
 
 def term_shapes(side: Side, max_words: int) -> Iterator[tuple[range, str, bool]]:
@@ -53,7 +53,7 @@ def term_shapes(side: Side, max_words: int) -> Iterator[tuple[range, str, bool]]
     units = _units(side)
     code = side.placeholders.union(*(side.covering(*found.span()) for found in _CODE.finditer(side.text)))
     letters = "".join(_letter(side, unit, code) for unit in units)
-    phrase = _MODIFIERS_LAST if side.language in _HEAD_FIRST else _MODIFIERS_FIRST
+    phrase = _MODIFIERS_LAST if morphology_of(side.language).head_first else _MODIFIERS_FIRST
     for first, letter in enumerate(letters):
         if letter not in _SHAPES:
             continue

@@ -1,12 +1,11 @@
 """An annotated pair, and the paper's two ways to carry a span of words across its links."""
 
-import importlib
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import regex
 
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.normalisation import LETTER, PLACEHOLDER
 
@@ -17,15 +16,6 @@ _JOINERS = HYPHENS | frozenset(["·", "・", "•", "/", "&", "'", "’"])
 _FUNCTION_TAGS = frozenset(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"])
 _TIMES_AND_NUMBERS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 _LONGEST_SOFT_SPAN = 8
-
-
-@cache
-def stop_words(language: str) -> frozenset[str]:
-    """spaCy's list for the language; empty if it has none."""
-    try:
-        return frozenset(importlib.import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS)
-    except ImportError:
-        return frozenset()
 
 
 class Side:
@@ -45,7 +35,7 @@ class Side:
         self.names = [span for span, label in entities if label not in _TIMES_AND_NUMBERS]
         self.numeric = {word for span, label in entities if label in _TIMES_AND_NUMBERS for word in span}
         self.marks = [not _WORDLIKE.search(word) for word in self.words]
-        listed = stop_words(language)
+        listed = morphology_of(language).stop_words
         # spaCy's lists hold nouns too (`name`, `part`), so a word tagged as one is no stop word.
         self.minor = [
             mark or tag in _FUNCTION_TAGS or (word.lower() in listed and tag not in ("NOUN", "PROPN"))
@@ -77,7 +67,7 @@ class Side:
     def is_content(self, text: str, by_stop_list: bool = True) -> bool:
         """More than a stop word, a number or a single Latin letter."""
         lone_letter = len(text) == 1 and text.isascii()
-        stopped = by_stop_list and text in stop_words(self.language)
+        stopped = by_stop_list and text in morphology_of(self.language).stop_words
         return bool(LETTER.search(text)) and not lone_letter and not stopped
 
     def can_be_term(self, span: range) -> bool:

@@ -1,33 +1,78 @@
-"""Function words at the ends of a Chinese term, which a tagger misses and a segmenter may glue to it."""
+"""Chinese: segmenting text into words, function words at the ends of a term, and four-character idioms."""
 
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
-FUNCTION_WORDS = frozenset("的地得了着之个到中在上此该或和与及将把被为于从对是这那其所以等都也则并而就曾们来") | {
-    "一个"
-}
+import regex
+
+from termloom_data.morphology.plain import Morphology
+
+_FUNCTION_WORDS = frozenset(
+    [*"的地得了着之个到中在上此该或和与及将把被为于从对是这那其所以等都也则并而就曾们来", "一个"]
+)
+_HAN_RUN = regex.compile(r"(\p{Han}+)")
+_RUN = regex.compile(r"(?P<han>\p{Han}+)|[\w--\p{Han}]+(?:\.[\w--\p{Han}]+)*|[^\s\x00-\x1f]", regex.V1)
+_LEAST_COUNTED = 5
+"""jieba gives a lower count to phrases that were collected automatically, and not counted in text."""
+_COMMON_COUNT = 500
 
 
 @cache
-def _segmenter() -> Any:
+def _jieba() -> Any:
     import jieba
 
     segmenter = jieba.Tokenizer()
-    # Its own start-up would log, and would trust a cache file in the shared temporary folder.
+    # jieba's start-up would log, and would unmarshal a cache file from the shared temporary folder.
     segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
     segmenter.initialized = True
     return segmenter
 
 
 @lru_cache(maxsize=100_000)
-def trimmed(text: str) -> str:
-    """`剪贴板` for `到剪贴板`. jieba's dictionary says that the `中` of `中断` is no word of its own."""
-    if len(text) < 3 or FUNCTION_WORDS.isdisjoint((text[0], text[-1])):
-        return text
-    words = _segmenter().lcut(text, HMM=False)
+def _without_function_words(phrase: str) -> str:
+    """Return `剪贴板` for `到剪贴板`. `中断` stays, as jieba's dictionary has it as one word."""
+    words = _jieba().lcut(phrase, HMM=False)
     # A lone character beside another may be half of a word that the dictionary lacks.
-    if words[0] in FUNCTION_WORDS and len("".join(words[1:3]).strip()) > 1 and words[1:]:
+    if words[0] in _FUNCTION_WORDS and len("".join(words[1:3]).strip()) > 1:
         words = words[1:]
-    if words[-1] in FUNCTION_WORDS and len("".join(words[:-1])) > 1:
+    if words[-1] in _FUNCTION_WORDS and len("".join(words[:-1])) > 1:
         words = words[:-1]
     return "".join(words).strip()
+
+
+class Chinese(Morphology):
+    def trim(self, phrase: str) -> str:
+        untouched = len(phrase) < 3 or _FUNCTION_WORDS.isdisjoint((phrase[0], phrase[-1]))
+        return phrase if untouched else _without_function_words(phrase)
+
+    def mend_tokens(self, text: str, tokens: Mapping[int, str]) -> Iterator[str]:
+        # pkuseg cuts Latin words and glues marks to them, so only its borders between Chinese characters are kept.
+        for run in _RUN.finditer(text):
+            borders = [start for start in range(run.start() + 1, run.end()) if run["han"] and start in tokens]
+            yield from (text[start:end] for start, end in pairwise([run.start(), *borders, run.end()]))
+
+    def segment(self, text: str) -> list[str]:
+        runs = _HAN_RUN.split(text)
+        return [word for index, run in enumerate(runs) for word in (_jieba().cut(run) if index % 2 else [run])]
+
+    def idioms(self) -> list[str]:
+        """Return the four-character entries that jieba tags as idioms, without the plain compounds among them.
+
+        A plain compound (`错误处理`, error handling) was never counted, or is two common words side by side.
+        """
+        entries = [line.split() for line in (files("jieba") / "dict.txt").read_text(encoding="utf-8").splitlines()]
+        counts = {word: int(count) for word, count, _ in entries}
+        return [
+            word
+            for word, _, tag in entries
+            if tag == "i"
+            and len(word) == 4
+            and counts[word] >= _LEAST_COUNTED
+            and min(counts.get(word[:2], 0), counts.get(word[2:], 0)) < _COMMON_COUNT
+        ]
+
+
+CHINESE = Chinese("zh", function_words=_FUNCTION_WORDS, spaced=False, needs_segmenter=True, has_idioms=True)

@@ -1,103 +1,130 @@
-"""The cited form of a German phrase, which takes compounds and genders."""
+"""German: nouns with capitals, compounds, verbs with particles, and adjectives that agree with their article."""
 
-from collections import Counter, defaultdict
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 
-import polars as pl
 import regex
 
-from termloom_data.morphology.forms import inflection, lemma
-from termloom_data.morphology.frequencies import everyday
-from termloom_data.morphology.stems import stem
+from termloom_data.morphology.compounding import Compounding
+from termloom_data.morphology.german_citation import GermanCiter
+from termloom_data.morphology.plain import SHORTEST_WORD, Citer, in_case_of
+from termloom_data.text.spans import Span
 
-_DECLINED = regex.compile(r"(\p{L}{3,}?)e[mnrs]?")
-_ARTICLES = {
-    "er": "den|einen|diesen|keinen|jeden|ihren",
-    "e": "eine|einer|zur",
-    "es": "das|dieses|jedes|ins",
-}
-"""An adjective's ending with no article, and the articles that show that gender before a base form."""
-_FEMININE = ("ung", "ion", "heit", "keit", "ei", "ät", "ur", "ik", "nz", "schaft")
-_AFTER_A_HEAD = ("der", "des", "eines", "einer", "für", "von", "im", "in", "zu", "zur", "zum", "mit", "gegen")
-_SHORTEST_PART = 3
+_ADJECTIVE_ENDINGS = ("", "e", "en", "em", "er", "es")
+_ARTICLE_AND_ADJECTIVE = regex.compile(r"(?r)\b(\p{L}+) (\p{Ll}+) $")
+_NOUN_BEFORE = regex.compile(r"(?r)\b(?!Sie |Ihr\w* )\p{Lu}\w+ $")
+_NOUN_AFTER = regex.compile(r" (?!Sie\b|Ihr)\p{Lu}|-\p{Ll}")
 
 
-def _tails(word: str) -> list[str]:
-    """The word, and then what may be the last part of it as a compound."""
-    return [word[at:].capitalize() for at in (0, *range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1))]
+def _declensions(stems: str, cases: Sequence[Sequence[str]]) -> list[str]:
+    """Return a group of determiners for each stem and each case's endings."""
+    return [" ".join(stem + ending for ending in endings) for stem in stems.split() for endings in cases]
 
 
-@lru_cache(maxsize=100_000)
-def _singular(noun: str) -> str | None:
-    """None where the dictionary's lemma is another word, as `Datum` is for `Daten`."""
-    from simplemma import is_known
+def _adjective_forms(article: str, adjective: str) -> list[str]:
+    """Return the forms that a declined adjective may have after this article."""
+    stem = regex.sub(r"e[mnrs]?$", "", adjective)
+    if stem == adjective:
+        return []
+    if article.endswith("ein") or article in ("ihr", "unser"):
+        return [f"{stem}er", f"{stem}es"]
+    return [f"{stem}en"] if article.endswith(("n", "m")) else [f"{stem}e", f"{stem}en"]
 
-    last = noun.rpartition("-")[2]
-    if not last.istitle():
-        return noun.removesuffix("s") if last[:-1].isupper() else noun
-    tail = next((tail for tail in _tails(last) if len(tail) > _SHORTEST_PART and is_known(tail, "de")), last)
-    base = lemma(tail, "de")
-    # `Speichern` is a verb made a noun, and no plural of `Speicher`.
-    if not base[0].isupper() or (tail.endswith(("ern", "eln")) and lemma(tail.lower(), "de") == tail.lower()):
-        return noun
-    if base.casefold() == tail.casefold():
-        return noun  # The dictionary has the old spelling, such as `Prozeß`.
-    if not tail.startswith(base) and stem(tail, "de") != stem(base, "de"):
+
+def _as_compounds(text: str, start: int, end: int) -> Iterator[str]:
+    """Yield the text with a noun joined to the noun beside it. A network writes a given noun apart."""
+    if before := _NOUN_BEFORE.match(text, 0, start):
+        yield f"{text[: start - 1]}-{text[start:]}"
+        if before[0].istitle() and text[start:end].istitle():
+            yield text[: start - 1] + text[start].lower() + text[start + 1 :]
+    if _NOUN_AFTER.match(text, end):
+        yield f"{text[:end]}-{text[end + 1].upper()}{text[end + 2 :]}"
+
+
+class German(Compounding):
+    def _dictionary_case(self, word: str) -> str:
+        return word if word.islower() else word.capitalize()  # The capital tells a noun from a verb.
+
+    def is_noun(self, word: str) -> bool:
+        return word.istitle()
+
+    def _split_compound(self, word: str) -> tuple[str, str] | None:
+        """Split a noun that the dictionary lacks into its first parts and the longest known noun that ends it."""
+        if word[:1].isupper() and not self.lemmas(word):
+            for cut in range(SHORTEST_WORD, len(word) - SHORTEST_WORD):
+                if word[cut:].islower() and (self.known_lemma(word[cut:].capitalize()) or "")[:1].isupper():
+                    return word[:cut], word[cut:].capitalize()
         return None
-    return noun[: -len(tail)] + (base if len(tail) == len(last) else base.lower())
+
+    def _unknown_headwords(self, word: str) -> list[str]:
+        parts = self._split_compound(word)
+        compounds = [parts[0] + last for last in self.headwords(parts[1])] if parts else []
+        return compounds + super()._unknown_headwords(word)
+
+    def _word_inflection(self, word: str, last: bool) -> int:
+        if not last and self.lemma(word).lower() != word.lower():
+            return word.lower().endswith(("en", "em"))  # Before a noun, even a nominative adjective has an ending.
+        return super()._word_inflection(word, last)
+
+    def _verb_forms(self, verb: str) -> list[str]:
+        """Return the participles, also declined, and the infinitive with `zu` after its particle."""
+        stem = verb.removesuffix("n").removesuffix("e")
+        bare = [verb, f"{stem}t", f"{stem}et"]
+        participles = [
+            *bare[1:],
+            *(form[:cut] + "ge" + form[cut:] for form in bare for cut in range(len(stem) - 2)),
+        ]
+        guesses = [participle + ending for participle in participles for ending in _ADJECTIVE_ENDINGS]
+        guesses += [verb[:cut] + "zu" + verb[cut:] for cut in range(2, len(stem) - 2)]
+        return [guess for guess in guesses if self.known_lemma(guess) == verb]
+
+    def _forms_of_lemmas(self, lemmas: Sequence[str]) -> list[str]:
+        verb_forms = [form for lemma in lemmas if lemma.islower() for form in self._verb_forms(lemma)]
+        return super()._forms_of_lemmas(lemmas) + verb_forms
+
+    def forms(self, word: str) -> tuple[str, ...]:  # type: ignore[override]  # The base's is cached.
+        if word.isalpha() and (parts := self._split_compound(word)):
+            return tuple(parts[0] + form.lower() for form in self.forms(parts[1]))
+        return super().forms(word)
+
+    def find_in_word(self, word: str, listed: str, prefixed: bool, suffixed: bool) -> Span | None:
+        # A verb with a prefix is another verb: `mitteilen` is no `teilen`.
+        return super().find_in_word(word, listed, prefixed and not listed.islower(), suffixed)
+
+    def citer(self, sentences: Iterable[str]) -> Citer:
+        return GermanCiter(self, sentences).cite
+
+    def true_case(self, phrase: str) -> str:
+        first, space, rest = phrase.partition(" ")
+        if not space:
+            return super().true_case(phrase)
+        return f"{first.lower()} {rest}" if self._has_stray_capital(first) else phrase
+
+    def _with_other_articles(self, text: str, start: int) -> Iterator[str]:
+        yield from super()._with_other_articles(text, start)
+        if before := _ARTICLE_AND_ADJECTIVE.match(text, 0, start):
+            for article in self._determiners_like(before[1]):
+                for adjective in _adjective_forms(article, before[2]):
+                    words = in_case_of(before[1], f"{article} {adjective}")
+                    yield f"{text[: before.start()]}{words} {text[start:]}"
+
+    def variants(self, text: str, span: Span, listed: str, inflect: bool, inflect_noun: bool) -> Iterator[str]:
+        yield from super().variants(text, span, listed, inflect, inflect_noun)
+        start, end = span
+        has_article = any(self._with_other_articles(text, start))
+        if text[start].isupper() and (not has_article or _NOUN_AFTER.match(text, end)):
+            yield from _as_compounds(text, start, end)
 
 
-def _undeclined(word: str) -> str:
-    found, known = _DECLINED.fullmatch(word), everyday("de")
-    declined = word.endswith("e") or lemma(word, "de") != word or word not in known
-    return (
-        found[1] if found and declined and sum(found[1] + end in known for end in ("", "en", "es")) > 1 else word
-    )
-
-
-class German:
-    """Learns each noun's gender from the articles that the corpus puts before it."""
-
-    def __init__(self, texts: pl.Series) -> None:
-        votes: dict[str, Counter[str]] = defaultdict(Counter)
-        for ending, articles in _ARTICLES.items():
-            phrases = texts.str.extract_all(rf"\b(?i:{articles}) (?:\p{{Ll}}+en? )*\p{{Lu}}[\w-]+").explode()
-            for noun, count in phrases.str.extract(r"(\w+)$").drop_nulls().value_counts().iter_rows():
-                votes[noun][ending] += count
-        self._endings = {noun: max(sorted(own), key=own.__getitem__) for noun, own in votes.items()}
-
-    def _known(self, noun: str) -> str | None:
-        last = noun.rpartition("-")[2]
-        return next((self._endings[tail] for tail in (last, *_tails(last)) if tail in self._endings), None)
-
-    def cited(self, text: str, adjective: bool) -> str | None:
-        *before, head = text.split(" ")
-        if adjective and (before or head.islower() or _undeclined(head.lower()) != head.lower()):
-            return " ".join([*before, _undeclined(head.lower()) if head.istitle() or head.islower() else head])
-        if head.islower() and not before:
-            base = lemma(head, "de").lower()
-            return _undeclined(head) if head.endswith("ende") or (base == head and head[-1] == "e") else base
-        if head.islower():
-            return text
-        if before[:1] == ["nicht"] and before[1:]:
-            return (rest := self.cited(text.removeprefix("nicht "), False)) and f"nicht {rest}"
-        if before[1:] and before[0].istitle() and before[1] in _AFTER_A_HEAD:
-            first = before[0].endswith(("s", "ern")) and _singular(before[0])
-            return " ".join([first or before[0], *before[1:], head])
-        stems = [_DECLINED.fullmatch(word) for word in before]
-        adjectives = [own[1].lower() for own in stems if own and (own[0].islower() or self._is_adjective(own[1]))]
-        if len(adjectives) < len(before):
-            return None if inflection(text, "de") else text
-        noun = _singular(head)
-        # `Spalte` is no plural of `Spalt`, unless the corpus shows the one and not the other as a singular.
-        if noun and head == f"{noun}e" and (self._known(head) or self._known(noun) in (None, "e")):
-            noun = head if self._known(head) else None
-        if noun is None or not before:
-            return noun
-        if ending := self._known(noun) or ("e" if noun.endswith((*_FEMININE, "e")) else None):
-            return " ".join([*(word + ending for word in adjectives), noun])
-        return " ".join([*(regex.sub("e[mn]$", "e", word) for word in before), noun]) if noun == head else None
-
-    @staticmethod
-    def _is_adjective(word: str) -> bool:
-        return sum(word.lower() + ending in everyday("de") for ending in ("e", "en", "er", "es", "em")) >= 4
+GERMAN = German(
+    "de",
+    endings="e en em er es n s t et st te ten",
+    plurals="s e n en es ern er",
+    determiners=[
+        *_declensions("ein kein ihr dein mein sein unser", [("", "e"), ("en", "e", ""), ("em", "er")]),
+        *_declensions("dies jed welch", [("er", "e", "es"), ("en", "e", "es"), ("em", "er")]),
+        *("der die das", "den die das", "dem der", "zum zur"),
+    ],
+    dotted_ordinals=True,
+    particles="ab an auf aus bei bereit dar durch ein fest fort frei her herunter hinzu hoch mit nach um unter "
+    "vor weg weiter wieder zu zurück zusammen",
+)

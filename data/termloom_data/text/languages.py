@@ -31,8 +31,6 @@ _LANGUAGES_BY_SCRIPT = {
     "Hebrew": "he",
     "Thai": "th",
 }
-UNSPACED = frozenset({"zh", "ja", "th"})
-"""Languages that put no space between words."""
 
 
 def scripts(language: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from typing import Protocol
 
 import regex
 
@@ -19,7 +20,16 @@ _LAST_WORD = regex.compile(r"(?r)[\w.]*$")
 _MARKER = regex.compile(r"(?:[-*+•·▪>]|#{1,6}|\(?\d{1,3}[.)])\s+")
 _NO_WORD = regex.compile(r"[\s\p{So}\p{Extended_Pictographic}\p{Emoji_Modifier}\u200d\ufe0f]*")
 _NO_WORD_AT_END = regex.compile(rf"(?r){_NO_WORD.pattern}")
-_ORDINALS_HAVE_DOTS = frozenset({"cs", "da", "de", "fi", "hu", "nb", "no", "pl", "sk", "sl", "tr"})
+
+
+class Punctuation(Protocol):
+    """What splitting needs to know of a language. A `Morphology` has it."""
+
+    @property
+    def code(self) -> str: ...
+
+    @property
+    def dotted_ordinals(self) -> bool: ...
 
 
 @cache
@@ -30,15 +40,15 @@ def _abbreviations(language: str) -> frozenset[str]:
     return frozenset(own for own in NonbreakingPrefixes().words(language) if "#" not in own)
 
 
-def _ends_sentence(line: str, found: regex.Match[str], language: str) -> bool:
+def _ends_sentence(line: str, found: regex.Match[str], language: Punctuation) -> bool:
     if found[0] != ".":
         return True
     word = _LAST_WORD.findall(line[max(found.start() - 30, 0) : found.start()])[0]
     if word.isdecimal():
-        return language not in _ORDINALS_HAVE_DOTS or len(word) > 2
+        return not language.dotted_ordinals or len(word) > 2
     dotted = regex.fullmatch(r"(?:\p{L}\.)*\p{L}", word) is not None
     numbered = len(word) <= 4 and line[found.end() : found.end() + 5].lstrip()[:1].isdecimal()
-    return not (dotted or numbered or word in _abbreviations(language))
+    return not (dotted or numbered or word in _abbreviations(language.code))
 
 
 def _free(at: int, whole: Sequence[Span]) -> bool:
@@ -91,7 +101,7 @@ def _fitted(line: str, span: Span, whole: Sequence[Span], fits: Callable[[Span],
     yield span
 
 
-def segments(line: str, language: str, terms: Sequence[Span], fits: Callable[[Span], bool]) -> list[Span]:
+def segments(line: str, language: Punctuation, terms: Sequence[Span], fits: Callable[[Span], bool]) -> list[Span]:
     """The line's sentences, and the parts of one that is too long. No term and no placeholder is cut."""
     protected = protected_spans(line)
     whole = [*terms, *protected]

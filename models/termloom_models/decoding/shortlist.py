@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from termloom_data.morphology.frequencies import everyday
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_models.vocab.pretrained import PretrainedVocabulary
 
@@ -18,7 +18,7 @@ _FOREIGN = 3
 
 def _own_words(languages: Languages) -> str:
     """Without the source language's words, which any list has some of."""
-    source, target = everyday(languages.source), everyday(languages.target)
+    source, target = morphology_of(languages.source).frequencies, morphology_of(languages.target).frequencies
     return " ".join(word for word in islice(target, _WORDS) if source.get(word, 0) < _FOREIGN * target[word])
 
 

@@ -6,7 +6,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from termloom_data.glossary.term import Term
-from termloom_data.morphology.forms import sense_key
+from termloom_data.morphology import morphology_of
 from termloom_data.text.tokens import term_key, tokens_of
 from termloom_models.metrics.matching import Tokens, claim
 
@@ -32,7 +32,10 @@ def _read_off(source: str, output: str, term: Term, links: Sequence[tuple[int, i
         at for at, word in enumerate(tokens_of(source)) if -len(term.source) < start - word.start < len(word.term)
     }
     words = _words(output)
-    return sense_key(" ".join(words[j] for j in sorted({j for i, j in links if i in own})), language) or None
+    return (
+        morphology_of(language).sense_key(" ".join(words[j] for j in sorted({j for i, j in links if i in own})))
+        or None
+    )
 
 
 def renderings(
@@ -52,7 +55,7 @@ def renderings(
         for term, hit in zip(own, claim(Tokens.of(output, language), own, language), strict=True):
             sense = hit.sense if hit else next((s for s in term.senses if s.lower() in output.lower()), None)
             if sense:
-                found.append(Rendering(at, term_key(term.source), sense_key(sense, language)))
+                found.append(Rendering(at, term_key(term.source), morphology_of(language).sense_key(sense)))
             else:
                 missed[term_key(term.source)].append((at, term))
     # A term's only miss stands alone whatever it is, so it needs no alignment.

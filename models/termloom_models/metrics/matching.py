@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from termloom_data.glossary.term import Term
-from termloom_data.morphology.forms import lemma
+from termloom_data.morphology import morphology_of
 from termloom_data.text.tokens import tokens_of, words_of
 
 
@@ -20,7 +20,7 @@ class Tokens(NamedTuple):
     @lru_cache(maxsize=4096)
     def of(text: str, language: str) -> "Tokens":
         found = tokens_of(text)
-        lemmas = (lemma(text[start:end], language).casefold() for start, end, _ in found)
+        lemmas = (morphology_of(language).lemma(text[start:end]).casefold() for start, end, _ in found)
         return Tokens(tuple(token.term for token in found), tuple(lemmas))
 
 

@@ -13,7 +13,7 @@ from termloom_data.datasets.set_files import Example, read_set
 from termloom_data.glossary.term import Term
 from termloom_data.matching.matcher import TermMatcher
 from termloom_data.matching.renderings import renderings
-from termloom_data.morphology.forms import dictionary_lemma
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.spans import overlaps
 from termloom_models.methods.placing import in_source, substitute
@@ -30,9 +30,9 @@ _ENDING = 3
 
 def _base_form(phrase: str, opens_sentence: bool, language: str) -> str:
     *others, last = phrase.split(" ")
-    if opens_sentence and not others and dictionary_lemma(last.lower(), language) == last.lower():
+    if opens_sentence and not others and morphology_of(language).known_lemma(last.lower()) == last.lower():
         return last.lower()
-    base = dictionary_lemma(last, language) or last
+    base = morphology_of(language).known_lemma(last) or last
     return " ".join([*others, base]) if base[0] == last[0] or last.islower() else phrase
 
 

@@ -5,13 +5,10 @@ inflects one. So the other forms are written out, and the network scores the who
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
-
-import regex
+from itertools import takewhile
 
 from termloom_data.matching.compliance import Met
-from termloom_data.morphology.frequencies import everyday
-from termloom_data.morphology.inflections import determiners_like, listed_as, phrase_forms
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_models.decoding.decoder import Decoding
 from termloom_models.model import Model
@@ -20,59 +17,15 @@ from termloom_models.translation.job import Job
 
 _MARGIN = 1.0
 """By how much, in log-probability, another form must be likelier."""
-_MOST_FORMS = 4
 _WORDS_AFTER = 2
-_BEFORE = regex.compile(r"(?r)\b(\p{L}+) ()$")
-_TWO_BEFORE = regex.compile(r"(?r)\b(\p{L}+) (\p{Ll}+) $")
-_NOUN_BEFORE = regex.compile(r"(?r)\b(?!Sie |Ihr\w* )\p{Lu}\w+ $")
-_NOUN_AFTER = regex.compile(r" (?!Sie\b|Ihr)\p{Lu}|-\p{Ll}")
-
-
-def _other_articles(text: str, met: Met, language: str) -> Iterator[str]:
-    """With an adjective between the article and the term, that agrees too."""
-    for pattern in (_BEFORE, _TWO_BEFORE):
-        if found := pattern.match(text, 0, met.place.start):
-            for words in determiners_like(found[1], found[2], language):
-                yield f"{text[: found.start()]}{words} {text[met.place.start :]}"
-
-
-def _other_forms(text: str, met: Met, language: str) -> Iterator[str]:
-    """The commonest first, where the network has left the term as it is listed."""
-    start, end, apart = met.place
-    if (
-        not apart
-        and text[start:end].lower() == met.sense.lower()
-        and not regex.search(r"[\w-]", text[:start][-1:] + text[end : end + 1])
-    ):
-        forms = [own for own in phrase_forms(met.sense, language) if own[0].isupper() == text[start].isupper()]
-        forms.sort(key=lambda form: -everyday(language).get(form.casefold(), 0))
-        yield from (text[:start] + form + text[end:] for form in forms if form != text[start:end])
-
-
-def _as_compound(text: str, met: Met, language: str) -> Iterator[str]:
-    """German writes two nouns as one word, and the network writes a given one apart."""
-    start, end, _ = met.place
-    if language != "de" or not text[start].isupper():
-        return
-    if found := _NOUN_BEFORE.match(text, 0, start):
-        yield f"{text[: start - 1]}-{text[start:]}"
-        if found[0].istitle() and text[start:end].istitle():
-            yield text[: start - 1] + text[start].lower() + text[start + 1 :]
-    if _NOUN_AFTER.match(text, end):
-        yield f"{text[:end]}-{text[end + 1].upper()}{text[end + 2 :]}"
 
 
 def variants(source: str, text: str, met: Met, languages: Languages) -> Iterator[str]:
-    """Other ways to write the term and what stands around it. A noun keeps its form, unless its
-    `source` is inflected.
-    """
-    language, last = languages.target, source.split()[-1].lower()
-    yield from (articles := list(_other_articles(text, met, language)))
-    noun = bool(articles) or met.sense[0].isupper()
-    if not noun or listed_as(last, languages.source) != {last}:
-        yield from islice(_other_forms(text, met, language), _MOST_FORMS - 2 * noun)
-    if not articles or _NOUN_AFTER.match(text, met.place.end):
-        yield from _as_compound(text, met, language)
+    """Yield other ways to write a term and its neighbours. A noun keeps its form unless its source is inflected."""
+    last = source.split()[-1].lower()
+    inflected_source = morphology_of(languages.source).headwords(last) != {last}
+    start, end, apart = met.place
+    return morphology_of(languages.target).variants(text, (start, end), met.sense, not apart, inflected_source)
 
 
 def _heads(texts: Sequence[str]) -> list[str]:

@@ -9,8 +9,7 @@ import regex
 from termloom_data.glossary.term import Term
 from termloom_data.matching.compliance import Compliance, check_compliance, respell
 from termloom_data.matching.index import Demand
-from termloom_data.morphology.frequencies import is_everyday
-from termloom_data.morphology.inflections import phrase_forms
+from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import is_unnumbered, placeholder_damage, protected_spans
 from termloom_data.text.spans import overlaps
 from termloom_data.text.tokens import words_of
@@ -61,7 +60,9 @@ def _lowered(text: str, language: str) -> str | None:
     """A sentence that is all in capitals, in lower case. None for any other, and for a row of acronyms."""
     kept = {at for span in protected_spans(text) for at in range(*span)}
     words = "".join(" " if at in kept else own for at, own in enumerate(text))
-    common = [own for own in words_of(words) if is_everyday(own, language)] if words.isupper() else []
+    common = (
+        [own for own in words_of(words) if morphology_of(language).is_everyday(own)] if words.isupper() else []
+    )
     if len(common) < max(len(words_of(words)) / 2, 2):
         return None
     lowered = "".join(own if at in kept or not at else own.lower() for at, own in enumerate(text))
@@ -136,7 +137,7 @@ class Attempt:
     def constrained(self, required: Sequence[Term], banned: Sequence[str]) -> Prompt:
         """The search must write these terms in some form, and every stand-in."""
         prompt, language = self.prompt(), self.model.card.languages.target
-        forms = [phrase_forms(term.target, language) for term in required]
+        forms = [morphology_of(language).phrase_forms(term.target) for term in required]
         forms += [tuple(own.name + mark for mark in _AFTER_DIGITS) for own in self.shield.stand_ins]
         for slot in prompt.slots:  # A template has written these already.
             if found := [own for own in forms if own[0] == slot]:
@@ -144,7 +145,7 @@ class Attempt:
         return prompt._replace(
             required=tuple(own[0] for own in forms),
             forms=tuple(forms),
-            banned=tuple(form for word in banned for form in phrase_forms(word, language)),
+            banned=tuple(form for word in banned for form in morphology_of(language).phrase_forms(word)),
         )
 
     def _reordered(self, names: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from termloom_data.errors import InputError
 from termloom_data.matching.index import Demand
-from termloom_data.text.languages import UNSPACED
+from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.segments import segments
 from termloom_data.text.spans import Span
@@ -85,7 +85,10 @@ class Lines:
             return size + 12 <= most or (size < _SURELY_LONG and self._length(own) <= most)
 
         spans = segments(
-            line.text, self.model.card.languages.source, [d.span for d in line.demands if d.span], fits
+            line.text,
+            morphology_of(self.model.card.languages.source),
+            [d.span for d in line.demands if d.span],
+            fits,
         )
         found = {span: _within(line, span) for span in spans}
         for demand in (own for own in line.demands if not own.span and found):
@@ -134,7 +137,7 @@ class Lines:
     def _gap(self, text: str, between_sentences: bool) -> str:
         """Chinese has no space between its sentences, and English needs one."""
         if between_sentences and text in ("", " "):
-            return "" if self.model.card.languages.target in UNSPACED else " "
+            return "" if not morphology_of(self.model.card.languages.target).spaced else " "
         return text
 
     def _joined(self, line: Sentence, jobs: dict[Span, Job]) -> Translation:

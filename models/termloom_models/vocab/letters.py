@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import regex
 
-from termloom_data.morphology.inflections import is_known
+from termloom_data.morphology import morphology_of
 from termloom_models.vocab.vocabulary import UNKNOWN
 
 _WORD = regex.compile(rf"[\p{{L}}{UNKNOWN}]+")
@@ -16,7 +16,7 @@ def _guessed(word: str, at: int, letters: str, language: str) -> str:
     """With the letter at that place which makes the longest start of it a word of the dictionary."""
     for length in range(len(word), at + 1, -1):
         for letter in word[at] + letters:
-            if is_known(word[:at] + letter + word[at + 1 : length], language):
+            if morphology_of(language).lemmas(word[:at] + letter + word[at + 1 : length]):
                 return word[:at] + letter + word[at + 1 :]
     return word
 

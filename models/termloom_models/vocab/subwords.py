@@ -1,18 +1,18 @@
 """Joint sentencepiece BPE that gives any text back unchanged."""
 
 import io
-import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import regex
 import sentencepiece
 
-from termloom_data.text.languages import UNSPACED, Languages
+from termloom_data.morphology import morphology_of
+from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import continues_word
 from termloom_models.vocab.settings import SubwordSettings
 from termloom_models.vocab.vocabulary import TAG_COUNT, Side
@@ -21,29 +21,13 @@ VERSION = 1
 _FILE = "subwords.model"
 _SPACE = "▁"
 _RESERVED = 3 + TAG_COUNT + 256  # Padding, unknown and end; the tags; the bytes.
-_HAN_RUN = regex.compile(r"(\p{Han}+)")
-
-
-@cache
-def _jieba() -> Any:
-    import jieba
-
-    jieba.setLogLevel(logging.WARNING)
-    segmenter = jieba.Tokenizer()
-    # Its own start-up would unmarshal a cache from the shared temporary folder.
-    segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
-    segmenter.initialized = True
-    return segmenter
 
 
 def _stretches(text: str, language: str, segment: bool, joined: bool = False) -> list[str]:
     """The parts that no subword may span. Joined again, they are the text, with a space before a first word."""
-    if language not in UNSPACED and not joined and text:
+    if morphology_of(language).spaced and not joined and text:
         text = f" {text}"
-    if not segment or language != "zh":
-        return [text]
-    runs = _HAN_RUN.split(text)
-    return [word for index, run in enumerate(runs) for word in (_jieba().cut(run) if index % 2 else [run])]
+    return morphology_of(language).segment(text) if segment else [text]
 
 
 class Subwords:
@@ -56,7 +40,7 @@ class Subwords:
         self.pad, unknown, self.end = 0, 1, 2
         self.tags: Sequence[int] = range(3, 3 + TAG_COUNT)
         self.unspeakable: Sequence[int] = [self.pad, unknown, *self.tags]
-        self.spaced_target = languages.target not in UNSPACED
+        self.spaced_target = morphology_of(languages.target).spaced
         # sentencepiece writes a space as this character, so a real one has to travel as bytes.
         self._real_space_mark = [self._pieces.piece_to_id(f"<0x{byte:02X}>") for byte in _SPACE.encode()]
 
@@ -141,7 +125,7 @@ class Subwords:
 
     def decode(self, ids: Sequence[int]) -> str:
         text = b"".join(map(self._bytes, ids)).decode(errors="replace")
-        return text if self.languages.target in UNSPACED else text.removeprefix(" ")
+        return text if not morphology_of(self.languages.target).spaced else text.removeprefix(" ")
 
     def lacks(self, text: str) -> set[str]:
         return set()

@@ -10,7 +10,7 @@ from termloom_data.glossary.verdicts import Verdicts
 from termloom_data.matching.compliance import check_compliance, respell
 from termloom_data.matching.index import GlossaryIndex, given_demands
 from termloom_data.matching.renderings import renderings
-from termloom_data.morphology.inflections import phrase_forms
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 
 EN_DE = Languages.of("en", "de")
@@ -46,7 +46,7 @@ def test_a_form_or_a_compound_counts(language, term, text, found):
     "term", ["ablehnen", "Konto", "virtueller Speicher", "API", "C++", "Tenant", "erstellen", "Splitkriterium"]
 )
 def test_every_form_that_the_search_may_write_counts(term):
-    forms = phrase_forms(term, "de")
+    forms = morphology_of("de").phrase_forms(term)
     assert forms[0] == term
     assert [form for form in forms if not renderings(form, term, "de")] == []
     assert term != "ablehnen" or {"abgelehnt", "abzulehnen", "Ablehnen"} <= set(forms)

@@ -7,8 +7,7 @@ from annotated import mined
 from termloom_data.mining.glossary import build_glossary
 from termloom_data.mining.lookup import ListedTerms, look_up
 from termloom_data.mining.settings import TermSettings
-from termloom_data.morphology.chinese import trimmed
-from termloom_data.morphology.citation import citer
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 
 EN_DE, DE_EN, EN_ZH = Languages.of("en", "de"), Languages.of("de", "en"), Languages.of("en", "zh")
@@ -80,7 +79,7 @@ def test_a_name_is_no_plural():
 )
 def test_cited_forms(text, language, adjective, base):
     corpus = pl.Series(["Schließe das neue Gerät an, und öffne einen Tab und eine Spalte."])
-    assert citer(corpus, language)(text, adjective) == base
+    assert morphology_of(language).citer(corpus)(text, adjective) == base
 
 
 def test_domain_terms_rank_above_everyday_words_and_fragments():
@@ -162,4 +161,4 @@ def test_copies_do_not_outvote_the_translation():
     ("text", "term"), [("到剪贴板", "剪贴板"), ("上下文中", "上下文"), ("中断信号", "中断信号")]
 )
 def test_chinese_function_words_are_trimmed(text, term):
-    assert trimmed(text) == term
+    assert morphology_of("zh").trim(text) == term

@@ -7,7 +7,7 @@ from termloom_data.datasets.set_files import read_set
 from termloom_data.datasets.sets import write_sets
 from termloom_data.datasets.tfidf import term_statistics
 from termloom_data.mining.settings import TermSettings
-from termloom_data.morphology.idioms import jieba_idioms
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 
 ZH_EN, EN_DE = Languages.of("zh", "en"), Languages.of("en", "de")
@@ -41,8 +41,8 @@ def test_an_idiom_runs_from_its_first_link_to_its_last(tmp_path):
 
 
 def test_jiebas_idioms_are_narrowed():
-    assert "画蛇添足" in jieba_idioms()
-    assert "错误处理" not in jieba_idioms()
+    assert "画蛇添足" in morphology_of("zh").idioms()
+    assert "错误处理" not in morphology_of("zh").idioms()
 
 
 def test_listed_pairs_must_stand_on_both_sides(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import placeholder_damage, protected_parts, protected_spans
 from termloom_data.text.segments import segments
 
@@ -55,7 +56,9 @@ def test_damage():
     ],
 )
 def test_sentences(language, line, expected):
-    assert [line[start:end] for start, end in segments(line, language, [], lambda span: True)] == expected
+    assert [
+        line[start:end] for start, end in segments(line, morphology_of(language), [], lambda span: True)
+    ] == expected
 
 
 @given(
@@ -67,7 +70,7 @@ def test_sentences(language, line, expected):
 def test_no_word_is_lost_and_nothing_whole_is_cut(pieces):
     line = "".join(pieces)
     terms = [(at, at + 8) for at in range(len(line)) if line.startswith("St. Anna", at)]
-    found = segments(line, "en", terms, lambda span: span[1] - span[0] <= 12)
+    found = segments(line, morphology_of("en"), terms, lambda span: span[1] - span[0] <= 12)
     whole, borders = [*protected_spans(line), *terms], [at for span in found for at in span]
     assert borders == sorted(borders)
     assert not [at for at in borders for start, end in whole if start < at < end]

@@ -1,0 +1,249 @@
+"""The interface to a language's morphology, with the behaviour of a language that we know nothing more of."""
+
+# ruff: noqa: B019  A language's object lives as long as the process, so its methods may be cached.
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, product
+from os.path import commonprefix
+
+import regex
+
+from termloom_data.morphology.dictionary import Dictionary
+from termloom_data.text.spans import Span
+
+WORDS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+ACRONYM_PLURAL = regex.compile(r"(?<=\p{Lu}{2})s$")
+SHORTEST_WORD = 3
+"""A shorter word is never inflected, and is no part of a compound."""
+_MOST_PHRASE_FORMS = 64
+_MOST_VARIANT_FORMS = 4
+_MOST_NOUN_VARIANT_FORMS = 2
+_WORD_BEFORE = regex.compile(r"(?r)\b(\p{L}+) $")
+
+Citer = Callable[[str, bool], str | None]
+"""Takes a phrase and whether it is an adjective. Returns its cited form, or None if we lack the grammar."""
+
+
+@dataclass(frozen=True, eq=False)
+class Morphology(Dictionary):
+    """One language's lemmas, forms, cited forms and agreement.
+
+    A language sets the fields that it needs, and a subclass overrides the methods.
+    """
+
+    endings: str = "s"
+    """Endings to try on a lemma, parted by spaces. The dictionary says which results are forms of it."""
+    plurals: str = "s es"
+    """Endings that a word may take though the dictionary lacks it, such as a product's name or a loanword."""
+    determiners: Sequence[str] = ()
+    """Groups of articles or pronouns. The words of a group differ in gender or number, and not in case."""
+    function_words: Container[str] = ()
+    """Words that belong to no term, whatever a tagger calls them."""
+    spaced: bool = True
+    """Whether a space stands between words."""
+    head_first: bool = False
+    """Whether a noun stands before its modifiers."""
+    dotted_ordinals: bool = False
+    """Whether `3.` means `third`, and so ends no sentence."""
+    needs_segmenter: bool = False
+    """Whether only a trained spaCy pipeline can split its text into words."""
+    has_idioms: bool = False
+    """Whether its idioms are looked up as terms."""
+
+    # Lemmas of a form
+
+    def lemmas(self, word: str) -> set[str]:
+        """Return every lemma that the dictionary has for the word. It is empty for an unknown word."""
+        spellings = {word, self._dictionary_case(word), word.lower() if word.isupper() else word}
+        return set(filter(None, map(self.known_lemma, spellings)))
+
+    def _dictionary_case(self, word: str) -> str:
+        """Return the word without the capital of a title or of a sentence's start."""
+        return word.lower()
+
+    def guess_lemmas(self, word: str) -> list[str]:
+        """Return in lower case what the word may be a form of, whether or not the dictionary has it."""
+        return [self.lemma(word).lower()]
+
+    @lru_cache(maxsize=100_000)
+    def headwords(self, word: str) -> frozenset[str]:
+        """Return in folded case the words that a termbase may list this one under.
+
+        `files` may be listed under `file`, but `file` not under `files`.
+        """
+        headwords = {word}
+        if ACRONYM_PLURAL.search(word):
+            headwords.add(word[:-1])
+        elif len(word) >= SHORTEST_WORD and word.isalpha():
+            listed = [form for lemma in self.lemmas(word) for form in self._listed_forms(lemma)]
+            headwords.update(listed or self._unknown_headwords(word))
+        return frozenset(map(str.casefold, headwords))
+
+    def _listed_forms(self, lemma: str) -> list[str]:
+        """Return the forms that a termbase may have. It lists an adjective as it agrees with its noun."""
+        return [lemma, *self._regular_forms(lemma)]
+
+    def _unknown_headwords(self, word: str) -> list[str]:
+        singulars = (word[: -len(ending)] for ending in self.plurals.split() if word.lower().endswith(ending))
+        return [singular for singular in singulars if len(singular) >= SHORTEST_WORD]
+
+    def base_key(self, term: str, verb: bool = False, known: Container[str] = ()) -> str:
+        """Return a key in lower case that the forms of one term share.
+
+        `verb` says that the term is mostly a verb, and `known` holds the words of its corpus.
+        """
+        return WORDS.sub(lambda word: self.lemma(word[0]), term).lower()
+
+    @lru_cache(maxsize=200_000)
+    def sense_key(self, text: str) -> str:
+        """Return a key that the forms of one translation share, whatever their case, hyphens and spaces."""
+        stems = "".join(self.stem(self.lemma(word)) for word in WORDS.findall(text))
+        return stems + "".join(mark for mark in text if mark in "+#") or text
+
+    @lru_cache(maxsize=200_000)
+    def inflection(self, text: str) -> int:
+        """Return by how many letters the words differ from their lemmas. It is 0 for a base form."""
+        words = WORDS.findall(text)
+        return sum(self._word_inflection(word, last=word is words[-1]) for word in words)
+
+    def _word_inflection(self, word: str, last: bool) -> int:
+        pair = [word.lower(), self.lemma(word).lower()]
+        return min(max(map(len, pair)) - len(commonprefix(pair)), 3)  # noqa: RUF071  These are no paths.
+
+    def is_participle(self, word: str) -> bool:
+        """Return whether the word's spelling shows that it is a participle."""
+        return False
+
+    def is_noun(self, word: str) -> bool:
+        """Return whether the word's spelling shows that it is a noun."""
+        return False
+
+    # Forms of a lemma
+
+    def _regular_forms(self, lemma: str) -> list[str]:
+        stems = [lemma[: len(lemma) - cut] for cut in range(3) if len(lemma) - cut >= 2]
+        guesses = [stem + ending for stem in stems for ending in self.endings.split()]
+        return [guess for guess in guesses if self.known_lemma(guess) == lemma]
+
+    def _forms_of_lemmas(self, lemmas: Sequence[str]) -> list[str]:
+        return [form for lemma in lemmas for form in (lemma, *self._regular_forms(lemma))]
+
+    @lru_cache(maxsize=100_000)
+    def forms(self, word: str) -> tuple[str, ...]:
+        """Return the word and then its regular forms, with a capital if it has one."""
+        if len(word) < SHORTEST_WORD or not word.isalpha():
+            return (word,)
+        lemmas = sorted(self.lemmas(word))
+        forms = self._forms_of_lemmas(lemmas) if lemmas and word[1:].islower() else [word + "s"]
+        cased = (form[0].upper() + form[1:] if word[0].isupper() else form for form in forms)
+        return tuple(dict.fromkeys([word, *(form for form in cased if word.casefold() in self.headwords(form))]))
+
+    def _inflected_words(self, length: int) -> int:
+        """Return how many of the last words are inflected in a phrase of this length."""
+        return length if length <= 2 else 1
+
+    def phrase_forms(self, phrase: str) -> tuple[str, ...]:
+        """Return the phrase and then its likeliest other forms, also with the capital of a sentence's start."""
+        words = phrase.split(" ")
+        fixed = len(words) - self._inflected_words(len(words))
+        choices = [self.forms(word) if index >= fixed else (word,) for index, word in enumerate(words)]
+        forms = list(map(" ".join, islice(product(*choices), _MOST_PHRASE_FORMS)))
+        capitalised = [form[0].upper() + form[1:] for form in forms] if words[0].islower() else []
+        return tuple(dict.fromkeys(forms + capitalised))
+
+    def find_in_word(self, word: str, listed: str, prefixed: bool, suffixed: bool) -> Span | None:
+        """Return where a listed word stands inside a longer one, such as a compound.
+
+        `prefixed` allows more letters before it, and `suffixed` more after it.
+        """
+        return None
+
+    def find_split_verb(self, text: str, verb: str) -> Iterable[Span]:
+        """Return the places of a verb's forms whose particle stands further on in the text."""
+        return ()
+
+    # The cited form of a phrase
+
+    def citer(self, sentences: Iterable[str]) -> Citer:
+        """Return the function that gives a phrase's cited form. It may learn from these sentences."""
+        return self._cite
+
+    def _cite(self, phrase: str, adjective: bool) -> str | None:
+        if not self.inflection(phrase):
+            return phrase
+        return self.lemma(phrase) if phrase.isalpha() and phrase.islower() else None
+
+    def _has_stray_capital(self, word: str) -> bool:
+        return word[0].isupper() and word[1:].islower() and self.lemma(word).islower()
+
+    def _is_name(self, word: str) -> bool:
+        """Return whether a capitalised word before another is a name, though the dictionary has it."""
+        return False
+
+    def true_case(self, phrase: str) -> str:
+        """Return the cited case of a phrase that was seen only in headings or at the start of sentences."""
+        words = phrase.split(" ")
+        if all(map(str.istitle, words)) and not all(map(self._has_stray_capital, words)):
+            return phrase
+        names = set(filter(self._is_name, words[:-1]))
+        return " ".join(
+            word.lower() if self._has_stray_capital(word) and word not in names else word for word in words
+        )
+
+    def trim(self, phrase: str) -> str:
+        """Return the phrase without the function words that a segmenter has left at its ends."""
+        return phrase
+
+    # Agreement around a changed word
+
+    def variants(self, text: str, span: Span, listed: str, inflect: bool, inflect_noun: bool) -> Iterator[str]:
+        """Yield other ways to write a sentence around a term that was put into it, for a model to choose from.
+
+        The term stands at `span`, and the glossary has it as `listed`. The variants have another article, or with
+        `inflect` another form of the term. A noun gets another form only with `inflect_noun` too.
+        """
+        articles = list(self._with_other_articles(text, span[0]))
+        yield from articles
+        noun = bool(articles) or listed[0].isupper()
+        if inflect and (inflect_noun or not noun):
+            most = _MOST_NOUN_VARIANT_FORMS if noun else _MOST_VARIANT_FORMS
+            yield from self._with_other_forms(text, span, listed)[:most]
+
+    def _determiners_like(self, word: str) -> list[str]:
+        """Return the forms of an article or a pronoun in the word's grammatical case, in lower case."""
+        groups = (group for group in map(str.split, self.determiners) if word.lower() in group)
+        return list(dict.fromkeys(form for group in groups for form in group))
+
+    def _with_other_articles(self, text: str, start: int) -> Iterator[str]:
+        if article := _WORD_BEFORE.match(text, 0, start):
+            for other in self._determiners_like(article[1]):
+                yield f"{text[: article.start()]}{in_case_of(article[1], other)} {text[start:]}"
+
+    def _with_other_forms(self, text: str, span: Span, listed: str) -> list[str]:
+        """Return the text with each other form, the commonest first, if it has the term just as it is listed."""
+        before, written, after = text[: span[0]], text[slice(*span)], text[span[1] :]
+        if written.lower() != listed.lower() or regex.search(r"[\w-]", before[-1:] + after[:1]):
+            return []
+        forms = [form for form in self.phrase_forms(listed) if form[0].isupper() == written[0].isupper()]
+        forms.sort(key=lambda form: -self.frequencies.get(form.casefold(), 0))
+        return [before + form + after for form in forms if form != written]
+
+    # Text with no spaces
+
+    def mend_tokens(self, text: str, tokens: Mapping[int, str]) -> Iterable[str]:
+        """Return the text's words, given spaCy's tokens by where they start."""
+        return tokens.values()
+
+    def segment(self, text: str) -> list[str]:
+        """Split the text at the borders between words that no space shows. The parts join to the text."""
+        return [text]
+
+    def idioms(self) -> Sequence[str]:
+        """Return the idioms to look up for a user who brings no list."""
+        return ()
+
+
+def in_case_of(model: str, words: str) -> str:
+    """Return the words capitalised if the model word is."""
+    return words.capitalize() if model[0].isupper() else words
