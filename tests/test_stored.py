@@ -1,11 +1,21 @@
 """What users stored with each released format still opens. The files in `stored/` are never rewritten."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from termloom import Translator, clean_project, convert_glossary, list_builds, read_pairs, run_project
+from termloom import (
+    Translator,
+    check_corpus,
+    clean_project,
+    convert_glossary,
+    filter_corpus,
+    list_builds,
+    read_pairs,
+    run_project,
+)
 from termloom_data.files import read_json
 
 STORED = Path(__file__).with_name("stored")
@@ -18,6 +28,18 @@ def stored(tmp_path):
     for name, target in read_json(folder / "links.json").items():
         (folder / name).symlink_to(target)
     return folder
+
+
+def assert_kept(old, new):
+    """Assert that a JSON value has all that the old one had. Its objects may have gained keys."""
+    if isinstance(old, dict):
+        for name, value in old.items():
+            assert_kept(value, new[name])
+    elif isinstance(old, list):
+        for old_item, new_item in zip(old, new, strict=True):
+            assert_kept(old_item, new_item)
+    else:
+        assert new == old
 
 
 @pytest.mark.parametrize("model", ["model", "fine-tuned"])
@@ -75,17 +97,17 @@ def test_a_review_and_a_tuned_aligner_open(stored):
 def test_a_model_of_format_2_translates_with_its_chooser(method, senses, first, second):
     """Their choosers are `first`, `most_frequent`, Stage 1 on the baseline, and Stage 1 as in the paper."""
     sentences = ["Anna opens the old file in Vienna.", "Anna sends the old file in Vienna."]
-    found = Translator(STORED / "2" / method, first_sense=method == "forcegen").translate(
+    translations = Translator(STORED / "2" / method, first_sense=method == "forcegen").translate(
         sentences, [{"file": senses}] * 2
     )
-    assert found == [f"Anna öffnet die alte {first} in Wien.", f"Anna sendet die alte {second} in Wien."]
+    assert translations == [f"Anna öffnet die alte {first} in Wien.", f"Anna sendet die alte {second} in Wien."]
 
 
 def test_stored_constraints_and_a_comparison_open():
     from termloom_data.datasets.constraint_files import read_constraints
     from termloom_models.comparison.tables import tables
 
-    assert all(own.drawn == own.phrases != [] for own in read_constraints(STORED / "2", "test"))
+    assert all(pair.drawn == pair.phrases != [] for pair in read_constraints(STORED / "2", "test"))
     assert len(tables(read_json(STORED / "2" / "comparison.json"))) == 4
 
 
@@ -122,3 +144,31 @@ def test_a_corpus_in_csv_opens_whole():
     assert list(read_pairs(STORED / "3" / "corpus.csv", src="en", tgt="de")) == [
         ("=1+1 is two", '"Zwei", sagt er')
     ]
+
+
+def test_the_report_shows_stored_changes_inconsistent_terms_and_score_distributions(stored):
+    from termloom_flows.report import write_report
+
+    build = stored / ".termloom/current"
+    for name in ("glossary-changes.tsv", "inconsistent.tsv", "distributions.json"):
+        shutil.copy(STORED / "4" / name, build / "data")
+    write_report(build)
+    page = (build / "report.html").read_text(encoding="utf-8")
+    assert "Rechnung (approved)" in page
+    assert "translates 1 of its terms in rival ways" in page
+    assert "<code>similarity.min</code> is 0.8" in page
+
+
+def test_the_json_of_check_keeps_its_fields(tmp_path, monkeypatch):
+    monkeypatch.chdir(STORED / "4")
+    check_corpus("corpus.tsv", "../3/glossary.csv", tmp_path / "check.json", src="en", tgt="de")
+    assert_kept(read_json(Path("check.json")), read_json(tmp_path / "check.json"))
+
+
+def test_the_summary_and_the_rejected_pairs_of_filter_keep_their_fields(tmp_path):
+    def rejected(folder):
+        return list(map(json.loads, (folder / "rejected.jsonl").read_text(encoding="utf-8").splitlines()))
+
+    filter_corpus(STORED / "4" / "corpus.tsv", tmp_path, src="en", tgt="de", similarity=False, language=False)
+    assert_kept(read_json(STORED / "4" / "summary.json"), read_json(tmp_path / "summary.json"))
+    assert_kept(rejected(STORED / "4"), rejected(tmp_path))
