@@ -14,7 +14,12 @@ def test_the_wheel_holds_every_file_of_the_five_packages(tmp_path):
         path.relative_to(ROOT / folder).as_posix()
         for folder in ("src", "flows", "tasks", "models", "data")
         for path in (ROOT / folder).rglob("*")
-        if path.suffix in (".py", ".html", ".js", ".yaml", ".typed")
+        if path.is_file() and "__pycache__" not in path.parts
     }
-    assert "termloom_flows/report/page.html" in expected
-    assert expected <= set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+    assert expected >= {
+        "termloom_flows/report/page.html",
+        "termloom_flows/report/curves.svg",
+        "termloom_flows/config/recipes/varco-mt.yaml",
+    }
+    packed = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
+    assert {name for name in packed if ".dist-info/" not in name} == expected
