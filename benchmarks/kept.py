@@ -10,12 +10,13 @@ from termloom_tasks.cache import Cache
 
 
 def extend_kept(pairs: pl.DataFrame, stage: PairStage, folder: Path) -> pl.DataFrame:
-    """The table with the stage's columns. A run that is stopped goes on from where it was."""
+    """Return the table with the stage's columns. A run that was stopped goes on from where it was."""
     cache, new = Cache(folder), kept_pairs(pairs)
-    if parts := cache.parts(stage):
-        new = new.join(pl.read_parquet(parts, columns=["id"]), on="id", how="anti", maintain_order="left")
+    cache.remove_damaged(stage)
+    if files := cache.stored(stage):
+        new = new.join(pl.read_parquet(files, columns=["id"]), on="id", how="anti", maintain_order="left")
     with progress(stage.name, len(new)) as advance:
         for shard in new.iter_slices(1000):
             cache.store(stage, stage(shard).with_columns(shard["id"]))
             advance(len(shard))
-    return attach(pairs, pl.read_parquet(cache.parts(stage)))
+    return attach(pairs, pl.read_parquet(cache.stored(stage)))

@@ -31,6 +31,7 @@ NETWORK = {"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1, "de
 
 
 def expanded(real: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Return `count` copies of the real pairs, each with a made-up word and the row of its original."""
     number = pl.int_range(count)
     number = pl.when(number % 20 == 19).then(number - 1).otherwise(number)
     word = "q" + number.cast(pl.String).str.replace_many(list("0123456789"), list("bakodemuti"))
@@ -42,19 +43,13 @@ def expanded(real: pl.DataFrame, count: int) -> pl.DataFrame:
 
 def stages(project: Path) -> list[PairStage]:
     plan = Plan.of(load_project(project))
-    assert plan.similarity
-    return [
-        plan.similarity,
-        plan.annotator,
-        plan.aligner,
-        plan.finder,
-        SightingFinder(plan.finder),
-        PhraseFinder(plan.finder),
-    ]
+    assert plan.scorer and plan.annotator and plan.aligner
+    finder = plan.candidate_finder()
+    return [plan.scorer, plan.annotator, plan.aligner, finder, SightingFinder(finder), PhraseFinder(finder)]
 
 
 def with_word(results: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """The originals' results, with the made-up word as a further term."""
+    """Return the originals' results, with the made-up word as a further term."""
     word = pl.col("word")
     placed = {"source": word, "target": word}
     placed |= {f"{side}_start": pl.col(side).str.len_chars() - word.str.len_chars() for side in placed}
@@ -74,12 +69,17 @@ def with_word(results: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     }
     for name in terms.keys() & results.columns:
         kind, term = results.schema[name].inner, terms[name]
-        term = pl.struct(**{own.name: term[own.name] for own in kind.fields}) if isinstance(term, dict) else term
+        term = (
+            pl.struct(**{field.name: term[field.name] for field in kind.fields})
+            if isinstance(term, dict)
+            else term
+        )
         results = results.with_columns(pl.concat_list(name, rows.select(term.cast(kind)).to_series()))
     return results.with_columns(rows["id"])
 
 
 def seed(project: Path, base: Path, real: pl.DataFrame, rows: pl.DataFrame) -> None:
+    """Fill the project's cache with results for the copies, made from those of the base project."""
     ids = pl.Series("id", map(pair_id, rows["source"], rows["target"]))
     rows, size = rows.with_columns(ids).unique("id").sort("id"), load_project(project).execution.shard_size
     for stage in stages(base):
@@ -119,8 +119,8 @@ def main() -> None:
     for count in arguments.pairs:
         shutil.rmtree(work / str(count), ignore_errors=True)
         rows = expanded(real, count)
-        own = settings | {"train.epochs": min(TRAINED_PAIRS / count, 1), "split.test_share": 100 / count}
-        project = make_project(work / str(count), [rows["source"], rows["target"]], own)
+        sized = settings | {"train.epochs": min(TRAINED_PAIRS / count, 1), "split.test_share": 100 / count}
+        project = make_project(work / str(count), [rows["source"], rows["target"]], sized)
         if not encoder:
             seed(project, base, real, rows)
         del rows

@@ -14,6 +14,7 @@ class AmbiguousInputError(InputError):
 
     @classmethod
     def by(cls, option: str, cause: str) -> "AmbiguousInputError":
+        """Return the error for a cause, with an example of the option that settles it."""
         example = {"encoding": "gb18030", "separator": "';'", "columns": "2,3", "sheet": "2"}[option]
         return cls(f"{cause} Say which to take, as in --{option} {example} (in a project, `read.{option}`).")
 
@@ -22,10 +23,10 @@ class TransientError(TermloomError):
     """Something was out of reach, and another try may succeed."""
 
 
-def check_format(found: object, known: int, where: object) -> None:
+def check_format(version: object, newest: int, where: object) -> None:
     """Refuse a stored file whose format this release can't read. It reads every earlier one."""
-    if found not in range(1, known + 1):
+    if version not in range(1, newest + 1):
         raise InputError(
-            f"{where}: its format is {found!r}, and this Termloom reads formats up to {known}. "
+            f"{where}: its format is {version!r}, and this Termloom reads formats up to {newest}. "
             "If a newer Termloom wrote it, upgrade."
         )

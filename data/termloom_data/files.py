@@ -1,4 +1,4 @@
-"""Writing files whole, and checksums."""
+"""Atomic writes, checksums, and checks on the paths of outputs."""
 
 import hashlib
 import json
@@ -19,42 +19,40 @@ _SETTLED_SECONDS = 3
 
 
 def user_cache() -> Path:
-    """Where downloads go: one folder for each user, shared by all projects."""
+    """Return the folder for downloads, which all of a user's projects share."""
     if chosen := os.environ.get("TERMLOOM_CACHE"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "termloom"
 
 
-def _digest(path: Path) -> str:
+@lru_cache(maxsize=100_000)
+def _digest(path: Path, *state: int) -> str:
+    """Hash a file. `state` is only there to tell its versions apart in the memo."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@lru_cache(maxsize=100_000)
-def _remembered(path: Path, *state: int) -> str:
-    return _digest(path)
-
-
 def checksum(path: Path) -> str:
-    """A process reads an unchanged file once. One that changed just now may change again within a clock's tick."""
-    own = path.stat()
-    if time.time() - own.st_ctime < _SETTLED_SECONDS:
-        return _digest(path)
-    return _remembered(path, own.st_dev, own.st_ino, own.st_size, own.st_mtime_ns, own.st_ctime_ns)
+    """Return a file's SHA-256. A process reads an unchanged file only once."""
+    stat = path.stat()
+    if time.time() - stat.st_ctime < _SETTLED_SECONDS:  # It may change again within one tick of the clock.
+        return _digest.__wrapped__(path)
+    return _digest(path, stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
 def checksums(folder: Path) -> dict[str, str]:
-    """The checksum of every file below a folder, by relative name."""
+    """Return the checksum of every file below a folder, by relative name."""
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): checksum(path) for path in files}
 
 
 def fingerprint(value: object) -> str:
-    """A short, stable name for a JSON value."""
+    """Return a short, stable name for a JSON value."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def remove(path: Path) -> None:
+    """Remove a file, a link or a whole folder, if it exists."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
@@ -63,7 +61,7 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Give a name beside `path` for a file, link or folder, and rename it to `path` if all goes well."""
+    """Yield a temporary name for a file, link or folder, and rename it to `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
     try:
@@ -77,7 +75,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_files(folder: Path) -> Iterator[Path]:
-    """Give a folder to write files in, and move them into `folder` once all are written."""
+    """Yield a folder to write files in, and move them into `folder` once all are written."""
     draft = folder / f".{uuid.uuid4().hex[:8]}.draft"
     draft.mkdir(parents=True)
     try:
@@ -94,7 +92,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def json_line(value: object) -> str:
-    """JSON on one line, even for readers that break lines at Unicode's separators."""
+    """Return JSON on one line, even for readers that break lines at Unicode's separators."""
     text = json.dumps(value, ensure_ascii=False)
     return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
@@ -108,7 +106,7 @@ def read_json(path: Path) -> Any:
 
 
 def by_suffix(path: Path, writers: Mapping[str, T]) -> T:
-    """The writer for an output's name."""
+    """Return the writer for the ending of an output's name."""
     if path.suffix.lower() not in writers:
         raise InputError(f"{path}: its ending is no format that can be written. Use {' or '.join(writers)}.")
     return writers[path.suffix.lower()]
@@ -118,9 +116,9 @@ def protect_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse to go on if an output would replace an input, or can't be a file."""
     taken = {path.resolve() for path in inputs}
     for output in outputs:
-        # Where case doesn't count, one file has many names.
+        # On a file system that ignores case, one file has many names.
         if output.resolve() in taken or (
-            output.exists() and any(p.exists() and p.samefile(output) for p in taken)
+            output.exists() and any(path.exists() and path.samefile(output) for path in taken)
         ):
             raise InputError(f"{output}: this is an input, and would be overwritten. Choose another output.")
         taken.add(output.resolve())  # Nor may one output overwrite another.

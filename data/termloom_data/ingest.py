@@ -1,7 +1,7 @@
-"""From a named source's files to the table of pairs that every later stage extends."""
+"""Turning a source's rows into the table of pairs that every later stage extends."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -35,54 +35,54 @@ class Source(Settings):
 
 
 def short_names(files: Sequence[Path]) -> dict[Path, str]:
-    """Each file's name below the files' common folder, which stays the same when a project moves."""
+    """Return each file's name below the files' common folder, which stays the same when a project moves."""
     common = os.path.commonpath([path.absolute().parent for path in files])
     return {path: path.absolute().relative_to(common).as_posix() for path in files}
 
 
-def _changed(texts: pl.Series, where: pl.Series, change: Callable[[str], str]) -> pl.Series:
-    """Polars finds the few texts that need a change, and Python makes it."""
-    places = where.arg_true()
-    return texts.clone().scatter(places, pl.Series(list(map(change, texts.gather(places))), dtype=pl.String))
+def _repair_texts(texts: pl.Series, repaired_rows: dict[str, set[int]]) -> pl.Series:
+    """Return the texts repaired, and add each one's row to `repaired_rows` under the repairs that it needed."""
+    rows, repaired = texts.str.contains(SUSPECT).arg_true(), []
+    for row, text in zip(rows, texts.gather(rows), strict=True):
+        text, repairs = repair(text)
+        repaired.append(text)
+        for name in repairs:
+            repaired_rows[name].add(row)
+    return texts.clone().scatter(rows, pl.Series(repaired, dtype=pl.String))
 
 
-def _repaired(texts: pl.Series, needed: dict[str, set[int]]) -> pl.Series:
-    """Adds the numbers of the repaired texts to `needed`."""
-    places, mended = texts.str.contains(SUSPECT).arg_true(), []
-    for place, text in zip(places, texts.gather(places), strict=True):
-        text, made = repair(text)
-        mended.append(text)
-        for name in made:
-            needed[name].add(place)
-    return texts.clone().scatter(places, pl.Series(mended, dtype=pl.String))
-
-
-def _table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, as_written: bool) -> pl.DataFrame:
+def _to_table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, as_written: bool) -> pl.DataFrame:
     files, lines, *sides, reasons = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
-    needed: dict[str, set[int]] = {name: set() for name in REPAIRS}
+    repaired_rows: dict[str, set[int]] = {name: set() for name in REPAIRS}
     texts = {}
     for side, values in zip(("source", "target"), sides, strict=True):
         written = pl.Series(values, dtype=pl.String)
-        written = _repaired(written, needed) if repairing else written
+        written = _repair_texts(written, repaired_rows) if repairing else written
+        # Polars finds the few texts that need tidying, so that Python sees only those.
         untidy = written.str.contains(UNTIDY_PATTERN) | (written.str.normalize("NFC") != written)
-        texts[side] = _changed(written, untidy, tidy)
+        tidied = pl.Series(list(map(tidy, written.filter(untidy))), dtype=pl.String)
+        texts[side] = written.clone().scatter(untidy.arg_true(), tidied)
         if as_written:
             texts[f"{side}_written"] = written.clone().scatter((~untidy).arg_true(), None)
-    columns = {
-        "id": pl.Series(map(pair_id, texts["source"].to_list(), texts["target"].to_list()), dtype=pl.String),
-        "file": pl.Series([names[path] for path in files], dtype=pl.String),
-        "line": pl.Series(lines, dtype=pl.Int64),
-        **texts,
-        "reason": pl.Series(reasons, dtype=pl.String),
-    }
-    number = pl.int_range(pl.len())
-    return pl.DataFrame(columns).with_columns(**{name: number.is_in(sorted(own)) for name, own in needed.items()})
+    return pl.DataFrame(
+        {
+            "id": pl.Series(map(pair_id, texts["source"].to_list(), texts["target"].to_list()), dtype=pl.String),
+            "file": pl.Series([names[path] for path in files], dtype=pl.String),
+            "line": pl.Series(lines, dtype=pl.Int64),
+            **texts,
+            "reason": pl.Series(reasons, dtype=pl.String),
+        }
+    ).with_columns(**{name: pl.int_range(pl.len()).is_in(sorted(repaired_rows[name])) for name in REPAIRS})
 
 
 def tabulate(
-    rows: Iterable[Row], source: Source, shard_size: int, repairing: bool = True, as_written: bool = False
+    rows: Iterable[Row],
+    source: Source,
+    shard_size: int = 100_000,
+    repairing: bool = True,
+    as_written: bool = False,
 ) -> Iterator[pl.DataFrame]:
-    """The rows as tables, at least one. `reason` is null for a pair until something drops it.
+    """Yield the rows as tables, at least one. `reason` is null for a pair until something drops it.
 
     Each of `REPAIRS` has a column that says whether the pair needed it. `as_written` adds `source_written` and
     `target_written`, which are repaired but not tidied, and null where that makes no difference.
@@ -91,8 +91,16 @@ def tabulate(
     remaining = iter(rows)
     while True:
         shard = list(islice(remaining, shard_size))
-        yield _table(shard, names, repairing, as_written).with_columns(
+        yield _to_table(shard, names, repairing, as_written).with_columns(
             corpus=pl.lit(source.name), role=pl.lit(source.role), cap=pl.lit(source.max_length, pl.Int64)
         )
         if len(shard) < shard_size:
             return
+
+
+def tabulate_files(
+    rows: Iterable[Row], files: Sequence[Path], repairing: bool = True, as_written: bool = False
+) -> Iterator[pl.DataFrame]:
+    """Yield the rows of a command's files as tables of one source, which is named after the first file."""
+    source = Source(name=files[0].stem, files=tuple(files))
+    return tabulate(rows, source, repairing=repairing, as_written=as_written)

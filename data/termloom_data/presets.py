@@ -30,7 +30,7 @@ _MBERT_BEST_LAYER = 8
 
 
 def choose_preset(name: str | None) -> str:
-    """The named preset, or the one that the hardware suits."""
+    """Return the named preset, or with no name the one that suits the hardware."""
     if name is None:
         from termloom_data.encoders.hardware import best_device
 
@@ -42,7 +42,7 @@ def choose_preset(name: str | None) -> str:
 
 
 def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Nested settings with the changes laid over them."""
+    """Return nested settings with the changes merged in. A change wins over the base."""
     merged = dict(base)
     for name, value in changes.items():
         nested = isinstance(value, Mapping) and isinstance(base.get(name), Mapping)
@@ -51,13 +51,15 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
 
 
 def with_preset(preset: str, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings laid over a preset, whose defaults follow what they choose.
+    """Return the settings, with the preset's defaults for what they leave out.
 
-    A `threshold` with no method asks for `softmax`, and the papers' methods want mBERT's layer 8. A lowest cosine
-    with no lowest quality asks for the cosine alone to decide, as does another model than the quality's own.
+    Some defaults follow from the settings. A `threshold` with no method selects `softmax`, and the papers' methods
+    use mBERT's layer 8. The cosine alone decides if `similarity.min` is set without `min_quality`, or if the model
+    is not the one that the quality score was fitted for.
     """
     defaults = PRESETS.get(preset, {})
-    align, band = (own if isinstance(own := values.get(name), Mapping) else {} for name in ("align", "similarity"))
+    sections = {name: value for name, value in values.items() if isinstance(value, Mapping)}
+    align, band = sections.get("align", {}), sections.get("similarity", {})
     if preset == "cpu":
         if (method := align.get("method", "softmax" if "threshold" in align else "context")) != "context":
             defaults = overlay(defaults, {"align": {"method": method, "layer": _MBERT_BEST_LAYER}})
@@ -67,7 +69,7 @@ def with_preset(preset: str, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def align_quality(preset: str, quality: str | None) -> dict[str, Any]:
-    """The settings under `align` that `--quality` stands for. `accurate` is also tuned on the corpus."""
+    """Return the settings under `align` that `--quality` stands for. `accurate` is also tuned on the corpus."""
     if quality not in (None, *QUALITIES):
         raise InputError(f"--quality: there is no setting {quality!r}. Use {', '.join(QUALITIES)}.")
     if quality == "fast":

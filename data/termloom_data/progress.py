@@ -13,12 +13,13 @@ from rich.progress import MofNCompleteColumn, Progress
 log = logging.getLogger("termloom")
 SECONDS_BETWEEN_LINES = 20
 Watcher = Callable[[str, float], None]
-"""It is told a label, and the share of that work that is done."""
+"""A function that is called with the label of some work, and the share of it that is done."""
 _watcher: ContextVar[Watcher | None] = ContextVar("progress_watcher", default=None)
 
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
+    """Send all progress within the block to the watcher."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -27,36 +28,44 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 
 
 def report_progress(label: str, share: float) -> None:
+    """Pass the share of some work that is done to the watcher, if there is one."""
     if watcher := _watcher.get():
         watcher(label, share)
 
 
 @contextmanager
 def progress(label: str, total: int, unit: str = "pairs", before: float = 0.0) -> Iterator[Callable[[int], None]]:
-    """Yield a function that takes the number of further items done. An earlier run did the share `before`."""
-    drawn = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    """Show progress, and yield a function to call with the number of further items that are done.
+
+    `before` is the share of the work that an earlier run did.
+    """
+    shows_bar = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
     bar = Progress(
-        *columns, console=Console(stderr=True), transient=True, disable=not drawn, redirect_stdout=False
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        disable=not shows_bar,
+        redirect_stdout=False,
     )
     task = bar.add_task(label, total=total)
-    started = spoke = time.monotonic()
+    started = last_logged = time.monotonic()
     done = 0
 
     def advance(count: int) -> None:
-        nonlocal done, spoke
+        nonlocal done, last_logged
         done += count
         bar.advance(task, count)
         report_progress(label, before + (1 - before) * min(done / max(total, 1), 1))
         now = time.monotonic()
-        if not drawn and now - spoke >= SECONDS_BETWEEN_LINES and 0 < done < total:
-            spoke = now
+        if not shows_bar and now - last_logged >= SECONDS_BETWEEN_LINES and 0 < done < total:
+            last_logged = now
             left = (now - started) / done * (total - done)
             log.info("%s: %s of %s %s, about %.0f s left", label, f"{done:,}", f"{total:,}", unit, left)
 
     if total:
         report_progress(label, before)
-    with bar if drawn else nullcontext():
+    with bar if shows_bar else nullcontext():
         yield advance
     if total:
         report_progress(label, 1.0)

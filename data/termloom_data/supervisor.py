@@ -1,7 +1,7 @@
 """Processes that end when the one that started them does, even if that is killed.
 
-A keeper stands between the two. Its standard input is a pipe from the starter, which closes when the starter
-goes. It needs only the standard library, so that it starts at once.
+A supervisor process stands between the parent and the command. Its standard input is a pipe from the parent, which
+closes when the parent ends. It needs only the standard library, so that it starts at once.
 """
 
 import os
@@ -29,17 +29,17 @@ def supervised(
         encoding="utf-8",
         errors="replace",
         **options,
-    ) as keeper:
+    ) as supervisor:
         try:
-            yield keeper
+            yield supervisor
         finally:
-            assert keeper.stdin
-            keeper.stdin.close()
-            keeper.wait()
+            assert supervisor.stdin
+            supervisor.stdin.close()
+            supervisor.wait()
 
 
 def on_parent_exit(action: Callable[[], object]) -> None:
-    """In a tethered process or its children: act once the starter has gone, or has let go."""
+    """Call `action` once the parent ends or closes the pipe. It is for a supervised process or its children."""
 
     def watch() -> None:
         while os.read(0, 1):
@@ -49,10 +49,10 @@ def on_parent_exit(action: Callable[[], object]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _keep(command: Sequence[str]) -> int:
+def _supervise(command: Sequence[str]) -> int:
     child, ending = subprocess.Popen(command, start_new_session=True), threading.Event()
 
-    def send(number: int) -> None:
+    def signal_group(number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, number)
 
@@ -60,13 +60,13 @@ def _keep(command: Sequence[str]) -> int:
     signal.signal(signal.SIGTERM, lambda number, frame: ending.set())
     while child.poll() is None and not ending.wait(0.05):
         pass
-    send(signal.SIGTERM)
+    signal_group(signal.SIGTERM)
     with suppress(subprocess.TimeoutExpired):
         child.wait(_GRACE_SECONDS)
-    send(signal.SIGKILL)
+    signal_group(signal.SIGKILL)
     status = child.wait()
     return status if status >= 0 else 128 - status
 
 
 if __name__ == "__main__":
-    sys.exit(_keep(sys.argv[1:]))
+    sys.exit(_supervise(sys.argv[1:]))

@@ -1,34 +1,39 @@
-"""`termloom align`."""
+"""The function behind `termloom align`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, Unpack
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Unpack
+
+import polars as pl
 
 from termloom.arguments import Corpus, File, ReadOptions, alignment, given, paths, reading, section
-from termloom_data.alignment.aligner import Aligner
-from termloom_data.alignment.tuning import tune
+from termloom_data.alignment.aligner import Aligner, word_pairs
 from termloom_data.annotation.annotator import AnnotateSettings, find_tokenizer
 from termloom_data.files import protect_inputs
 from termloom_data.formats.corpora.discovery import find_corpus
 from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.rejects import Rejects
-from termloom_data.formats.row import Row
+from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
 from termloom_data.presets import choose_preset
-from termloom_data.progress import progress
+from termloom_data.spill import Parts, in_parts
 from termloom_data.text.languages import Languages
 from termloom_data.text.normalisation import tidy
 
 _PAIRS_AT_ONCE = 1000
+_WORDS = pl.Struct({"words": pl.List(pl.String)})
 Splitter = Callable[[str], list[str]]
 
 
 class Alignment(NamedTuple):
+    """The words of a pair's two sides, and the links between them."""
+
     source: list[str]
-    """The source's words."""
     target: list[str]
     links: list[tuple[int, int]]
-    """Each a source word and a target word, counted from 0."""
+    """Each link is the number of a source word and of a target word, counted from 0."""
 
     def pharaoh(self) -> str:
+        """Return the links in Pharaoh's format, such as `0-0 1-2`."""
         return " ".join(f"{source}-{target}" for source, target in self.links)
 
 
@@ -37,20 +42,31 @@ def _splitter(language: str, settings: AnnotateSettings) -> Splitter:
     return lambda text: analyser.tokenize(tidy(text))[0]
 
 
-def _words(rows: Sequence[Row], splitters: Sequence[Splitter]) -> list[tuple[list[str], list[str]]]:
-    return [([], []) if row.reason else (splitters[0](row.source), splitters[1](row.target)) for row in rows]
+@dataclass(frozen=True)
+class _WordSplitter:
+    """A stage in the place of the annotator. It finds only the words, and a side with no text has none."""
+
+    splitters: Mapping[str, Splitter]
+    name: ClassVar[str] = "tokenize"
+    version: ClassVar[int] = 1
+    needs: ClassVar[tuple[str, ...]] = ("source", "target")
+
+    def identity(self) -> dict[str, object]:
+        return {}  # Its results are never cached.
+
+    def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame(
+            pl.Series(f"{side}_analysis", [{"words": split(text) if text else []} for text in pairs[side]], _WORDS)
+            for side, split in self.splitters.items()
+        )
 
 
-def _aligned(
-    rows: Sequence[Row], splitters: Sequence[Splitter], aligner: Aligner, floor: float
-) -> Iterator[Alignment]:
-    with progress("align", len(rows)) as advance:
-        for at in range(0, len(rows), _PAIRS_AT_ONCE):
-            words = _words(rows[at : at + _PAIRS_AT_ONCE], splitters)
-            found = aligner.link(words, floor)
-            advance(len(words))
-            for sides, links in zip(words, found, strict=True):
-                yield Alignment(*sides, [link[:2] for link in links])
+def _alignments(parts: Parts, cut: float) -> Iterator[Alignment]:
+    """Yield each row's alignment, with the links that are stronger than `cut`."""
+    for part in parts:
+        strong = part["links"].list.filter(pl.element().struct["strength"] > cut).to_list()
+        for (source, target), links in zip(word_pairs(part), strong, strict=True):
+            yield Alignment(list(source), list(target), [(link["source"], link["target"]) for link in links])
 
 
 def align_corpus(
@@ -70,7 +86,7 @@ def align_corpus(
     tuned: File | None = None,
     **options: Unpack[ReadOptions],
 ) -> Iterator[Alignment]:
-    """An alignment for every row, in order. A row that is no pair keeps its place, with no links.
+    """Return an alignment for every row, in order. A row that is not a pair keeps its place, with no links.
 
     `quality` is `fast`, `default` or `accurate`. The last learns from the corpus first, and `tuned` names a file
     that keeps what it learned.
@@ -87,9 +103,16 @@ def align_corpus(
         preset, quality, tuned, model=model, layer=layer, method=method, threshold=threshold, confidence=confidence
     )
     protect_inputs(paths(tuned or ()), files)
-    words = section(AnnotateSettings, "annotate", preset, given(tokenizer=tokenizer))
+    annotate = section(AnnotateSettings, "annotate", preset, given(tokenizer=tokenizer))
     aligner = Aligner.of(settings, {})
-    splitters = [str.split if pretokenized else _splitter(code, words) for code in languages.sides.values()]
-    if quality == "accurate" or tuned:
-        aligner = tune(aligner, lambda: _words(rows, splitters), settings.tuned)
-    return _aligned(rows, splitters, aligner, settings.cut)
+    splitters = {
+        side: str.split if pretokenized else _splitter(code, annotate) for side, code in languages.sides.items()
+    }
+    tunes = bool(quality == "accurate" or tuned)
+    plan = CorpusPlan(languages, align=settings, annotator=_WordSplitter(splitters), aligner=aligner, tunes=tunes)
+    # Every row counts as kept and has its number as its id, so that empty rows and duplicates keep their places.
+    texts = [("", "") if row.reason else (row.source, row.target) for row in rows]
+    table = pl.DataFrame(texts, {"source": pl.String, "target": pl.String}, orient="row")
+    runner = LocalRunner(in_parts([table.with_row_index("id").with_columns(reason=None)], _PAIRS_AT_ONCE))
+    run_phase("align", plan, runner)
+    return _alignments(runner.parts, settings.cut)

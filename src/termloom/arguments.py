@@ -1,6 +1,6 @@
-"""What the public functions take, and how it becomes paths, settings and a table."""
+"""The types of the public functions' arguments, and their conversion to paths and settings."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
@@ -22,11 +22,10 @@ File = str | PathLike[str]
 Corpus = File | Sequence[File]
 """Bilingual files, two line-aligned files with the source first, folders, or patterns with `*`."""
 S = TypeVar("S", bound=Settings)
-_SHARD = 100_000
 
 
 class ReadOptions(TypedDict, total=False):
-    """What a file leaves open. Each is worked out from the file unless it is given."""
+    """Options for reading a file. Each is worked out from the file unless it is given."""
 
     encoding: str | None
     separator: str | None
@@ -39,12 +38,12 @@ def paths(corpus: Corpus) -> list[Path]:
 
 
 def given(**values: Any) -> dict[str, Any]:
-    """The arguments that aren't None."""
+    """Return the arguments that aren't None."""
     return {name: value for name, value in values.items() if value is not None}
 
 
 def section(kind: type[S], name: str, preset: str | None, changes: Mapping[str, Any]) -> S:
-    """A section of the settings: the preset's values, with the changes laid over them."""
+    """Return a checked section of the settings: the preset's values, with the changes applied."""
     try:
         return kind.model_validate(with_preset(preset, {name: changes})[name] if preset else changes)
     except ValidationError as error:
@@ -54,6 +53,7 @@ def section(kind: type[S], name: str, preset: str | None, changes: Mapping[str, 
 
 
 def reading(src: str, tgt: str, options: Mapping[str, Any]) -> Reading:
+    """Return the checked settings for reading files, from a function's `ReadOptions`."""
     for name in options.keys() - ReadOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     try:
@@ -64,7 +64,7 @@ def reading(src: str, tgt: str, options: Mapping[str, Any]) -> Reading:
 
 
 def alignment(preset: str, quality: str | None, tuned: File | None, **changes: Any) -> "AlignSettings":
-    """The aligner's settings. A file to tune into asks for the `accurate` quality, unless another is named."""
+    """Return the aligner's settings. With a `tuned` file, the quality is `accurate` unless another is named."""
     from termloom_data.alignment.aligner import AlignSettings
 
     base = align_quality(preset, quality or ("accurate" if tuned else None))
@@ -78,16 +78,9 @@ def alignment(preset: str, quality: str | None, tuned: File | None, **changes: A
     return settings
 
 
-def shards(
-    rows: Iterable[Row], files: Sequence[Path], repair: bool = True, as_written: bool = False
-) -> "Iterator[pl.DataFrame]":
-    """The rows as the tables that the stages work on, as one source named after its first file."""
-    from termloom_data.ingest import Source, tabulate
-
-    return tabulate(rows, Source(name=files[0].stem, files=tuple(files)), _SHARD, repair, as_written)
-
-
 def table(rows: Iterable[Row], files: Sequence[Path]) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.concat(shards(rows, files))
+    from termloom_data.ingest import tabulate_files
+
+    return pl.concat(tabulate_files(rows, files))

@@ -1,4 +1,4 @@
-"""`termloom filter`."""
+"""The function behind `termloom filter`."""
 
 import logging
 from itertools import chain
@@ -7,29 +7,28 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading, section, shards
+from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading, section
 from termloom_data.files import atomic_files, protect_inputs, write_json, write_lines
 from termloom_data.filters.distributions import distributions
-from termloom_data.filters.excluded import exclude as drop_excluded
-from termloom_data.filters.excluded import read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise, write_rejected, write_scores
-from termloom_data.filters.language import LanguageScorer, accept_language, check_detectable
-from termloom_data.filters.quality import corpus_quality
-from termloom_data.filters.rules import FilterSettings, rule_parts
-from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
+from termloom_data.filters.language import check_detectable
+from termloom_data.filters.rules import FilterSettings
+from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.corpora.discovery import find_corpus, find_files
 from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.termbases.writer import corpus_writer
+from termloom_data.ingest import tabulate_files
+from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
 from termloom_data.presets import choose_preset
-from termloom_data.spill import PART_ROWS, SpillBuffer, by_row, spilling_in
-from termloom_data.stage import extend_parts, kept_pairs
+from termloom_data.spill import SpillBuffer, by_row, spilling_in
+from termloom_data.stage import kept_pairs
 from termloom_data.text.languages import Languages
 from termloom_data.text.normalisation import BREAK_PATTERN
 from termloom_flows.report import write_filter_report
 
 log = logging.getLogger("termloom")
 _ROOM = 4
-"""Spilling would take as long as the rules do, and this command has no pool of workers to leave memory for."""
+"""The factor on the spill limit. Spilling takes as long as the rules do, and no workers need the memory."""
 
 
 def filter_corpus(
@@ -54,7 +53,7 @@ def filter_corpus(
     tmx: bool = False,
     **options: Unpack[ReadOptions],
 ) -> dict[str, Any]:
-    """Write the kept pairs, the rejected ones, every pair's scores and a report into `out`. Returns the summary.
+    """Write the kept pairs, the rejected ones, every pair's scores and a report into `out`. Return the summary.
 
     `exclude` names test sets, whose sentences are dropped. `tmx` also writes the kept pairs as `kept.tmx`. If no
     pair is kept, `InputError` is raised; the files then show why, unless an earlier run's are there.
@@ -62,50 +61,44 @@ def filter_corpus(
     languages, folder, tests = Languages.of(src, tgt), Path(out), find_files(paths(exclude))
     files = find_corpus(paths(corpus), languages)
     changes = given(min_length=min_length, max_length=max_length, max_ratio=max_ratio)
-    rules = section(FilterSettings, "filter", None, changes | {"copies": not keep_copies})
+    rules = section(
+        FilterSettings,
+        "filter",
+        None,
+        changes | {"copies": not keep_copies, "language": language, "exclude": tests},
+    )
     kept = {side: f"kept.{code}" for side, code in languages.sides.items()}
     names = [*kept.values(), "rejected.jsonl", "summary.json", "scores.tsv", "report.html", *["kept.tmx"] * tmx]
     protect_inputs([folder / name for name in names], [*files, *tests])
     rows = read_corpus(files, languages, reading(src, tgt, options))
-    excluded = read_excluded(tests, languages)
     if language:
         check_detectable(languages)
-    band = None
+    plan, band = CorpusPlan(languages, rules), None
     if similarity:
         changes = given(model=model, min=min_similarity, max=max_similarity, min_quality=min_quality)
         band = section(SimilaritySettings, "similarity", choose_preset(preset), changes)
-        scorer = SimilarityScorer.of(band)
+        plan = CorpusPlan(languages, rules, similarity=band, scorer=SimilarityScorer.of(band))
         if not band.min_quality:
             log.info("The cosine alone decides, from %g. --min-quality 0.5 weighs other signs with it.", band.min)
 
     with spilling_in(folder, _ROOM):
-        parts = SpillBuffer(
-            drop_excluded(own, excluded) for own in rule_parts(shards(rows, files, repair, True), rules)
-        )
-        count = sum(map(len, parts))
-        if language:
-            parts = SpillBuffer(
-                accept_language(own, rules) for own in extend_parts(parts, LanguageScorer(languages), PART_ROWS)
-            )
-        if band:
-            scored = SpillBuffer(extend_parts(parts, scorer))
-            quality = corpus_quality(scored, count)
-            parts = SpillBuffer(accept_similarity(own, band, quality) for own in scored)
+        runner = LocalRunner(tabulate_files(rows, files, repair, as_written=True))
+        run_phase("filter", plan, runner)
+        count = sum(map(len, runner.stored()))
         # The filters judge tidy text, but the user gets back what they wrote.
         written = {side: pl.coalesce(f"{side}_written", side) for side in kept}
-        parts = SpillBuffer(
-            by_row((own.with_columns(**written).drop("source_written", "target_written") for own in parts), count)
-        )
+        restored = (part.with_columns(**written).drop("source_written", "target_written") for part in runner.parts)
+        parts = runner.parts = SpillBuffer(by_row(restored, count))  # This frees the table in the order of ids.
 
     if any((folder / name).is_file() and (folder / name).stat().st_size for name in kept.values()):
         require_survivors(parts)
     summary = summarise(parts, [files[0].stem])
     with atomic_files(folder) as draft:
         for side, name in kept.items():
-            texts = (kept_pairs(own)[side].str.replace_all(BREAK_PATTERN, " ").to_list() for own in parts)
+            texts = (kept_pairs(part)[side].str.replace_all(BREAK_PATTERN, " ").to_list() for part in parts)
             write_lines(draft / name, chain.from_iterable(texts))
         if tmx:
-            pairs = (kept_pairs(own).select("source", "target").iter_rows() for own in parts)
+            pairs = (kept_pairs(part).select("source", "target").iter_rows() for part in parts)
             corpus_writer(draft / "kept.tmx", (src, tgt))(chain.from_iterable(pairs))
         write_rejected(draft / "rejected.jsonl", parts)
         write_scores(draft / "scores.tsv", parts)

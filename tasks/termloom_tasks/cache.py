@@ -25,7 +25,7 @@ CHECKSUMS = "checksums.json"
 
 
 def _by_content(value: object) -> object:
-    """A JSON value in which every file and folder stands for its content."""
+    """Return the value as JSON, with the checksums of each file and folder in the place of its path."""
     if isinstance(value, Path):
         return checksums(value) if value.is_dir() else checksum(value)
     if isinstance(value, BaseModel):
@@ -38,11 +38,12 @@ def _by_content(value: object) -> object:
 
 
 def seal(folder: Path) -> None:
+    """Write the checksums of a folder's files into the folder."""
     write_json(folder / CHECKSUMS, checksums(folder))
 
 
-def intact(folder: Path) -> bool:
-    """Whether a sealed folder still holds just what it held."""
+def _is_intact(folder: Path) -> bool:
+    """Return whether a sealed folder's files still match their checksums."""
     try:
         recorded = read_json(folder / CHECKSUMS)
     except (OSError, ValueError):
@@ -52,16 +53,18 @@ def intact(folder: Path) -> bool:
 
 @dataclass(frozen=True)
 class Cache:
+    """The cache in one folder."""
+
     root: Path
 
-    def place(self, name: str, inputs: object) -> Path:
-        """The folder of the step with these inputs: its version, its settings, and the files that it reads."""
+    def step_folder(self, name: str, inputs: object) -> Path:
+        """Return the folder of the step with these inputs: its version, its settings and the files it reads."""
         return self.root / "steps" / name / fingerprint([CACHE_FORMAT, _by_content(inputs)])
 
     def step(self, name: str, inputs: object, build: Callable[[Path], object]) -> tuple[Path, bool]:
-        """The step's folder, and whether it was there already. If not, `build` fills an empty one."""
-        folder = self.place(name, inputs)
-        if intact(folder):
+        """Return the step's folder, and whether it was cached. If it was not, `build` fills an empty one."""
+        folder = self.step_folder(name, inputs)
+        if _is_intact(folder):
             return folder, True
         if folder.exists():
             log.warning("%s: its cached result is damaged, and is computed again.", name)
@@ -79,12 +82,14 @@ class Cache:
         return self.work("spill")
 
     def remember(self, flow: str, folders: Iterable[Path]) -> None:
-        """Note the steps that a flow used, which cleaning spares."""
-        steps = [f"{own.parent.name}/{own.name}" for own in folders if own.parent.parent == self.root / "steps"]
+        """Record the steps that a flow used, so that cleaning keeps them."""
+        steps = [
+            f"{step.parent.name}/{step.name}" for step in folders if step.parent.parent == self.root / "steps"
+        ]
         write_json(self.root / "used" / f"{flow}.json", steps)
 
     def unused(self) -> list[Path]:
-        """The steps that their flows have moved on from, and the tables that an earlier release kept of pairs."""
+        """Return the steps that no flow's last run used, and the tables of pairs that an earlier release kept."""
         used: set[str] = set()
         for path in self.root.glob("used/*.json"):
             try:
@@ -93,38 +98,38 @@ class Cache:
                 log.warning("%s: it is damaged, so no cached step is removed until that flow has run again.", path)
                 return []
         kinds = {step.partition("/")[0] for step in used} | {path.name for path in self.root.glob("pairs/*")}
-        steps = self.root.glob("steps/*/*")
-        return [own for own in steps if own.parent.name in kinds and f"{own.parent.name}/{own.name}" not in used]
+        return [
+            step
+            for step in self.root.glob("steps/*/*")
+            if step.parent.name in kinds and f"{step.parent.name}/{step.name}" not in used
+        ]
 
     def leftovers(self) -> list[Path]:
-        """What a killed run was writing."""
+        """Return the unfinished files that a killed run left."""
         drafts = ("steps/*/.*.draft", "pairs/*/*/.*.draft", "work/.*.draft", "used/.*.draft", "work/spill/*")
         return [path for pattern in drafts for path in self.root.glob(pattern)]
 
-    def _pairs(self, stage: PairStage) -> Path:
+    def _pairs_folder(self, stage: PairStage) -> Path:
         return self.root / "pairs" / stage.name / fingerprint([CACHE_FORMAT, stage_key(stage)])
 
     def stored(self, stage: PairStage) -> list[Path]:
-        """The files of the stage's results, once `parts` has checked them."""
-        return sorted(self._pairs(stage).glob("*.parquet"))
+        """Return the files of the stage's results, without checking them."""
+        return sorted(self._pairs_folder(stage).glob("*.parquet"))
 
-    def parts(self, stage: PairStage) -> list[Path]:
-        """The stage's stored results. A damaged file is removed, which makes its pairs new again."""
-        parts = []
+    def remove_damaged(self, stage: PairStage) -> None:
+        """Remove the stage's files that don't match their checksums, so that their pairs count as new."""
         for path in self.stored(stage):
-            if checksum(path) == path.stem:
-                parts.append(path)
-            else:
+            if checksum(path) != path.stem:
                 log.warning("%s: a cache file is damaged, and its pairs are computed again.", stage.name)
                 path.unlink()
-        return parts
 
-    def store(self, stage: PairStage, results: pl.DataFrame) -> Path:
-        folder = self._pairs(stage)
+    def store(self, stage: PairStage, results: pl.DataFrame) -> None:
+        """Add a shard's results to the cache, in a file that is named by its checksum."""
+        folder = self._pairs_folder(stage)
         folder.mkdir(parents=True, exist_ok=True)
         draft = folder / f".{uuid.uuid4().hex}.draft"
         try:
             results.write_parquet(draft)
-            return draft.replace(folder / f"{checksum(draft)}.parquet")
+            draft.replace(folder / f"{checksum(draft)}.parquet")
         finally:
             draft.unlink(missing_ok=True)

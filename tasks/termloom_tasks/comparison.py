@@ -52,15 +52,15 @@ def make_constraints(
 
 @stage_task("test set")
 def make_modes(cache: Cache, test: Path | Sequence[Path], languages: Languages) -> Outcome:
-    """Of the folder of the sets, or of a test set's files."""
+    """Write a trial in the three modes. `test` is the folder of the sets, or a test set's files."""
 
     def build(folder: Path) -> None:
-        own = (
+        trial = (
             trials.held_out(test)
             if isinstance(test, Path)
             else trials.Trial.in_modes(read_test_set(test, languages))
         )
-        own.save(folder / TRIAL)
+        trial.save(folder / TRIAL)
 
     return step(cache, "trial", [VERSION, test, languages], build)
 
@@ -74,9 +74,9 @@ def translate_with(
         from termloom_models.model import SENSES, Model
         from termloom_models.senses.chooser import Chooser
 
-        own = Chooser.load(chooser / SENSES) if chooser else None
+        sense_chooser = Chooser.load(chooser / SENSES) if chooser else None
         outputs = translate_trial(
-            System.parse(system), Model.load(model), own, trials.Trial.load(trial / TRIAL), beam
+            System.parse(system), Model.load(model), sense_chooser, trials.Trial.load(trial / TRIAL), beam
         )
         write_json(folder / OUTPUTS, outputs)
 
@@ -98,8 +98,14 @@ def score_outputs(
     def build(folder: Path) -> None:
         from termloom_models.comparison.running import score_trial
 
-        parts = trials.Trial.load(trial / TRIAL), read_json(outputs / OUTPUTS)
-        cards = score_trial(System.parse(system), *parts, language, LazyAligner(align), comet)
+        cards = score_trial(
+            System.parse(system),
+            trials.Trial.load(trial / TRIAL),
+            read_json(outputs / OUTPUTS),
+            language,
+            LazyAligner(align),
+            comet,
+        )
         write_json(folder / CARDS, {name: asdict(card) for name, card in cards.items()})
 
     inputs = [VERSION, EVALUATE_VERSION, system, trial / TRIAL, outputs, language, align, comet]
@@ -110,8 +116,8 @@ def score_outputs(
 def pair_systems(cache: Cache, trial: Path, scored: Mapping[str, Path], resamples: int) -> Outcome:
     def build(folder: Path) -> None:
         cards = {
-            system: {name: Scorecard(**card) for name, card in read_json(own / CARDS).items()}
-            for system, own in scored.items()
+            system: {name: Scorecard(**card) for name, card in read_json(scores / CARDS).items()}
+            for system, scores in scored.items()
         }
         if (trial / COUNTS).exists():
             results = {"counts": read_json(trial / COUNTS), **constraint_results(cards, resamples)}

@@ -1,8 +1,8 @@
-"""The tasks that work on the whole corpus. Each gives a folder in the cache."""
+"""The tasks that work on the whole corpus. Each returns a folder in the cache."""
 
 import gc
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,13 +15,10 @@ from termloom_data.alignment.tuning import tune
 from termloom_data.datasets import sets, split, tfidf
 from termloom_data.errors import InputError
 from termloom_data.files import write_json
-from termloom_data.filters import domain, rules
+from termloom_data.filters import rules
 from termloom_data.filters.distributions import DISTRIBUTIONS_FORMAT, distributions
-from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise, write_rejected
-from termloom_data.filters.language import accept_language
-from termloom_data.filters.quality import corpus_quality
-from termloom_data.filters.similarity import FOR_QUALITY, SimilaritySettings, accept_similarity
+from termloom_data.filters.similarity import SimilaritySettings
 from termloom_data.formats.corpora import public
 from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.tables.findings import write_findings
@@ -31,7 +28,8 @@ from termloom_data.glossary import changes
 from termloom_data.mining import glossary
 from termloom_data.mining.lexicon import load_verdicts
 from termloom_data.mining.settings import TermSettings
-from termloom_data.spill import Parts, by_row
+from termloom_data.pipeline import Filter
+from termloom_data.spill import by_row
 from termloom_data.text.languages import Languages
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import Outcome, reused, stage_task, step
@@ -41,27 +39,18 @@ log = logging.getLogger("termloom")
 DISTRIBUTIONS = "distributions.json"
 CHANGES = "glossary-changes.tsv"
 INCONSISTENT = "inconsistent.tsv"
-_INGEST_SHARD = 100_000
 _KEPT = pl.col("reason").is_null()
 
 
 @contextmanager
 def _collecting_rarely() -> Iterator[None]:
-    """Python's collector would walk the lemma dictionaries again and again, as millions of terms pass."""
+    """Collect garbage rarely, as each collection walks the lemma dictionaries, and millions of terms pass."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-def _sift(cache: Cache, name: str, inputs: list[object], sifted: Callable[[], Parts]) -> Outcome:
-    def build(folder: Path) -> None:
-        write_parts(folder, sifted())
-        require_survivors(PairTable(cache, folder).parts())
-
-    return step(cache, name, [rules.VERSION, *inputs], build)
 
 
 @stage_task("fetch")
@@ -76,48 +65,22 @@ def fetch_corpus(path: Path, languages: Languages) -> Outcome:
 def ingest_source(cache: Cache, source: ingest.Source, languages: Languages, repair: bool) -> Outcome:
     def build(folder: Path) -> None:
         rows = read_corpus(source.files, languages, source.read)
-        write_parts(folder, ingest.tabulate(rows, source, _INGEST_SHARD, repair))
+        write_parts(folder, ingest.tabulate(rows, source, repairing=repair))
 
     names = list(ingest.short_names(source.files).values())
     return step(cache, "ingest", [ingest.VERSION, source, names, languages, repair], build)
 
 
-@stage_task("rules")
-def apply_rules(
-    cache: Cache, sources: list[Path], languages: Languages, settings: rules.FilterSettings
-) -> Outcome:
-    def sifted() -> Parts:
-        shards = (shard for source in sources for shard in PairTable(cache, source).parts())
-        keys = read_excluded(settings.exclude, languages)
-        return (exclude(part, keys) for part in rules.rule_parts(shards, settings))
+@stage_task("filter")
+def apply_filter(table: PairTable, stage: Filter) -> Outcome:
+    """Write the table as the filter leaves it, and stop the run if no training pair is kept."""
 
-    return _sift(cache, "rules", [sources, settings], sifted)
+    def build(folder: Path) -> None:
+        write_parts(folder, stage.apply(table.parts))
+        require_survivors(PairTable(table.cache, [folder]).parts())
 
-
-@stage_task("domain filter")
-def filter_domain(table: PairTable, languages: Languages, settings: domain.DomainSettings) -> Outcome:
-    def sifted() -> Parts:
-        return domain.select_in_domain(table.parts(), settings, languages)
-
-    return _sift(table.cache, "domain-filter", [domain.VERSION, table.identity(), settings], sifted)
-
-
-@stage_task("language filter")
-def filter_language(table: PairTable, settings: rules.FilterSettings) -> Outcome:
-    def sifted() -> Parts:
-        return (accept_language(part, settings) for part in table.parts("language_doubt"))
-
-    return _sift(table.cache, "language-filter", [table.identity(), settings], sifted)
-
-
-@stage_task("similarity filter")
-def filter_similarity(table: PairTable, settings: SimilaritySettings) -> Outcome:
-    def sifted() -> Parts:
-        quality = corpus_quality(table.parts("similarity", *FOR_QUALITY, where=_KEPT), table.rows)
-        return (accept_similarity(part, settings, quality) for part in table.parts("similarity"))
-
-    inputs = [table.identity(), settings.min, settings.max, settings.min_quality]
-    return _sift(table.cache, "similarity-filter", inputs, sifted)
+    versions = [rules.VERSION] if stage.version is None else [rules.VERSION, stage.version]
+    return step(table.cache, stage.name.replace(" ", "-"), [*versions, table.identity(), *stage.settings], build)
 
 
 @stage_task("score distributions")
@@ -131,7 +94,10 @@ def describe_scores(table: PairTable, settings: rules.FilterSettings, band: Simi
 
 @stage_task("tune aligner")
 def tune_aligner(table: PairTable, aligner: Aligner, path: Path) -> Outcome:
-    """The file is the user's and stays as it is, so that a changed corpus doesn't change every pair's links."""
+    """Write the tuned aligner to `path`, unless it is there already.
+
+    The file is the user's and stays as it is, so that a changed corpus doesn't change every pair's links.
+    """
     if aligner.adapter:
         return reused(path)
     training = table.parts(*aligner.needs, where=_KEPT & (pl.col("role") == "train"))
@@ -141,25 +107,26 @@ def tune_aligner(table: PairTable, aligner: Aligner, path: Path) -> Outcome:
 
 @stage_task("split")
 def split_corpus(table: PairTable, names: list[str], settings: split.SplitSettings) -> Outcome:
-    """Also writes the account of every pair, which is complete only now."""
+    """Split the corpus. Also write the rejected pairs and the counts, which are complete only now."""
 
     def build(folder: Path) -> None:
         write_parts(folder, split.split_parts(table.parts(), settings))
-        own = PairTable(table.cache, folder)
-        require_survivors(own.parts())
-        write_rejected(folder / "rejected.jsonl", by_row(own.parts(where=~_KEPT), own.rows))
-        write_json(folder / "summary.json", summarise(own.parts(), names))
+        result = PairTable(table.cache, [folder])
+        require_survivors(result.parts())
+        summary = summarise(result.parts(), names)
+        write_rejected(folder / "rejected.jsonl", by_row(result.parts(where=~_KEPT), summary["raw"]))
+        write_json(folder / "summary.json", summary)
 
     return step(table.cache, "split", [split.VERSION, table.files, names, settings], build)
 
 
 @stage_task("term statistics")
 def count_terms(table: PairTable) -> Outcome:
-    """A file for each part that has n-grams."""
+    """Write the statistics for TF-IDF, in a file for each part that has n-grams."""
 
     def build(folder: Path) -> None:
-        for number, own in tfidf.term_statistics(table.parts("features", where=_KEPT)):
-            own.write_parquet(folder / part_name(number))
+        for number, statistics in tfidf.term_statistics(table.parts("features", where=_KEPT)):
+            statistics.write_parquet(folder / part_name(number))
 
     return step(table.cache, "term-statistics", [tfidf.VERSION, table.identity()], build)
 
@@ -193,14 +160,14 @@ def compare_glossaries(cache: Cache, before: Path, after: Path, languages: Langu
 
 @stage_task("sets")
 def make_sets(table: PairTable, counts: Path, languages: Languages, settings: TermSettings) -> Outcome:
-    def counted(number: int) -> pl.DataFrame:
+    def read_counts(number: int) -> pl.DataFrame:
         path = counts / part_name(number)
         return pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame(schema=tfidf.SCHEMA)
 
     @_collecting_rarely()
     def build(folder: Path) -> None:
         parts = enumerate(table.parts("candidates", "features", where=_KEPT))
-        sets.write_sets(folder, ((part, counted(number)) for number, part in parts), languages, settings)
+        sets.write_sets(folder, ((part, read_counts(number)) for number, part in parts), languages, settings)
         sets.write_simulated(folder, table.parts("phrases", where=_KEPT), languages, settings)
 
     return step(table.cache, "sets", [sets.VERSION, table.identity(), counts, languages, settings], build)

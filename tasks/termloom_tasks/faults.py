@@ -1,4 +1,4 @@
-"""Which faults may pass by themselves, and which is a full disk."""
+"""Recognising transient faults and a full disk."""
 
 import errno
 import os
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from termloom_data.errors import TransientError
 
-_PASSING = {
+_TRANSIENT_ERRNOS = {
     errno.EIO,
     errno.ESTALE,
     errno.EAGAIN,
@@ -19,21 +19,26 @@ _PASSING = {
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """An explained error still has the one that it explains."""
+    """Yield the error, and each error that led to it."""
     while error:
         yield error
         error = error.__cause__ or error.__context__
 
 
 def is_transient(error: BaseException) -> bool:
-    """A network or a shared disk that is out of reach, and never bad input or a full disk."""
+    """Return whether a network or a shared disk was out of reach. Bad input or a full disk never counts."""
     return any(
-        isinstance(own, TransientError | ConnectionError | TimeoutError | socket.gaierror)
-        or (isinstance(own, OSError) and own.errno in _PASSING)
-        for own in _causes(error)
+        isinstance(cause, TransientError | ConnectionError | TimeoutError | socket.gaierror)
+        or (isinstance(cause, OSError) and cause.errno in _TRANSIENT_ERRNOS)
+        for cause in _causes(error)
     )
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """Polars, pyarrow and safetensors each have their own error for it, with the system's words inside."""
-    return any(os.strerror(code) in str(own) for own in _causes(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    """Return whether the error comes from a full disk or quota.
+
+    Polars, pyarrow and safetensors each raise another type for it, but all quote the system's message.
+    """
+    return any(
+        os.strerror(code) in str(cause) for cause in _causes(error) for code in (errno.ENOSPC, errno.EDQUOT)
+    )

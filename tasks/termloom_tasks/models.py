@@ -31,20 +31,20 @@ TRAIN_VERSION = 3
 CHOOSER_VERSION = 1
 EVALUATE_VERSION = 3
 _SUBWORD_PAIRS = 500_000
-"""The sample that subwords are learned from."""
+"""The size of the sample that subwords are learned from."""
 
 
 @stage_task("subwords")
 def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: SubwordSettings) -> Outcome:
     def build(folder: Path) -> None:
-        pairs = ((e.source, e.target) for e in stream_set(sets, "train", 1, range(_SUBWORD_PAIRS)))
+        pairs = ((pair.source, pair.target) for pair in stream_set(sets, "train", 1, range(_SUBWORD_PAIRS)))
         subwords.Subwords.learn(pairs, languages, settings).save(folder)
 
     return step(cache, "subwords", [subwords.VERSION, sets / "train.mode1.parquet", languages, settings], build)
 
 
-def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
-    """The files and the settings that the method's training depends on."""
+def _training_inputs(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
+    """Return the files and the settings that the method's training depends on."""
     unused = {"methods", "pretrained", "tuning_epochs", "processes", "accumulate"}
     if method.network != "vecconst":
         unused.add("integrity_weight")
@@ -60,13 +60,16 @@ def _read_by(method: Method, sets: Path, settings: TrainSettings) -> list[object
     else:
         files += [constraints_file(sets, "train"), constraints_file(sets, "dev")]
     terms = settings.terms_for(method) if method.uses_terms else None
-    together = {"batches": settings.batches_per_update} if settings.batches_per_update > 1 else {}
-    return [files, settings.model_dump(exclude=unused) | {"terms": terms} | together]
+    batches = {"batches": settings.batches_per_update} if settings.batches_per_update > 1 else {}
+    return [files, settings.model_dump(exclude=unused) | {"terms": terms} | batches]
 
 
-def _resumable(cache: Cache, name: str, inputs: object, build: Callable[[Path, Path], None]) -> Outcome:
-    """A step with a checkpoint. The training that a killed run had launched may still be writing that."""
-    checkpoint = cache.work(f"checkpoint-{cache.place(name, inputs).name}.safetensors")
+def _resumable_step(cache: Cache, name: str, inputs: object, build: Callable[[Path, Path], None]) -> Outcome:
+    """Run a cached step whose `build` also gets the path of a checkpoint.
+
+    It takes a lock, as the training that a killed run had launched may still be writing that checkpoint.
+    """
+    checkpoint = cache.work(f"checkpoint-{cache.step_folder(name, inputs).name}.safetensors")
     with FileLock(cache.work("training.lock")):
         outcome = step(cache, name, inputs, lambda folder: build(folder, checkpoint))
         remove(checkpoint)
@@ -84,9 +87,10 @@ def train_model(
     settings: TrainSettings,
     baseline: Path | None = None,
 ) -> Outcome:
-    """`start` is a pretrained model, or the folder of the subwords. Gives `model/` and `curve.json`.
+    """Train a method's model, and write `model/` and `curve.json`.
 
-    With the folder of a `baseline` model, training goes on from its weights.
+    `start` is a pretrained model, or the folder of the subwords. With the folder of a `baseline` model, training
+    goes on from its weights.
     """
     inputs = [
         TRAIN_VERSION,
@@ -94,7 +98,7 @@ def train_model(
         baseline or (start if isinstance(start, Path) else start.identity()),
         languages,
         segment_chinese,
-        _read_by(METHODS[method], sets, settings),
+        _training_inputs(METHODS[method], sets, settings),
     ]
 
     def build(folder: Path, checkpoint: Path) -> None:
@@ -112,7 +116,7 @@ def train_model(
             out=folder,
         ).run()
 
-    return _resumable(cache, "train", inputs, build)
+    return _resumable_step(cache, "train", inputs, build)
 
 
 @stage_task("chooser")
@@ -125,33 +129,33 @@ def train_chooser(
     senses: SenseSettings,
     settings: TrainSettings,
 ) -> Outcome:
-    """`start` is the baseline's folder or the subwords', as the encoder needs. Gives `senses/`."""
+    """Train a chooser of senses into `senses/`. `start` is the baseline or the subwords, as its encoder needs."""
     inputs: list[object] = [CHOOSER_VERSION, constraints_file(sets, "train"), languages, senses.chooser]
     if senses.chooser == "stage1":
         encoder = start or find_model(senses.encoder, "senses.encoder").identity()
-        shared = _read_by(METHODS["baseline"], sets, settings.model_copy(update={"epochs": senses.epochs}))
+        shared = _training_inputs(METHODS["baseline"], sets, settings.model_copy(update={"epochs": senses.epochs}))
         inputs += [constraints_file(sets, "dev"), encoder, segment_chinese, senses, shared]
 
     def build(folder: Path, checkpoint: Path) -> None:
         from termloom_models.model import SENSES, Model
         from termloom_models.training.stage1 import train_stage1, untrained
 
-        own: Model | subwords.Subwords | None = None
+        basis: Model | subwords.Subwords | None = None
         if start and senses.encoder == BASELINE:
-            own = Model.load(start)
+            basis = Model.load(start)
         elif start:
-            own = subwords.Subwords.load(start, languages, segment_chinese)
-        chooser = untrained(sets, languages, senses, settings, own)
+            basis = subwords.Subwords.load(start, languages, segment_chinese)
+        chooser = untrained(sets, languages, senses, settings, basis)
         if chooser.network:
             write_json(folder / "curve.json", asdict(train_stage1(chooser, sets, settings, checkpoint)))
         chooser.save(folder / SENSES)
 
-    return _resumable(cache, "chooser", inputs, build)
+    return _resumable_step(cache, "chooser", inputs, build)
 
 
 @stage_task("add chooser")
 def add_chooser(cache: Cache, trained: Path, chooser: Path) -> Outcome:
-    """A trained method's folder, with the chooser inside its model."""
+    """Copy a trained method's folder, with the chooser inside its model."""
 
     def build(folder: Path) -> None:
         shutil.copytree(trained, folder, ignore=shutil.ignore_patterns(CHECKSUMS), dirs_exist_ok=True)
@@ -164,7 +168,7 @@ def add_chooser(cache: Cache, trained: Path, chooser: Path) -> Outcome:
 def evaluate_model(
     cache: Cache, model: Path, sets: Path, settings: EvaluateSettings, align: AlignSettings | None = None
 ) -> Outcome:
-    """`align` is for consistency."""
+    """Score a model on the test set. The aligner of `align` measures how consistent its terms are."""
 
     def build(folder: Path) -> None:
         from termloom_models.evaluation import evaluate
@@ -180,21 +184,21 @@ def evaluate_model(
 def score_on_development(
     cache: Cache, model: Path, sets: Path, languages: Languages, settings: EvaluateSettings, sentences: int
 ) -> Outcome:
-    """Gives `score.json`: null for a model that is damaged or translates other languages."""
+    """Write the development score to `score.json`, or null if the model is damaged or has other languages."""
 
     def build(folder: Path) -> None:
         from termloom_models.evaluation import development_score
         from termloom_models.model import Model
 
         try:
-            own = Model.load(model)
+            loaded = Model.load(model)
         except InputError as error:
             log.warning("%s", error)
-            own = None
-        suits = own and own.card.languages == languages
-        write_json(
-            folder / "score.json", development_score(own, sets, settings, sentences) if own and suits else None
-        )
+            loaded = None
+        if loaded and loaded.card.languages == languages:
+            write_json(folder / "score.json", development_score(loaded, sets, settings, sentences))
+        else:
+            write_json(folder / "score.json", None)
 
     inputs = [EVALUATE_VERSION, model, sorted(sets.glob("dev.*")), languages, settings, sentences]
     return step(cache, "development-score", inputs, build)

@@ -20,8 +20,8 @@ from termloom_tasks.faults import is_transient
 
 log = logging.getLogger("termloom")
 CACHED = "Cached"
-RETRY_SECONDS: list[float] = [2, 15, 60]
-"""The waits before each further try, after a fault that may pass."""
+_RETRY_SECONDS: list[float] = [2, 15, 60]
+"""The waits before each further try, after a transient fault."""
 Outcome = Path | State[Path]
 
 
@@ -30,45 +30,50 @@ def _worth_retrying(task: object, run: object, state: State[Any]) -> bool:
 
 
 def stage_task(name: str, run_name: str | None = None) -> Callable[[Callable[..., Any]], Task[..., Any]]:
+    """Return a decorator that makes a Prefect task, which is tried again after a transient fault."""
     return task(
         name=name,
         task_run_name=run_name or name,
         cache_policy=NO_CACHE,
         persist_result=False,
-        retries=len(RETRY_SECONDS),
-        retry_delay_seconds=RETRY_SECONDS,
+        retries=len(_RETRY_SECONDS),
+        retry_delay_seconds=_RETRY_SECONDS,
         retry_condition_fn=_worth_retrying,
     )
 
 
 def reused(value: Any) -> State[Any]:
+    """Return the state of a task whose result was in the cache."""
     return Completed(name=CACHED, data=value)
 
 
 def step(cache: Cache, name: str, inputs: object, build: Callable[[Path], object]) -> Outcome:
+    """Return the folder of a cached step, which `build` fills if it is missing."""
     folder, hit = cache.step(name, inputs, build)
     return reused(folder) if hit else folder
 
 
 class Stages:
-    """Runs a flow's tasks one after another, and keeps the state that each ended in."""
+    """The stages of one flow run, with the state that each ended in and the folder that it made."""
 
     last_task: ClassVar[UUID | None] = None
-    """The latest that this process ran. Once the server has its end, it has the earlier ones'."""
+    """The last task that this process ran. Once the server has recorded it, it has all the earlier ones."""
 
     def __init__(self) -> None:
         self.states: dict[str, str] = {}
         self.folders: list[Path] = []
 
-    def quietly(self, stage: Task[..., Any], *arguments: object) -> tuple[Any, bool]:
-        """The task's result, and whether it was cached."""
+    def call(self, stage: Task[..., Any], *arguments: object) -> tuple[Any, bool]:
+        """Run a task without recording it. Return its result, and whether that was cached."""
         state = stage(*arguments, return_state=True)
         Stages.last_task = state.state_details.task_run_id
         return state.result(), state.name == CACHED
 
     def run(self, label: str, stage: Task[..., Any], *arguments: object) -> Path:
+        """Run a task, record it under the label, and return its folder."""
         started = time.monotonic()
-        result, cached = self.quietly(stage.with_options(task_run_name=_literal(label)), *arguments)
+        # Prefect would format a name given as text, and a source's name may hold braces.
+        result, cached = self.call(stage.with_options(task_run_name=lambda: label), *arguments)
         self.record(label, cached, started)
         self.folders.append(Path(result))
         return Path(result)
@@ -76,8 +81,3 @@ class Stages:
     def record(self, label: str, cached: bool, started: float, detail: str = "") -> None:
         self.states[label] = CACHED if cached else "Completed"
         log.info("%s: %s", label, CACHED if cached else f"done in {time.monotonic() - started:.0f} s{detail}")
-
-
-def _literal(label: str) -> str:
-    """Prefect formats a run's name, and a source's name may hold braces."""
-    return label.replace("{", "{{").replace("}", "}}")

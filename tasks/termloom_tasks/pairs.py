@@ -13,7 +13,7 @@ from termloom_data.spill import SpillBuffer, in_parts, spilling_in
 from termloom_data.stage import PairStage, kept_pairs
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import reused, stage_task
-from termloom_tasks.table import PairTable, Results
+from termloom_tasks.table import PairTable, StoredResults
 
 _SMALLEST_SHARD = 300
 """Fewer pairs than this aren't worth another worker's loading a model."""
@@ -22,7 +22,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def _new_pairs(stage: PairStage, table: PairTable) -> Iterator[pl.DataFrame]:
-    stored = Results(table.cache.parts(stage))
+    table.cache.remove_damaged(stage)
+    stored = StoredResults(table.cache.stored(stage))
     for part in table.parts():
         pairs = kept_pairs(part).unique("id", keep="first", maintain_order=True)
         yield pairs.join(stored.read(pairs["id"]), on="id", how="anti", maintain_order="left")
@@ -32,7 +33,7 @@ def _new_pairs(stage: PairStage, table: PairTable) -> Iterator[pl.DataFrame]:
 def find_new_pairs(
     stage: PairStage, table: PairTable, shard_size: int, workers: int
 ) -> dict[str, int] | State[dict[str, int]]:
-    """Write shards of the pairs that have no stored result. Returns each shard's path and size."""
+    """Write shards of the pairs that have no stored result. Return each shard's path and size."""
     folder = table.cache.work(stage.name)
     remove(folder)
     with spilling_in(table.cache.scratch):
@@ -44,9 +45,8 @@ def find_new_pairs(
     size = min(shard_size, max(math.ceil(total / count), _SMALLEST_SHARD))
     folder.mkdir(parents=True)
     view, shards = table.parts(*stage.needs), {}
-    for number, shard in enumerate(
-        in_parts((view.extended(own).select("id", *stage.needs) for own in new), size), 1
-    ):
+    inputs = (view.add_columns(pairs).select("id", *stage.needs) for pairs in new)
+    for number, shard in enumerate(in_parts(inputs, size), 1):
         path = folder / f"{number}.parquet"
         shard.write_parquet(path)
         shards[str(path)] = len(shard)
@@ -54,7 +54,7 @@ def find_new_pairs(
 
 
 def _compute(cache: Cache, stage: PairStage, shard: Path) -> int:
-    """Apart from its task, whose own body and globals are pickled on the way to a worker."""
+    """Do the work of `compute_shard`. The lock can't be in the task, whose globals are pickled for a worker."""
     with _ONE_AT_A_TIME:
         pairs = pl.read_parquet(shard, glob=False)
         cache.store(stage, stage(pairs).with_columns(pairs["id"]))
@@ -63,5 +63,5 @@ def _compute(cache: Cache, stage: PairStage, shard: Path) -> int:
 
 @stage_task("compute shard", "{stage.name}: shard {shard.stem}")
 def compute_shard(cache: Cache, stage: PairStage, shard: Path) -> int:
-    """It may run twice, if a worker dies."""
+    """Store the stage's results for a shard, and return its size. If a worker dies, it may run twice."""
     return _compute(cache, stage, shard)

@@ -6,7 +6,7 @@ import psutil
 from projects import eventually, gone
 from termloom_data.supervisor import supervised
 
-STARTER = """
+PARENT = """
 import time
 from termloom_data.supervisor import supervised
 
@@ -15,11 +15,11 @@ with supervised(["sh", "-c", "sleep 600 & echo started; wait"], {}):
 """
 
 
-def test_a_killed_starter_takes_all_that_it_started_with_it():
-    with psutil.Popen([sys.executable, "-c", STARTER], stdout=subprocess.PIPE) as starter:
-        starter.stdout.readline()
-        processes = starter.children(recursive=True)
-        starter.kill()
+def test_a_killed_parent_takes_all_that_it_started_with_it():
+    with psutil.Popen([sys.executable, "-c", PARENT], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        processes = parent.children(recursive=True)
+        parent.kill()
     assert len(processes) == 3
     eventually(lambda: gone(processes), 20)
 

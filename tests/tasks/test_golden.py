@@ -16,6 +16,7 @@ from termloom_data.datasets.phrase_pairs import PhraseFinder
 from termloom_data.datasets.set_files import read_set
 from termloom_data.files import fingerprint, read_json, write_lines
 from termloom_data.filters import rules
+from termloom_data.filters.language import LanguageScorer
 from termloom_data.mining import glossary
 from termloom_data.mining.sightings import SightingFinder
 from termloom_flows.builds.store import Builds
@@ -59,7 +60,7 @@ def record(golden):
 
 
 def contents(folder):
-    """A step's files, as JSON values."""
+    """Return a step's files, as JSON values."""
     readers = {
         ".parquet": lambda path: pl.read_parquet(path).drop(pl.selectors.binary()).to_dicts(),
         ".json": read_json,
@@ -81,29 +82,33 @@ def outputs(server, make_project, tmp_path_factory):
     folder = tmp_path_factory.mktemp("golden")
     brief = {"train.epochs": 1, "train.methods": list(METHODS), "train.validations": 1}
     path = make_project(folder, [*toy.pairs(120), *AWKWARD], brief | {"train.dev_sentences": 1})
-    made = rebuild(path).files["sets"]
+    set_folder = rebuild(path).files["sets"]
     trained = train(path).files
     project = load_project(path)
     plan, steps = Plan.of(project), Builds(path).cache.root / "steps"
-    versions = {stage.name: stage.version for stage in vars(plan).values() if stage}
-    versions |= {"sightings": SightingFinder.version, "phrases": PhraseFinder.version}
+    finders = plan.candidate_finder(), SightingFinder, PhraseFinder
+    stages = LanguageScorer, plan.scorer, plan.annotator, plan.aligner, *finders
+    versions = {stage.name: stage.version for stage in stages}
     versions |= dict.fromkeys(["rules", "language-filter", "similarity-filter"], rules.VERSION)
     versions |= {"ingest": ingest.VERSION, "split": split.VERSION, "term-statistics": tfidf.VERSION}
     versions |= {"glossary": glossary.VERSION, "sets": sets.VERSION}
     folders = {name: next(steps.parent.glob(f"*/{name}/*")) for name in versions}
-    found = {name: (version, contents(folders[name])) for name, version in versions.items()}
+    results = {name: (version, contents(folders[name])) for name, version in versions.items()}
 
     pieces = subwords.Subwords.load(next((steps / "subwords").iterdir()), project.languages, False)
-    found["subwords"] = subwords.VERSION, [pieces.encode(e.target, "target") for e in read_set(made, "train", 1)]
+    results["subwords"] = (
+        subwords.VERSION,
+        [pieces.encode(e.target, "target") for e in read_set(set_folder, "train", 1)],
+    )
     curves = [read_json(method / "curve.json")["losses"] for method in trained.values()]
-    found["train"] = models.TRAIN_VERSION, curves
+    results["train"] = models.TRAIN_VERSION, curves
     (folder / "scored").mkdir()
-    evaluate(Model.load(STORED_MODEL), made, project.evaluate, folder / "scored")
+    evaluate(Model.load(STORED_MODEL), set_folder, project.evaluate, folder / "scored")
     scored = contents(folder / "scored")
     for mode in scored["scores.json"].values():
         del mode["signatures"]  # They name sacrebleu's version.
-    found["evaluate"] = models.EVALUATE_VERSION, scored
-    return found
+    results["evaluate"] = models.EVALUATE_VERSION, scored
+    return results
 
 
 @pytest.mark.parametrize("stage", STAGES)

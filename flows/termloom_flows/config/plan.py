@@ -1,7 +1,6 @@
-"""A project's stages with their models found: every check that can be made before the long work."""
+"""The checks of a project that can be made before the long work, and its plan, with the models found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,29 +10,28 @@ from termloom_data.encoders.hub import encoder_layers, find_model
 from termloom_data.errors import InputError
 from termloom_data.filters.domain import read_sample
 from termloom_data.filters.excluded import read_excluded
-from termloom_data.filters.language import LanguageScorer, check_detectable
-from termloom_data.filters.one_pass import OnePass
+from termloom_data.filters.language import check_detectable
 from termloom_data.filters.similarity import SimilarityScorer
 from termloom_data.formats.corpora.public import is_fetched, is_public, require_mtdata
 from termloom_data.formats.corpora.reader import check_corpus
 from termloom_data.formats.corpora.wmt import read_test_set
 from termloom_data.formats.termbases.lists import read_words
 from termloom_data.formats.termbases.reader import read_glossary
-from termloom_data.mining.candidates import CandidateFinder
 from termloom_data.mining.lexicon import read_verdicts
+from termloom_data.pipeline import CorpusPlan
 from termloom_data.stage import stage_key
 from termloom_flows.config.schema import Project
 from termloom_models.senses.settings import BASELINE, PAPER
 
 
 def check_inputs(project: Project) -> None:
-    """The checks that need no model."""
+    """Check the project's files and languages. This needs no model."""
     for source in project.sources:
-        awaited = [path for path in source.files if is_public(path) and not is_fetched(path)]
-        for path in awaited:
+        unfetched = [path for path in source.files if is_public(path) and not is_fetched(path)]
+        for path in unfetched:
             require_mtdata(path)
-        if len(awaited) < len(source.files):
-            check_corpus([path for path in source.files if path not in awaited], project.languages, source.read)
+        if len(unfetched) < len(source.files):
+            check_corpus([path for path in source.files if path not in unfetched], project.languages, source.read)
     read_excluded(project.filter.exclude, project.languages)
     read_sample(project.domain, project.languages)
     read_verdicts(project.terms, project.languages)
@@ -62,7 +60,7 @@ def protect_project(project: Project, outputs: Sequence[Path]) -> None:
 
 
 def check_training(project: Project) -> None:
-    """What training and evaluation would only find after the corpus is built."""
+    """Check now what training and evaluation would only find after the corpus is built."""
     from termloom_models.metrics import bleu_metric
     from termloom_models.metrics.comet import check_comet
 
@@ -82,6 +80,7 @@ def _check_encoder(name: str) -> None:
 
 
 def check_comparison(project: Project) -> None:
+    """Check that the comparison's test sets can be read, and that its systems can be trained."""
     check_training(project)
     for test in project.compare.tests:
         read_test_set(test.files, project.languages)
@@ -96,39 +95,33 @@ def check_comparison(project: Project) -> None:
             raise InputError(f"compare.systems: {system.name}: {error}.") from None
 
 
-@dataclass(frozen=True)
-class Plan:
-    language: LanguageScorer | None
-    similarity: SimilarityScorer | None
-    annotator: Annotator
-    aligner: Aligner
-    finder: CandidateFinder
-    one_pass: OnePass | None
-    """In the place of the similarity and alignment stages, where one model does both."""
+class Plan(CorpusPlan):
+    """The plan of a project's rebuild."""
 
     @classmethod
     def of(cls, project: Project) -> Self:
+        """Check the project's inputs, and find its models."""
         check_inputs(project)
-        similarity = SimilarityScorer.of(project.similarity) if project.similarity.enabled else None
+        scorer = SimilarityScorer.of(project.similarity) if project.similarity.enabled else None
         annotator = Annotator.of(project.languages, project.annotate)
-        aligner = Aligner.of(project.align, stage_key(annotator))
-        language = LanguageScorer(project.languages) if project.filter.language else None
-        one_pass = None
-        if similarity and similarity.model.identity() == aligner.model.identity() and not project.align.tuned:
-            one_pass = OnePass(similarity, aligner)
-        finder = CandidateFinder.of(project.languages, project.terms, one_pass or aligner, project.align.cut)
-        return cls(language, similarity, annotator, aligner, finder, one_pass)
-
-    def tuned(self, project: Project) -> Self:
-        """The plan once the file of `align.tuned` is there."""
-        aligner = Aligner.of(project.align, self.aligner.words_from)
-        return replace(self, aligner=aligner, finder=replace(self.finder, links_from=stage_key(aligner)))
+        return cls(
+            project.languages,
+            rules=project.filter,
+            selection=project.domain,
+            similarity=project.similarity,
+            align=project.align,
+            terms=project.terms,
+            scorer=scorer,
+            annotator=annotator,
+            aligner=Aligner.of(project.align, stage_key(annotator)),
+            tunes=bool(project.align.tuned),
+            makes_sets=True,
+        )
 
     def models(self) -> dict[str, object]:
-        """Each model's name and revision, for the manifest."""
-        encoders = {"align": self.aligner.model} | (
-            {"similarity": self.similarity.model} if self.similarity else {}
-        )
+        """Return each model's name and revision, for the manifest."""
+        assert self.aligner and self.annotator
+        encoders = {"align": self.aligner.model} | ({"similarity": self.scorer.model} if self.scorer else {})
         named = {stage: {"name": model.name, "revision": model.revision} for stage, model in encoders.items()}
         if self.aligner.adapter:
             named["align"]["tuned"] = self.aligner.adapter.checksum

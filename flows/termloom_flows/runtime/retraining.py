@@ -1,4 +1,4 @@
-"""Renewing a project's model: whether the data calls for it, and whether the new one may replace the current."""
+"""Deciding whether enough of the data has changed to retrain a project's model."""
 
 import logging
 import math
@@ -16,24 +16,29 @@ log = logging.getLogger("termloom")
 
 
 def changed_share(before: Path, after: Path) -> float:
-    """Of two folders of sets: the training pairs added, or if they are more those removed, as a share."""
+    """Return the share of training pairs that were added or removed, whichever is more, between two sets."""
     tagged = merge(((id_, -1) for id_ in training_ids(before)), ((id_, 1) for id_ in training_ids(after)))
-    fates = Counter(sum({side for _, side in own}) for _, own in groupby(tagged, lambda pair: pair[0]))
-    return max(fates[-1], fates[1]) / max(fates[-1] + fates[0], 1)
+    # An id's tags add up to -1 if its pair was removed, to 1 if it was added, and to 0 if it stayed.
+    counts = Counter(sum({tag for _, tag in group}) for _, group in groupby(tagged, lambda entry: entry[0]))
+    return max(counts[-1], counts[1]) / max(counts[-1] + counts[0], 1)
 
 
 def is_due(builds: Builds, sets: Path, settings: Project) -> bool:
-    """Measured from the last training, so that small changes add up and a refused model isn't tried nightly."""
+    """Return whether the model is to be trained again, and report the decision.
+
+    The change is measured from the last training, so that small changes add up, and a model that was refused is
+    not trained again every night.
+    """
     if "training" not in builds.manifest():
         log.info("The project has no model to retrain. The pipeline trains the first.")
         return False
     before, limit = builds.last_trained_on(), settings.rebuild.retrain_share
     share = changed_share(before, sets) if before else math.inf
-    found = (
+    finding = (
         f"{share:.1%} of the training pairs have changed" if before else "The model's training pairs are unknown"
     )
     verdict = "the model is trained again" if share > limit else "the model stays"
-    told = f"{found}. `rebuild.retrain_share` is {limit:.1%}, so {verdict}."
-    log.info("%s", told)
-    artifacts.show_decision("retraining", told, "Whether the model is trained again")
+    message = f"{finding}. `rebuild.retrain_share` is {limit:.1%}, so {verdict}."
+    log.info("%s", message)
+    artifacts.show_decision("retraining", message, "Whether the model is trained again")
     return share > limit

@@ -1,4 +1,4 @@
-"""A project's models and choosers, each trained once and after what it starts from."""
+"""Training a project's models and choosers, each once, and each after the model that it starts from."""
 
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,8 @@ from termloom_tasks.outcome import Stages
 
 
 class Trainer:
+    """The trainer of one flow run, which remembers what it has trained."""
+
     def __init__(self, project: Project, cache: Cache, sets: Path, stages: Stages) -> None:
         require_splits({name: set_size(sets, name) for name in SPLITS})
         self.project, self.cache, self.sets, self.stages = project, cache, sets, stages
@@ -25,13 +27,9 @@ class Trainer:
 
     @cached_property
     def _subwords(self) -> Path:
-        project = self.project
         return self.stages.run(
-            "subwords", learn_subwords, self.cache, self.sets, project.languages, project.subwords
+            "subwords", learn_subwords, self.cache, self.sets, self.project.languages, self.project.subwords
         )
-
-    def _text(self) -> tuple[object, bool]:
-        return self.project.languages, self.project.subwords.segment_chinese
 
     def model(
         self,
@@ -40,21 +38,40 @@ class Trainer:
         settings: TrainSettings | None = None,
         sets: Path | None = None,
     ) -> Path:
-        """The folder with `model/` and `curve.json`. Other settings or sets need a label of their own."""
+        """Return the folder with `model/` and `curve.json`. Other settings or sets need another label."""
         label, settings, baseline = label or method, settings or self.project.train, None
         if label not in self.trained:
             if settings.tunes(METHODS[method]):
                 settings, baseline = settings.for_tuning(), self.model("baseline") / "model"
-            own = sets or self.sets, method, self.base_model or self._subwords, *self._text(), settings, baseline
-            self.trained[label] = self.stages.run(f"train {label}", train_model, self.cache, *own)
+            self.trained[label] = self.stages.run(
+                f"train {label}",
+                train_model,
+                self.cache,
+                sets or self.sets,
+                method,
+                self.base_model or self._subwords,
+                self.project.languages,
+                self.project.subwords.segment_chinese,
+                settings,
+                baseline,
+            )
         return self.trained[label]
 
     def chooser(self, label: str, senses: SenseSettings) -> Path:
-        """The folder with `senses/`, and for Stage 1 `curve.json`."""
+        """Return the folder with `senses/`, and for Stage 1 also `curve.json`."""
         if label not in self.trained:
             start = None
             if senses.chooser == "stage1" and senses.encoder in (BASELINE, PAPER):
                 start = self._subwords if senses.encoder == PAPER else self.model("baseline") / "model"
-            own = self.sets, start, *self._text(), senses, self.project.train
-            self.trained[label] = self.stages.run(f"chooser {label}", train_chooser, self.cache, *own)
+            self.trained[label] = self.stages.run(
+                f"chooser {label}",
+                train_chooser,
+                self.cache,
+                self.sets,
+                start,
+                self.project.languages,
+                self.project.subwords.segment_chinese,
+                senses,
+                self.project.train,
+            )
         return self.trained[label]

@@ -1,4 +1,7 @@
-"""Running a pair-by-pair stage: only its new pairs, in shards, on a pool of processes or a Dask cluster."""
+"""The flows' runner of the corpus stages: each stage is a Prefect task, and its result is cached.
+
+A per-pair stage computes only the new pairs, in shards, on a pool of processes or a Dask cluster.
+"""
 
 import logging
 import time
@@ -12,45 +15,51 @@ from pathlib import Path
 from prefect.futures import PrefectFuture, as_completed
 from prefect.runtime import flow_run
 
+from termloom_data.alignment.aligner import Aligner, AlignSettings
 from termloom_data.errors import TermloomError
 from termloom_data.files import remove
-from termloom_data.filters.language import LanguageScorer
+from termloom_data.pipeline import Filter, Runner
 from termloom_data.progress import progress
 from termloom_data.stage import PairStage
 from termloom_flows.config.schema import ExecutionSettings
 from termloom_flows.runtime.pools import Pool, cluster, local_pool, local_workers
 from termloom_flows.runtime.records import close_tasks
 from termloom_flows.runtime.signals import deaf_children
-from termloom_tasks.cache import Cache
+from termloom_tasks.corpus import apply_filter, tune_aligner
 from termloom_tasks.outcome import Stages
 from termloom_tasks.pairs import compute_shard, find_new_pairs
 from termloom_tasks.table import PairTable
 
 log = logging.getLogger("termloom")
-_LANGUAGE_SHARDS = 10
-"""Scoring the language is so quick that one task takes the pairs of this many shards."""
-_POOLS = 3
+_QUICK_SHARDS = 10
+"""One task of a quick stage takes the pairs of this many shards."""
+_POOL_STARTS = 3
 """How many times a stage starts a pool, if workers keep dying."""
 
 
-class Shards(ExitStack):
-    """A context that starts its pool only when there is work for one."""
+class FlowRunner(ExitStack, Runner):
+    """A runner, and a context that starts its pool only when there is work for one."""
 
-    def __init__(self, cache: Cache, stages: Stages, settings: ExecutionSettings) -> None:
+    def __init__(self, table: PairTable, stages: Stages, settings: ExecutionSettings) -> None:
         super().__init__()
-        self.cache, self.stages, self.settings = cache, stages, settings
+        self.table, self.cache, self.stages, self.settings = table, table.cache, stages, settings
         self._pool: Pool | None = None
 
     def _pool_for(self, shards: int) -> Pool | None:
         if shards < (1 if self.settings.dask else 2):
             return None
         if not self._pool:
-            own = cluster(self.settings, self.cache.root) if self.settings.dask else local_pool(self.settings)
-            self._pool = self.enter_context(own)
+            pool = cluster(self.settings, self.cache.root) if self.settings.dask else local_pool(self.settings)
+            self._pool = self.enter_context(pool)
         return self._pool
 
-    def _spread(self, pool: Pool, stage: PairStage, left: list[Path], advance: Callable[[int], None]) -> None:
-        """Few shards are handed out ahead, so that a large corpus floods neither the pool nor the server."""
+    def _compute_on_pool(
+        self, pool: Pool, stage: PairStage, left: list[Path], advance: Callable[[int], None]
+    ) -> None:
+        """Compute the shards on the pool, and remove each from `left` when it is done.
+
+        Few shards are handed out ahead, so that a large corpus floods neither the pool nor the server.
+        """
         waiting, running = deque(left), dict[PrefectFuture[int], Path]()
         while waiting or running:
             for _ in range(min(2 * pool.size() - len(running), len(waiting))):
@@ -65,10 +74,10 @@ class Shards(ExitStack):
             left.remove(running.pop(ended))
 
     def _compute(self, stage: PairStage, left: list[Path], advance: Callable[[int], None]) -> None:
-        for _ in range(_POOLS):
+        for _ in range(_POOL_STARTS):
             try:
                 if pool := self._pool_for(len(left)):
-                    self._spread(pool, stage, left, advance)
+                    self._compute_on_pool(pool, stage, left, advance)
                 for shard in left:
                     advance(compute_shard(self.cache, stage, shard))
                 return
@@ -85,15 +94,23 @@ class Shards(ExitStack):
             'under `if __name__ == "__main__":`. Finished shards are kept.'
         )
 
-    def extend(self, table: PairTable, stage: PairStage) -> PairTable:
-        """The table, whose kept pairs now have the stage's columns in the cache."""
+    def extend(self, stage: PairStage, quick: bool = False) -> None:
         started, size, workers = time.monotonic(), self.settings.shard_size, local_workers(self.settings)
-        if isinstance(stage, LanguageScorer):
-            size, workers = size * _LANGUAGE_SHARDS, 1
-        shards, cached = self.stages.quietly(find_new_pairs, stage, table, size, workers)
-        new = sum(shards.values())
-        with progress(stage.name, new) as advance:
+        if quick:
+            size, workers = size * _QUICK_SHARDS, 1
+        shards, cached = self.stages.call(find_new_pairs, stage, self.table, size, workers)
+        new_pairs = sum(shards.values())
+        with progress(stage.name, new_pairs) as advance:
             self._compute(stage, list(map(Path, shards)), advance)
         remove(self.cache.work(stage.name))
-        self.stages.record(stage.name, cached, started, f", {new:,} new pairs")
-        return replace(table, stages=(*table.stages, stage))
+        self.stages.record(stage.name, cached, started, f", {new_pairs:,} new pairs")
+        self.table = replace(self.table, stages=(*self.table.stages, stage))
+
+    def filter(self, stage: Filter) -> None:
+        scored = replace(self.table, stages=[stage.scorer] if stage.scorer else [])
+        folder = self.stages.run(stage.name, apply_filter.with_options(name=stage.name), scored, stage)
+        self.table = PairTable(self.cache, [folder], self.table.stages)
+
+    def tune(self, aligner: Aligner, settings: AlignSettings) -> Aligner:
+        self.stages.run("tune aligner", tune_aligner, self.table, aligner, settings.tuned)
+        return Aligner.of(settings, aligner.words_from)
