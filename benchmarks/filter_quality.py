@@ -8,6 +8,7 @@ Settings are chosen on the odd lines. `--fit` prints the weights of the quality 
 import argparse
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,14 +18,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from termloom import filter_corpus
-from termloom.arguments import section, table
-from termloom_data.filters.language import LanguageScorer, accept_language
+from termloom.arguments import section
 from termloom_data.filters.quality import signs
-from termloom_data.filters.rules import FilterSettings, apply_rules
-from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
+from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.row import Row
-from termloom_data.stage import extend, kept_pairs
+from termloom_data.ingest import tabulate_files
+from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
+from termloom_data.stage import PairStage, kept_pairs
 from termloom_data.text.languages import Languages
 
 CLEAN = ("mozilla de", "mozilla zh", "postgresql de", "postgresql zh", "tico19 zh", "multi30k de")
@@ -45,17 +46,45 @@ def clean_corpora(data: Path) -> None:
         print(f"  {name:14} {100 * counts['kept'] / (counts['raw'] - counts['rejected'].get('duplicate', 0)):.1f}")
 
 
-def scored(rows: list[tuple[str, ...]], languages: Languages, cache: Path) -> pl.DataFrame:
-    """The table as it is before the similarity filter, with each row's `kind`."""
+class KeepingRunner(LocalRunner):
+    """The commands' runner, but it keeps the encoder's results between runs of the benchmark."""
+
+    def __init__(self, pairs: pl.DataFrame, cache: Path) -> None:
+        super().__init__([pairs])
+        self.cache = cache
+
+    def extend(self, stage: PairStage, quick: bool = False) -> None:
+        if quick:
+            super().extend(stage, quick)
+        else:
+            self.parts = [extend_kept(part, stage, self.cache) for part in self.parts]
+            self.scored = pl.concat(self.parts)
+
+
+class Filtered(NamedTuple):
+    """A corpus's pairs in order, each with its `kind`, and without duplicates."""
+
+    scored: pl.DataFrame
+    """As the similarity filter receives them."""
+    judged: pl.DataFrame
+    """After all the filters."""
+
+
+def run_filters(rows: list[tuple[str, ...]], languages: Languages, cache: Path) -> Filtered:
+    """Run the stages of `termloom filter` on rows of a source, a target and a kind."""
     name = Path("rows")
-    pairs = table((Row(name, number, row[0], row[1]) for number, row in enumerate(rows, 1)), [name])
-    pairs = apply_rules(pairs.with_columns(kind=pl.Series([row[2] for row in rows])), FilterSettings())
-    pairs = accept_language(extend(pairs, LanguageScorer(languages)), FilterSettings())
-    return extend_kept(pairs, SimilarityScorer.of(BAND), cache).filter(pl.col("reason").ne_missing("duplicate"))
+    pairs = pl.concat(tabulate_files((Row(name, line, *row[:2]) for line, row in enumerate(rows, 1)), [name]))
+    runner = KeepingRunner(pairs.with_columns(kind=pl.Series([row[2] for row in rows])), cache)
+    run_phase("filter", CorpusPlan(languages, similarity=BAND, scorer=SimilarityScorer.of(BAND)), runner)
+    tables = runner.scored, pl.concat(runner.parts)
+    return Filtered(*(table.filter(pl.col("reason").ne_missing("duplicate")).sort("row") for table in tables))
 
 
 def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame]) -> None:
-    """Each corpus counts twice: whole, and with every third pair alone, where a spoiled pair has no rival."""
+    """Print the fitted weights of the quality score.
+
+    Each corpus counts twice: whole, and with every third pair alone, where a spoiled pair has no rival.
+    """
     tables = [kept_pairs(pairs) for pairs in (*noise, *crawls)]
     tables += [pairs.gather_every(3, offset) for pairs in tables for offset in range(3)]
     rows = pl.concat(signs(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables).filter("odd")
@@ -72,7 +101,7 @@ def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame]) -> None:
 def shares(pairs: pl.DataFrame) -> str:
     kept = pl.col("reason").is_null()
     halves = (pairs.filter(half) for half in HALVES.values())
-    figures = (own.select(a=kept.filter(GOOD).mean(), b=(~kept).filter(~GOOD).mean()).row(0) for own in halves)
+    figures = (half.select(a=kept.filter(GOOD).mean(), b=(~kept).filter(~GOOD).mean()).row(0) for half in halves)
     return "   ".join(f"{100 * good:5.1f} {100 * noise:5.1f}" for good, noise in figures)
 
 
@@ -81,36 +110,43 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, default=Path(".benchmarks"), help="keeps the encoder's results")
     parser.add_argument("--fit", action="store_true")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     noise = {
-        name: scored(noisy(given.data, own, 1000), Languages.of(own.src, own.tgt), given.cache)
-        for name, own in ((name, CORPORA[name]) for name in NOISY)
+        name: run_filters(
+            noisy(arguments.data, corpus, 1000), Languages.of(corpus.src, corpus.tgt), arguments.cache
+        )
+        for name, corpus in ((name, CORPORA[name]) for name in NOISY)
     }
     crawls, bicleaner = {}, {}
     for release in ("v3", "v6"):
-        files = (given.data / f"paracrawl/{release}.en-de.{part}" for part in ("en", "de", "label", "bicleaner"))
+        files = (
+            arguments.data / f"paracrawl/{release}.en-de.{part}" for part in ("en", "de", "label", "bicleaner")
+        )
         rows = list(zip(*map(read_lines, files), strict=True))
-        pairs = scored(rows, Languages.of("en", "de"), given.cache)
-        crawls[release], bicleaner[release] = pairs, np.array([float(row[3]) for row in rows])
+        crawls[release] = run_filters(rows, Languages.of("en", "de"), arguments.cache)
+        bicleaner[release] = np.array([float(row[3]) for row in rows])
     labelled = pl.col("kind").is_in(["V", "F", "A", "L"])
-    if given.fit:
-        return fit(list(noise.values()), [pairs.filter(labelled) for pairs in crawls.values()])
+    if arguments.fit:
+        return fit(
+            [tables.scored for tables in noise.values()],
+            [tables.scored.filter(labelled) for tables in crawls.values()],
+        )
 
-    clean_corpora(given.data)
+    clean_corpora(arguments.data)
     print("All filters: % of good pairs kept and of noise dropped, on odd lines and on even lines")
-    judged = {name: accept_similarity(pairs, BAND) for name, pairs in noise.items()}
+    judged = {name: tables.judged for name, tables in noise.items()}
     together = pl.concat(judged.values())
     for name, pairs in (*judged.items(), ("all", together)):
         print(f"  {name:14} {shares(pairs)}")
     for kind in KINDS:
         print(f"  {kind:14} {shares(together.filter(GOOD | (pl.col('kind') == kind)))}")
     print("ParaCrawl: AUC of V and F against A and L, on odd, even and all lines. A pair dropped earlier scores 0")
-    for release, pairs in crawls.items():
-        pairs = accept_similarity(pairs, BAND).filter(labelled).with_columns(good=GOOD)
+    for release, tables in crawls.items():
+        pairs = tables.judged.filter(labelled).with_columns(good=GOOD)
         pairs = pairs.with_columns(bicleaner=bicleaner[release][pairs["line"].to_numpy() - 1])
         for score in ("quality", "similarity", "bicleaner"):
             parts = (pairs.filter(part) for part in (*HALVES.values(), pl.lit(True)))
-            figures = (roc_auc_score(own["good"], own[score].fill_null(0)) for own in parts)
+            figures = (roc_auc_score(part["good"], part[score].fill_null(0)) for part in parts)
             print(f"  {release} {score:11}", *(f"{figure:.3f}" for figure in figures))
     return None
 

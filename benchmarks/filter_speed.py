@@ -22,12 +22,14 @@ from termloom_data.files import write_lines
 
 
 def write_corpus(data: Path, folder: Path, size: int) -> None:
-    """The three clean English-German corpora, over and over. A number makes each repeat a new pair."""
+    """Write the three clean English-German corpora many times. A number makes each repeat a new pair."""
     clean = [pair for name in ("multi30k de", "mozilla de", "postgresql de") for pair in CORPORA[name].pairs(data)]
     random.Random(0).shuffle(clean)
     for side, code in enumerate(("en", "de")):
         rounds = (divmod(number, len(clean)) for number in range(size))
-        write_lines(folder / f"corpus.{code}", (clean[at][side] + f" {n}" * bool(n) for n, at in rounds))
+        write_lines(
+            folder / f"corpus.{code}", (clean[row][side] + f" {copy}" * bool(copy) for copy, row in rounds)
+        )
 
 
 def opusfilter_config(folder: Path, cores: int) -> Path:
@@ -51,7 +53,7 @@ def opusfilter_config(folder: Path, cores: int) -> Path:
 
 
 def timed(command: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds from start to exit, and the peak memory in MB."""
+    """Run a command. Return the seconds that it took, and its peak memory in MB."""
     started = time.perf_counter()
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
@@ -67,11 +69,11 @@ def main() -> None:
     parser.add_argument("--opusfilter", type=Path, required=True, help="its command")
     parser.add_argument("--pairs", type=int, default=500_000)
     parser.add_argument("--cores", type=int, default=1)
-    given = parser.parse_args()
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: given.cores])
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_corpus(given.data, folder, given.pairs)
+        write_corpus(arguments.data, folder, arguments.pairs)
         ours = [
             "filter",
             "corpus.en",
@@ -87,17 +89,17 @@ def main() -> None:
         runs = {
             "Termloom": ([sys.executable, "-m", "termloom", *ours], "out/kept.en"),
             "OpusFilter": (
-                [str(given.opusfilter.absolute()), str(opusfilter_config(folder, given.cores))],
+                [str(arguments.opusfilter.absolute()), str(opusfilter_config(folder, arguments.cores))],
                 "peer.en",
             ),
         }
         rates = []
         for name, (command, output) in runs.items():
             seconds, memory = timed(command, folder)
-            kept = (folder / output).read_bytes().count(b"\n") / given.pairs
-            rates.append(given.pairs / seconds)
+            kept = (folder / output).read_bytes().count(b"\n") / arguments.pairs
+            rates.append(arguments.pairs / seconds)
             print(f"{name:10} {rates[-1]:7,.0f} pairs/s, {memory:5,.0f} MB, keeps {kept:.1%}", flush=True)
-    print(f"{rates[0] / rates[1]:.1f} times as fast on {given.cores} of the cores")
+    print(f"{rates[0] / rates[1]:.1f} times as fast on {arguments.cores} of the cores")
 
 
 if __name__ == "__main__":

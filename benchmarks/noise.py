@@ -36,7 +36,7 @@ CORPORA = {
 }
 
 
-def third(text: str, language: str) -> str:
+def first_third(text: str, language: str) -> str:
     if not morphology_of(language).spaced:
         return text[: max(len(text) // 3, 1)]
     words = text.split()
@@ -44,7 +44,7 @@ def third(text: str, language: str) -> str:
 
 
 def noisy(data: Path, corpus: Corpus, lines: int, seed: int = 0) -> list[tuple[str, str, str]]:
-    """A stretch from the corpus's middle, half of it spoiled: each source, target, and `good` or the noise.
+    """Return lines from the corpus's middle, half of them spoiled: a source, a target, and `good` or the noise.
 
     The wrong language is the true translation into a third language where the data has one, which no
     comparison of meanings can catch, and otherwise any sentence in a third language.
@@ -52,20 +52,23 @@ def noisy(data: Path, corpus: Corpus, lines: int, seed: int = 0) -> list[tuple[s
     draw = random.Random(seed)
     pairs = list(dict.fromkeys(pair for pair in corpus.pairs(data) if pair[0] != pair[1]))
     start = max((len(pairs) - lines - 1) // 2, 0)
-    others = [c for c in CORPORA.values() if c.tgt not in (corpus.src, corpus.tgt)]
+    others = [other for other in CORPORA.values() if other.tgt not in (corpus.src, corpus.tgt)]
     translations = {source: target for other in others for source, target in other.pairs(data)}
-    strangers = [
-        pair[1] for c in others if c.stem.startswith(("wmt", "multi", "tico")) for pair in c.pairs(data)[:900]
+    foreign_sentences = [
+        pair[1]
+        for other in others
+        if other.stem.startswith(("wmt", "multi", "tico"))
+        for pair in other.pairs(data)[:900]
     ]
     rows = []
     for (source, target), (_, following) in zip(pairs[start : start + lines], pairs[start + 1 :], strict=False):
         kind = draw.choice(KINDS) if draw.random() < 0.5 and following != target else "good"
         if kind == "cut" and draw.random() < 0.5:
-            source = third(source, corpus.src)
+            source = first_third(source, corpus.src)
         elif kind == "cut":
-            target = third(target, corpus.tgt)
+            target = first_third(target, corpus.tgt)
         elif kind == "language":
-            target = translations.get(source) or draw.choice(strangers)
+            target = translations.get(source) or draw.choice(foreign_sentences)
         else:
             target = {"good": target, "neighbour": following, "copy": source}[kind]
         rows.append((source, target, kind))

@@ -24,12 +24,14 @@ print("loaded:", sorted({"torch", "transformers", "spacy", "py3langid", "simplem
 
 
 def scattered(pairs: Pairs, share: float) -> Pairs:
-    """A third of the changes are edits, a third new pairs and a third removals."""
+    """Return the pairs with a share of them changed: a third edited, a third added and a third removed."""
     places = random.Random(0).sample(range(len(pairs)), round(share * len(pairs)))
-    fates, changed = {place: number % 3 for number, place in enumerate(places)}, []
+    change_at, changed = {place: number % 3 for number, place in enumerate(places)}, []
     for place, (source, target) in enumerate(pairs):
         other = f"Note: {source}", f"Hinweis: {target}"
-        changed += {0: [other], 1: [(source, target), other], 2: [], None: [(source, target)]}[fates.get(place)]
+        changed += {0: [other], 1: [(source, target), other], 2: [], None: [(source, target)]}[
+            change_at.get(place)
+        ]
     return changed
 
 
@@ -45,7 +47,7 @@ def differences(one: Path, other: Path) -> str:
         }
 
     ours, theirs = rows(one), rows(other)
-    return "; ".join(f"{len(own - ours[name]):,} of {len(own):,} {name}" for name, own in theirs.items())
+    return "; ".join(f"{len(values - ours[name]):,} of {len(values):,} {name}" for name, values in theirs.items())
 
 
 def main() -> None:

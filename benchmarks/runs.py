@@ -26,19 +26,19 @@ class Run(NamedTuple):
     messages: str
 
     def stages(self) -> str:
-        """The seconds of each that wasn't Cached."""
+        """Return the seconds of each stage that wasn't Cached."""
         return ", ".join(map(" ".join, re.findall(r"^(.+): done in (\d+) s", self.messages, re.MULTILINE)))
 
     def new_pairs(self) -> dict[str, int]:
-        found = re.findall(r"^(\w+): done in \d+ s, ([\d,]+) new pairs", self.messages, re.MULTILINE)
-        return {stage: int(count.replace(",", "")) for stage, count in found}
+        matches = re.findall(r"^(\w+): done in \d+ s, ([\d,]+) new pairs", self.messages, re.MULTILINE)
+        return {stage: int(count.replace(",", "")) for stage, count in matches}
 
 
 def real_pairs(data: Path) -> Pairs:
-    """English and German, from Mozilla and PostgreSQL."""
+    """Return English and German pairs, from Mozilla and PostgreSQL."""
     stems = (data / "mozilla" / "mozilla.en-de", data / "postgresql" / "pg.en-de")
     sides = ([read_lines(Path(f"{stem}.{code}")) for code in ("en", "de")] for stem in stems)
-    return [pair for own in sides for pair in zip(*own, strict=True)]
+    return [pair for corpus in sides for pair in zip(*corpus, strict=True)]
 
 
 def write_corpus(folder: Path, sides: Sequence[Sequence[str]]) -> list[Path]:
@@ -55,14 +55,14 @@ def make_project(folder: Path, sides: Sequence[Sequence[str]], settings: Mapping
 
 
 def run(*arguments: object, environment: Mapping[str, str] | None = None) -> Run:
-    """Python with these arguments."""
+    """Run Python with these arguments, and measure it."""
     started, peak = time.monotonic(), 0
     with tempfile.TemporaryFile("w+") as output:
         command = [sys.executable, *map(str, arguments)]
         process = psutil.Popen(command, stdout=output, stderr=subprocess.STDOUT, env=environment)
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(own.memory_info().rss for own in (process, *process.children(True))))
+                peak = max(peak, sum(member.memory_info().rss for member in (process, *process.children(True))))
             time.sleep(0.1)
         output.seek(0)
         if process.returncode:
