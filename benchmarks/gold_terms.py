@@ -51,6 +51,6 @@ def occurring(data: Path, name: str, translated: bool) -> dict[str, set[str]]:
     matcher = TermMatcher(by_key)
     for source, target in CORPORA[name].pairs(data):
         for term in {term for match in matcher.every(source) for term in by_key[match.term]}:
-            counts[term] += not translated or any(own in target.lower() for own in terms[term])
+            counts[term] += not translated or any(sense in target.lower() for sense in terms[term])
     least = 3 if translated and not name.startswith("wmt") else 1
-    return {term: own for term, own in terms.items() if counts[term] >= least}
+    return {term: senses for term, senses in terms.items() if counts[term] >= least}

@@ -57,7 +57,7 @@ def most_frequent_spans(pairs: pl.DataFrame, terms: Sequence[str], languages: La
         for match in matcher.every(row["source"]):
             if span := pair.source.linked(pair.source.covering(match.start, match.end)):
                 spans[match.term.lower()][plain(pair.target.spelled(span))] += 1
-    return {term: own.most_common(1)[0][0] for term, own in spans.items()}
+    return {term: counts.most_common(1)[0][0] for term, counts in spans.items()}
 
 
 def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
@@ -67,16 +67,16 @@ def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
     annotator = Annotator.of(languages, section(AnnotateSettings, "annotate", "cpu", {}))
     aligner = Aligner.of(ALIGN, stage_key(annotator))
 
-    def aligned(own: pl.DataFrame) -> pl.DataFrame:
-        return extend_kept(extend_kept(own, annotator, cache), aligner, cache)
+    def aligned(part: pl.DataFrame) -> pl.DataFrame:
+        return extend_kept(extend_kept(part, annotator, cache), aligner, cache)
 
     gold = occurring(data, name, translated=True)
     listed = ListedTerms(list(gold), pairs["source"], languages.source)
     having = aligned(pairs_with_terms(pairs, listed))
     found = best_senses(look_up(having, list(gold), listed, languages, ALIGN.cut))
     spans = most_frequent_spans(having, list(gold), languages)
-    ours = shares([term in found and plain(found[term].target) in own for term, own in gold.items()])
-    peer = shares([spans.get(term.lower()) in own for term, own in gold.items()])
+    ours = shares([term in found and plain(found[term].target) in right for term, right in gold.items()])
+    peer = shares([spans.get(term.lower()) in right for term, right in gold.items()])
     print(f"{name:12} --only, {len(gold):5,} terms: {ours}   most frequent span: {peer}", flush=True)
     if name not in WHOLE_GLOSSARIES:
         return

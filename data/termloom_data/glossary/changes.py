@@ -1,4 +1,4 @@
-"""What to tell the user of a glossary: how it differs from the last one, and where the corpus is of two minds."""
+"""Reports on a glossary: how it differs from the last one, and which terms the corpus translates in rival ways."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -43,21 +43,21 @@ def _change(old: Sequence[Sense], new: Sequence[Sense]) -> Change | None:
     if old[0].target != new[0].target:
         return Change("translation", source, _targets(old), _targets(new))
     if old[0].status != new[0].status:
-        return Change("status", source, *(f"{own[0].target} ({own[0].status})" for own in (old, new)))
+        return Change("status", source, *(f"{best.target} ({best.status})" for best in (old[0], new[0])))
     if {(s.target, s.status) for s in old} != {(s.target, s.status) for s in new}:
         return Change("senses", source, _targets(old), _targets(new))
     return None
 
 
 def changes(before: Iterable[Sense], after: Iterable[Sense]) -> list[Change]:
-    """A row for each term that differs, other than in its counts, score or examples. The weightiest come first."""
+    """Return a row for each term whose translations or statuses differ, in the order of `CHANGES`."""
     old, new = by_term(before, term_key), by_term(after, term_key)
-    found = filter(None, (_change(old[term], new[term]) for term in {**new, **old}))
-    return sorted(found, key=lambda row: CHANGES.index(row.change))
+    rows = filter(None, (_change(old[term], new[term]) for term in {**new, **old}))
+    return sorted(rows, key=lambda row: CHANGES.index(row.change))
 
 
 def summarise_changes(kinds: Iterable[str]) -> str:
-    """The changes in a line."""
+    """Return a line that counts the changes of each kind."""
     counts = Counter(kinds)
     words = {
         "added": "added",
@@ -66,31 +66,34 @@ def summarise_changes(kinds: Iterable[str]) -> str:
         "senses": "with other senses",
         "status": "with another status",
     }
-    parts = [f"{counts[kind]:,} {said}" for kind, said in words.items() if counts[kind]]
+    parts = [f"{counts[kind]:,} {label}" for kind, label in words.items() if counts[kind]]
     return f"terms changed: {', '.join(parts)}" if parts else "no term changed"
 
 
 def inconsistencies(senses: Iterable[Sense]) -> list[Inconsistency]:
-    """Terms with rival senses, those with the most pairs astray first. Any mined sense rivals an approved one."""
-    found = []
-    for own in by_term((sense for sense in senses if sense.status != "forbidden"), term_key).values():
-        total = sum(sense.count for sense in own)
-        least = 1 if own[0].status == "approved" else max(_RIVAL_PAIRS, _RIVAL_SHARE * total)
-        if rivals := [sense for sense in own[1:] if sense.status == "mined" and sense.count >= least]:
-            shown = [sense for sense in own if sense is own[0] or sense in rivals or sense.status == "approved"]
+    """Return the senses of terms that have rival translations, the terms with the most deviating pairs first.
+
+    Any mined sense is a rival to an approved one.
+    """
+    ranked = []
+    for entry in by_term((sense for sense in senses if sense.status != "forbidden"), term_key).values():
+        best, total = entry[0], sum(sense.count for sense in entry)
+        least = 1 if best.status == "approved" else max(_RIVAL_PAIRS, _RIVAL_SHARE * total)
+        if rivals := [sense for sense in entry[1:] if sense.status == "mined" and sense.count >= least]:
             rows = [
                 Inconsistency(
-                    s.source,
-                    s.target,
-                    s.status,
-                    s.count,
-                    round(100 * s.count / total),
-                    s.example_source,
-                    s.example_target,
+                    sense.source,
+                    sense.target,
+                    sense.status,
+                    sense.count,
+                    round(100 * sense.count / total),
+                    sense.example_source,
+                    sense.example_target,
                 )
-                for s in shown
+                for sense in entry
+                if sense is best or sense in rivals or sense.status == "approved"
             ]
             # Everyday words have many translations by nature, so a term's score counts too.
-            astray = sum(sense.count for sense in rivals) ** 0.5 * max(sense.score for sense in own)
-            found.append((own[0].status != "approved", -astray, rows))
-    return [row for *_, rows in sorted(found) for row in rows]
+            weight = sum(sense.count for sense in rivals) ** 0.5 * max(sense.score for sense in entry)
+            ranked.append((best.status != "approved", -weight, rows))
+    return [row for *_, rows in sorted(ranked) for row in rows]

@@ -1,4 +1,4 @@
-"""A glossary's entry."""
+"""The rows of a glossary, and their statuses."""
 
 import re
 import unicodedata
@@ -44,14 +44,14 @@ class Sense:
 
 
 def status_named(name: str) -> str | None:
-    """One of `STATUSES` or `VERBATIM`, for the names that termbases use, such as `deprecatedTerm-admn-sts`."""
+    """Return one of `STATUSES` or `VERBATIM` for a name that termbases use, such as `deprecatedTerm-admn-sts`."""
     if name not in _STATUS_BY_NAME:
         name = re.sub(r"term(-admn-sts)?$|[\W_]", "", unicodedata.normalize("NFKC", name).lower())
     return _STATUS_BY_NAME.get(name)
 
 
 def by_term(senses: Iterable[Sense], key: Callable[[str], str] = str) -> dict[str, list[Sense]]:
-    """The senses in order, under the key of their source. A term with none gives an empty list."""
+    """Group the senses by the key of their source, in order. Looking up any other key gives an empty list."""
     terms = defaultdict(list)
     for sense in senses:
         terms[key(sense.source)].append(sense)

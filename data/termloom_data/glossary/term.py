@@ -1,4 +1,4 @@
-"""A term as a model and a metric see it."""
+"""A term with the translation that one sentence must use, as models and metrics take it."""
 
 from typing import NamedTuple
 

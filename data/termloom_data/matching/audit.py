@@ -18,6 +18,8 @@ Kind = Literal["missing", "forbidden", "placeholder", "inconsistent", "unreadabl
 
 @dataclass(frozen=True)
 class Finding:
+    """One fault in one translation."""
+
     file: str
     line: int
     kind: Kind
@@ -33,6 +35,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Audit:
+    """The findings in a corpus, and how much of it was checked."""
+
     findings: list[Finding]
     pairs: int
     terms: int
@@ -55,10 +59,10 @@ def _quoted(texts: Iterable[str], joint: str) -> str:
     return joint.join(f'"{text}"' for text in texts)
 
 
-def _of_placeholders(row: Row) -> Iterator[Finding]:
-    found = placeholder_damage(numbered_like(row.source, row.target), row.target)
-    # An entity is a way to write a character, of which each language has its own.
-    lost, added, misplaced = ([own for own in parts if own[0] != "&"] for parts in found)
+def _placeholder_findings(row: Row) -> Iterator[Finding]:
+    damage = placeholder_damage(numbered_like(row.source, row.target), row.target)
+    # An entity is a way to write a character, and languages use different characters.
+    lost, added, misplaced = ([part for part in parts if part[0] != "&"] for parts in damage)
     for part in lost:
         yield _finding(row, "placeholder", f'"{part}" is missing or changed', part, [part])
     for part in added:
@@ -67,14 +71,14 @@ def _of_placeholders(row: Row) -> Iterator[Finding]:
         yield _finding(row, "placeholder", f"the order must be {_quoted(misplaced, ', ')}", expected=misplaced)
 
 
-def _missing(row: Row, demand: Demand, met_elsewhere: bool) -> Finding:
+def _missing_finding(row: Row, demand: Demand, met_elsewhere: bool) -> Finding:
     source, senses = demand.term.source, demand.term.senses
-    told = "must stay as it is" if demand.verbatim else f"needs {_quoted(senses, ' or ')}"
-    return _finding(row, "missing", f'"{source}" {told}{" each time" * met_elsewhere}', source, senses)
+    rule = "must stay as it is" if demand.verbatim else f"needs {_quoted(senses, ' or ')}"
+    return _finding(row, "missing", f'"{source}" {rule}{" each time" * met_elsewhere}', source, senses)
 
 
-class _Renderings:
-    """Which of its senses each occurrence of a term has."""
+class _SenseUses:
+    """The places where each sense of a term is used, for finding inconsistent translations."""
 
     def __init__(self) -> None:
         self._seen: dict[str, dict[str, list[tuple[Row, str, str]]]] = defaultdict(lambda: defaultdict(list))
@@ -87,15 +91,18 @@ class _Renderings:
         for senses in self._seen.values():
             usual = max(senses, key=lambda sense: len(senses[sense]))
             share = f"{len(senses[usual]):,} of {sum(map(len, senses.values())):,}"
-            for sense in (own for own in senses if own != usual):
+            for sense in (other for other in senses if other != usual):
                 for row, term, written in senses[sense]:
                     message = f'"{term}" is "{sense}" here, and "{usual}" in {share} places'
                     yield _finding(row, "inconsistent", message, term, [usual], written)
 
 
 def audit(rows: Iterable[Row], glossary: GlossaryIndex, languages: Languages) -> Audit:
-    """The findings in the rows' order. A hint is never missing, but its renderings are compared."""
-    findings, renderings, pairs, terms, skipped = [], _Renderings(), 0, 0, Counter[str]()
+    """Check each row against the glossary, and return the findings in the rows' order.
+
+    A hint is never reported as missing, but its translations are compared with one another.
+    """
+    findings, uses, pairs, terms, skipped = [], _SenseUses(), 0, 0, Counter[str]()
     files: dict[str, int] = {}
     for row in rows:
         files.setdefault(str(row.file), len(files))
@@ -108,22 +115,22 @@ def audit(rows: Iterable[Row], glossary: GlossaryIndex, languages: Languages) ->
         source, target = (unicodedata.normalize("NFC", text) for text in (row.source, row.target))
         row = row._replace(source=source, target=target)
         demands = glossary.look_up(source)
-        found = check_compliance(target, demands, languages.target)
-        pairs, terms = pairs + 1, terms + sum(own.binding for own in demands)
-        shown = {demand.entry for demand, met in zip(demands, found.met, strict=True) if met}
-        for demand, met in zip(demands, found.met, strict=True):
+        compliance = check_compliance(target, demands, languages.target)
+        pairs, terms = pairs + 1, terms + sum(demand.binding for demand in demands)
+        met_entries = {demand.entry for demand, met in zip(demands, compliance.met, strict=True) if met}
+        for demand, met in zip(demands, compliance.met, strict=True):
             if met:
-                renderings.add(row, demand, met.sense, target[met.place.start : met.place.end])
+                uses.add(row, demand, met.sense, target[met.place.start : met.place.end])
             elif demand.binding and demand.term.target:
-                findings.append(_missing(row, demand, demand.entry in shown))
-        for index, (word, place) in found.forbidden:
+                findings.append(_missing_finding(row, demand, demand.entry in met_entries))
+        for index, (word, place) in compliance.forbidden:
             term = demands[index].term
             message, written = f'"{word}" is forbidden for "{term.source}"', target[place.start : place.end]
             findings.append(
                 _finding(row, "forbidden", message, term.source, [*filter(None, term.senses)], written)
             )
-        findings += _of_placeholders(row)
+        findings += _placeholder_findings(row)
     findings = sorted(
-        dict.fromkeys([*findings, *renderings.findings()]), key=lambda own: (files[own.file], own.line)
+        dict.fromkeys([*findings, *uses.findings()]), key=lambda finding: (files[finding.file], finding.line)
     )
     return Audit(findings, pairs, terms, dict(skipped))

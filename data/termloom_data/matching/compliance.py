@@ -11,69 +11,74 @@ from termloom_data.text.spans import cuts, overlaps
 
 
 class Met(NamedTuple):
+    """One of a term's translations, and where it stands."""
+
     sense: str
     place: Rendering
 
 
 class Compliance(NamedTuple):
+    """How a translation keeps to the demands of its sentence."""
+
     met: list[Met | None]
-    """For each demand, the place that is its own."""
+    """For each demand, the place that meets it."""
     forbidden: list[tuple[int, Met]]
-    """Each forbidden translation that stands there, after its demand's index."""
+    """Each forbidden translation that is written, after its demand's index."""
     surplus: int
-    """How much more often the terms stand there than in the source, as they are listed."""
-
-
-def _places(translation: str, demand: Demand, sense: str, language: str, as_listed: bool) -> list[Rendering]:
-    protected = protected_spans(translation)
-    found = [
-        own
-        for own in renderings(translation, sense, language, as_listed)
-        if not cuts(own.start, own.end, protected)
-    ]
-    if demand.verbatim:  # An ending may follow, and a heading may be in capitals.
-        return [own for own in found if translation.startswith((sense, sense.upper()), own.start)]
-    return found
+    """How much more often the terms are written, just as they are listed, than the source has them."""
 
 
 def check_compliance(translation: str, demands: Sequence[Demand], language: str) -> Compliance:
-    """Each occurrence in the source needs a place of its own, in any of its senses. A longer term goes first.
+    """Find the place in the translation that meets each demand, and any forbidden translations.
 
-    A term with no place in the source may share one, as `space` does with `space management`.
+    Each occurrence in the source needs a separate place, in any of its senses, and a longer term chooses first. A
+    term with no place in the source may share one, as `space` does with `space management`.
     """
+    protected = protected_spans(translation)
+
+    def places(sense: str, as_listed: bool = False, verbatim: bool = False) -> list[Rendering]:
+        # After a term that stays verbatim an ending may follow, and a heading may have it in capitals.
+        return [
+            place
+            for place in renderings(translation, sense, language, as_listed)
+            if not cuts(place.start, place.end, protected)
+            and (not verbatim or translation.startswith((sense, sense.upper()), place.start))
+        ]
+
     met: list[Met | None] = [None] * len(demands)
-    for index in sorted(
-        range(len(demands)), key=lambda at: (not demands[at].binding, -len(demands[at].term.target))
+    taken: list[Rendering] = []
+    for index, demand in sorted(
+        enumerate(demands), key=lambda pair: (not pair[1].binding, -len(pair[1].term.target))
     ):
-        demand = demands[index]
-        taken = [own.place for own in met if own] if demand.span else []
-        found = (
+        free = (
             Met(sense, place)
             for as_listed in (True, False)
             for sense in filter(None, demand.term.senses)
-            for place in _places(translation, demand, sense, language, as_listed)
-            if not overlaps(place, taken)
+            for place in places(sense, as_listed, demand.verbatim)
+            if not (demand.span and overlaps(place, taken))
         )
-        met[index] = next(found, None)
-    taken, forbidden = [own.place for own in met if own], []
+        if first := next(free, None):
+            met[index] = first
+            taken.append(first.place)
+    forbidden = []
     for index, demand in enumerate(demands):
         for word in demand.forbidden:
-            for place in _places(translation, demand._replace(verbatim=False), word, language, as_listed=False):
-                # Another term may be owed that very word, and an approved phrase may hold it.
-                if not any(own.start <= place.start and place.end <= own.end for own in taken):
+            for place in places(word):
+                # Another term may need that very word, and an approved phrase may hold it.
+                if not any(other.start <= place.start and place.end <= other.end for other in taken):
                     forbidden.append((index, Met(word, place)))
                     taken.append(place)
-    targets = {own.term.target for own in demands if own.binding and own.term.target}
+    targets = {demand.term.target for demand in demands if demand.binding and demand.term.target}
     surplus = sum(not overlaps(match[:2], taken) for match in TermMatcher(targets).find(translation))
     return Compliance(met, forbidden, surplus)
 
 
 def respell(translation: str, met: Sequence[Met | None]) -> str:
-    """Give each term the capitals that it is listed with: `iPhone`, a German noun. A heading keeps its own."""
+    """Give each term the capitals that it is listed with, as in `iPhone`. A heading in capitals stays as it is."""
     for sense, (start, end, _) in filter(None, met):
-        seen = translation[start:end]
-        whole = not translation[:start][-1:].isalpha() and len(seen) == len(sense)
-        if whole and seen.lower() == sense.lower() and not sense.islower() and not translation.isupper():
-            first = seen[0] if sense.split()[0].islower() else sense[0]
+        written = translation[start:end]
+        whole_word = not translation[:start][-1:].isalpha() and len(written) == len(sense)
+        if whole_word and written.lower() == sense.lower() and not sense.islower() and not translation.isupper():
+            first = written[0] if sense.split()[0].islower() else sense[0]
             translation = translation[:start] + first + sense[1:] + translation[end:]
     return translation

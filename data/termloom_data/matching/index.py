@@ -1,4 +1,4 @@
-"""The terms of a new sentence: looked up in a glossary, or given for it."""
+"""Finding the terms of a new sentence, in a glossary or in a list that was given for it."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from termloom_data.matching.matcher import TermMatcher
 from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import cuts, overlaps
+from termloom_data.text.spans import Span, cuts, overlaps
 from termloom_data.text.tokens import Match, term_key, tokens_of
 
 _MOST_MINED = 10
@@ -17,109 +17,120 @@ _MOST_MINED = 10
 
 
 class Demand(NamedTuple):
-    """One occurrence of a term, and what a translation owes to it."""
+    """One occurrence of a term in a source sentence, with what the translation must do about it."""
 
     term: Term
-    """Its source is as the sentence has it. Its target is empty where translations are only forbidden."""
+    """Its source is spelled as in the sentence. Its target is empty where translations are only forbidden."""
     entry: str
     """The term as it is listed."""
     binding: bool = True
-    """False for a hint."""
+    """False for a hint, which the translation is free to ignore."""
     verbatim: bool = False
     """Whether it must not be translated, inflected or respelled."""
     forbidden: tuple[str, ...] = ()
     senses: tuple[str, ...] = ()
-    """Once one is chosen, all that there were."""
+    """All of the term's senses, once `term` has been narrowed to the chosen one."""
 
     @property
-    def span(self) -> tuple[int, int] | None:
+    def span(self) -> Span | None:
         start = self.term.start
         return None if start is None else (start, start + len(self.term.source))
 
 
-def _is_hint(sense: Sense) -> bool:
-    """An entity that one pair shows is often a tagger's slip, and a verb's translation depends on its clause."""
+def _makes_a_good_hint(sense: Sense) -> bool:
+    """Return False for a mined verb or adjective, whose translation depends on its clause, and for a rare entity.
+
+    An entity that one pair shows is often a tagger's mistake.
+    """
     verb_or_adjective = sense.kind == "tfidf" and " " not in sense.source
     return not verb_or_adjective and (sense.kind, sense.count) != ("entity", 1)
 
 
 class _Entries:
-    """Senses by the spelling of their term."""
+    """Senses, to be found by the spelling of their term."""
 
     def __init__(self, senses: Iterable[Sense], languages: Languages) -> None:
-        self._senses, self._languages = by_term(senses), languages
+        self._senses = by_term(senses)
+        self._source, self._target = map(morphology_of, languages.sides.values())
         self._matcher = TermMatcher(self._senses, languages.source)
 
-    def _fits(self, seen: str, sense: Sense) -> bool:
-        """`it` is not `IT`, nor `windows` the untranslatable `Windows`, nor `booked` a noun."""
-        listed, source = sense.source, self._languages.source
-        if sense.kind == VERBATIM and not listed.islower() and seen.islower():
-            return not morphology_of(source).lemmas(seen)
-        if listed.isupper() and len(listed) <= 4 and not seen[: len(listed)].isupper():
-            return len(listed) > 1 and not morphology_of(source).is_everyday(seen)
-        if morphology_of(source).is_participle(seen.lower()) and not morphology_of(source).is_participle(
-            listed.lower()
-        ):
-            return sense.kind != VERBATIM and not morphology_of(self._languages.target).is_noun(sense.target)
+    def _applies(self, written: str, sense: Sense) -> bool:
+        """Return whether the sense is meant by the words as the sentence has them.
+
+        `it` is not `IT`, `windows` is not the untranslatable `Windows`, and `booked` is no noun.
+        """
+        listed = sense.source
+        if sense.kind == VERBATIM and not listed.islower() and written.islower():
+            return not self._source.lemmas(written)
+        if listed.isupper() and len(listed) <= 4 and not written[: len(listed)].isupper():
+            return len(listed) > 1 and not self._source.is_everyday(written)
+        if self._source.is_participle(written.lower()) and not self._source.is_participle(listed.lower()):
+            return sense.kind != VERBATIM and not self._target.is_noun(sense.target)
         return True
 
     def find(self, sentence: str, beside: Sequence[Match] = ()) -> dict[Match, list[Sense]]:
-        found: dict[str, list[Sense]] = {}
+        """Return the senses of each occurrence that doesn't overlap `beside`."""
+        senses_of: dict[str, list[Sense]] = {}
 
-        def pick(seen: str, spellings: list[str]) -> str | None:
-            senses = [sense for own in spellings for sense in self._senses[own] if self._fits(seen, sense)]
-            # Where the glossary has `Apple` and `apple`, the one in the sentence's case leads.
-            senses.sort(key=lambda sense: sense.source[0] != seen[0])
-            if senses:
-                found.setdefault(seen, senses)
-            return seen if senses else None
+        def pick(written: str, spellings: list[str]) -> str | None:
+            senses = [sense for term in spellings for sense in self._senses[term] if self._applies(written, sense)]
+            if not senses:
+                return None
+            # Where the glossary has `Apple` and `apple`, the one in the sentence's case comes first.
+            senses_of.setdefault(written, sorted(senses, key=lambda sense: sense.source[0] != written[0]))
+            return written
 
         protected = protected_spans(sentence)
         matches = self._matcher.find(sentence, beside, pick)
-        return {match: found[match.term] for match in matches if not cuts(match.start, match.end, protected)}
+        return {match: senses_of[match.term] for match in matches if not cuts(match.start, match.end, protected)}
 
 
 class GlossaryIndex:
-    """With `force_mined`, mined entries bind as approved ones do."""
+    """A glossary, ready for looking sentences up. With `force_mined`, mined entries bind as approved ones do."""
 
     def __init__(self, senses: Sequence[Sense], languages: Languages, force_mined: bool = False) -> None:
-        self._own = _Entries((own for own in senses if own.status in ("approved", "forbidden")), languages)
-        mined = (own for own in senses if own.status == "mined" and (force_mined or _is_hint(own)))
-        self._mined, self._force_mined = _Entries(mined, languages), force_mined
+        reviewed = (sense for sense in senses if sense.status in ("approved", "forbidden"))
+        mined = (
+            sense for sense in senses if sense.status == "mined" and (force_mined or _makes_a_good_hint(sense))
+        )
+        self._reviewed, self._mined = _Entries(reviewed, languages), _Entries(mined, languages)
+        self._force_mined = force_mined
 
     def look_up(self, sentence: str) -> list[Demand]:
-        """From left to right: the user's terms, and the best mined ones that overlap no approved one."""
-        own = self._own.find(sentence)
-        approved = [match for match, senses in own.items() if any(s.status == "approved" for s in senses)]
-        mined = sorted(self._mined.find(sentence, approved).items(), key=lambda found: -found[1][0].score)
+        """Return from left to right the user's terms, and the best mined ones that overlap no approved one."""
+        senses_at = self._reviewed.find(sentence)
+        approved = [match for match in senses_at if any(sense.status == "approved" for sense in senses_at[match])]
+        mined = sorted(self._mined.find(sentence, approved).items(), key=lambda entry: -entry[1][0].score)
         for match, senses in mined[: None if self._force_mined else _MOST_MINED]:
-            own[match] = senses + own.get(match, [])
-        return [self._demand(match, senses) for match, senses in sorted(own.items())]
+            senses_at[match] = senses + senses_at.get(match, [])
+        return [self._demand(match, senses) for match, senses in sorted(senses_at.items())]
 
     def _demand(self, match: Match, senses: Sequence[Sense]) -> Demand:
-        forbidden = tuple(dict.fromkeys(own.target for own in senses if own.status == "forbidden"))
+        forbidden = tuple(dict.fromkeys(sense.target for sense in senses if sense.status == "forbidden"))
         banned = set(map(term_key, forbidden))
-        allowed = [own for own in senses if term_key(own.target) not in banned] or [Sense(senses[0].source, "")]
+        allowed = [sense for sense in senses if term_key(sense.target) not in banned] or [
+            Sense(senses[0].source, "")
+        ]
         first, verbatim = allowed[0], allowed[0].kind == VERBATIM
-        best, *others = dict.fromkeys(own.target for own in (allowed[:1] if verbatim else allowed))
+        best, *others = dict.fromkeys(sense.target for sense in (allowed[:1] if verbatim else allowed))
         term = Term(match.term, best, tuple(others), match.start)
         return Demand(term, first.source, first.status == "approved" or self._force_mined, verbatim, forbidden)
 
 
-def _holding_word(sentence: str, term: str, taken: Sequence[Match]) -> list[Match]:
-    """The first free word, and no name, that has the term inside it, as `homepage` has `page`."""
+def _word_containing(sentence: str, term: str, taken: Sequence[Match]) -> list[Match]:
+    """Return the first free word, and no name, that has the term inside it, as `homepage` has `page`."""
     words = (
-        own
-        for own in tokens_of(sentence)
-        if term in own.term and own.term.isalpha() and sentence[own.start + 1 : own.end].islower()
+        word
+        for word in tokens_of(sentence)
+        if term in word.term and word.term.isalpha() and sentence[word.start + 1 : word.end].islower()
     )
-    return [own for own in words if not overlaps(own[:2], [each[:2] for each in taken])][:1]
+    return [word for word in words if not overlaps(word[:2], (match[:2] for match in taken))][:1]
 
 
 def given_demands(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
-    """A demand for each place of each term. One that the sentence doesn't show is still owed once.
+    """Return a demand for each place of each given term. A term that the sentence lacks is still demanded once.
 
-    A term that is given with several translations, each as an entry of its own, takes them in turn.
+    A term that is given several times, with different translations, takes them in turn.
     """
     demands = []
     entries: dict[str, list[Term]] = {}
@@ -128,23 +139,23 @@ def given_demands(sentence: str, terms: Sequence[Term], language: str) -> list[D
             demands.append(Demand(term, term.source))
         else:
             entries.setdefault(term_key(term.source), []).append(term)
-    taken = [Match(*own.span, own.entry) for own in demands if own.span]
+    taken = [Match(*demand.span, demand.entry) for demand in demands if demand.span]
     protected = protected_spans(sentence)
     matches = [
-        own
-        for own in TermMatcher(entries, language).find(sentence, taken)
-        if not cuts(own.start, own.end, protected)
+        match
+        for match in TermMatcher(entries, language).find(sentence, taken)
+        if not cuts(match.start, match.end, protected)
     ]
     taken += [*matches, *(Match(*span, "") for span in protected)]
     unplaced = []
     for key, listed in entries.items():
-        places = [match for match in matches if match.term == key] or _holding_word(sentence, key, taken)
+        places = [match for match in matches if match.term == key] or _word_containing(sentence, key, taken)
         taken += places
         for index, (start, end, _) in enumerate(places):
             term = listed[min(index, len(listed) - 1)]
             demands.append(Demand(term._replace(source=sentence[start:end], start=start), term.source))
         unplaced += listed[len(places) :]
     for term in unplaced:
-        if all(term.target.casefold() != own.term.target.casefold() for own in demands):
+        if all(term.target.casefold() != demand.term.target.casefold() for demand in demands):
             demands.append(Demand(term._replace(start=None), term.source))
-    return sorted(demands, key=lambda own: own.span or (len(sentence), 0))
+    return sorted(demands, key=lambda demand: demand.span or (len(sentence), 0))

@@ -1,6 +1,6 @@
 """The candidates stage: every aligned span of a pair that could be a term.
 
-Which of them are terms depends on the whole corpus, so that is decided later, in `selection`.
+Which of them are terms depends on the whole corpus, so that is decided later, in `datasets.selection`.
 """
 
 from collections.abc import Iterator
@@ -12,10 +12,10 @@ import polars as pl
 from termloom_data.mining.lexicon import Lexicon, LexiconFiles, load_lexicon
 from termloom_data.mining.phrases import ngrams, noun_phrases, stems
 from termloom_data.mining.settings import TermSettings
-from termloom_data.mining.spans import AlignedPair, Side, soft, strict
-from termloom_data.morphology import morphology_of
+from termloom_data.mining.spans import AlignedPair, Side, project_softly, project_strictly
 from termloom_data.stage import PairStage, stage_key
 from termloom_data.text.languages import Languages
+from termloom_data.text.spans import Span
 
 LISTED_KINDS = ("glossary", "title", "idiom")
 PROPER_KINDS = (*LISTED_KINDS, "entity")
@@ -23,6 +23,8 @@ PROPER_KINDS = (*LISTED_KINDS, "entity")
 
 
 class CandidateTerm(NamedTuple):
+    """A span of the source with its translation, which may become a term of the training sets."""
+
     source: str
     target: str
     kind: str
@@ -30,7 +32,7 @@ class CandidateTerm(NamedTuple):
     source_start: int
     target_start: int
     stems: str = ""
-    """Of the side that mode 3 terms are taken from. Empty for mode 2."""
+    """The stems of the side that mode 3 terms are taken from. Empty for a mode 2 term."""
 
     def overlaps(self, other: "CandidateTerm") -> bool:
         return (
@@ -47,36 +49,34 @@ CANDIDATES = pl.List(
 )
 
 
-def _candidate(
-    pair: AlignedPair, kind: str, side: Side, here: tuple[int, int], there: tuple[int, int]
-) -> CandidateTerm:
-    """From character spans: `here` on `side`, `there` on the other."""
-    source, target = (here, there) if side is pair.source else (there, here)
+def _candidate(pair: AlignedPair, kind: str, side: Side, term: Span, translation: Span) -> CandidateTerm:
+    """Make a candidate from the character spans of a term on `side` and of its translation."""
+    source, target = (term, translation) if side is pair.source else (translation, term)
     texts = pair.source.text[slice(*source)], pair.target.text[slice(*target)]
     return CandidateTerm(*texts, kind, source[0], target[0])
 
 
-def _listed(pair: AlignedPair, lexicon: Lexicon) -> Iterator[CandidateTerm]:
+def _listed_terms(pair: AlignedPair, lexicon: Lexicon) -> Iterator[CandidateTerm]:
     for kind, pairs in lexicon.pairs.items():
         for source, target in pairs.find(pair.source.text, pair.target.text):
             sides = ((source, pair.source), (target, pair.target))
-            # A film may be called `It`. What the user's own glossary lists is a term, whatever it is.
+            # A film may be called `It`. What the user's termbase lists is a term, whatever it is.
             if kind == "glossary" or all(side.is_content(match.term) for match, side in sides):
                 yield _candidate(pair, kind, pair.source, source[:2], target[:2])
 
 
 def _idioms(pair: AlignedPair, lexicon: Lexicon) -> Iterator[CandidateTerm]:
     for side in (pair.source, pair.target):
-        for match in lexicon.idioms.find(side.text) if morphology_of(side.language).has_idioms else ():
-            if found := soft(side.covering(match.start, match.end), side, pair.other(side)):
-                yield _candidate(pair, "idiom", side, match[:2], pair.other(side).characters(found))
+        for match in lexicon.idioms.find(side.text) if side.morphology.has_idioms else ():
+            if translation := project_softly(side.covering(match.start, match.end), side, pair.other(side)):
+                yield _candidate(pair, "idiom", side, match[:2], pair.other(side).characters(translation))
 
 
 def _reads_as_name(side: Side, span: range) -> bool:
-    """A check on an entity that the other side's recogniser found, which errs on unfamiliar text."""
+    """Return whether the translation of an entity can be a name. Recognisers err on unfamiliar text."""
     if side.numeric.issuperset(span):
         return False
-    if not morphology_of(side.language).spaced:
+    if not side.morphology.spaced:
         return True
     lower_case = " ".join(side.words[word] for word in span).islower() and not side.text.islower()
     return not lower_case and all(side.tags[word] != "VERB" for word in span)
@@ -86,37 +86,37 @@ def _entities(pair: AlignedPair) -> Iterator[CandidateTerm]:
     for side in (pair.source, pair.target):
         other = pair.other(side)
         for span in map(side.trim, side.names):
-            found = strict(span, side, other)
-            if found and _reads_as_name(other, found):
-                yield _candidate(pair, "entity", side, side.characters(span), other.characters(found))
+            translation = project_strictly(span, side, other)
+            if translation and _reads_as_name(other, translation):
+                yield _candidate(pair, "entity", side, side.characters(span), other.characters(translation))
 
 
 def proper_terms(pair: AlignedPair, lexicon: Lexicon) -> list[CandidateTerm]:
-    """The pair's mode 2 terms, none overlapping another."""
-    found = [*_listed(pair, lexicon), *_idioms(pair, lexicon), *_entities(pair)]
+    """Return the pair's mode 2 terms, none overlapping another."""
+    terms = [*_listed_terms(pair, lexicon), *_idioms(pair, lexicon), *_entities(pair)]
     chosen: list[CandidateTerm] = []
-    for term in sorted(found, key=lambda term: (PROPER_KINDS.index(term.kind), -len(term.source))):
+    for term in sorted(terms, key=lambda term: (PROPER_KINDS.index(term.kind), -len(term.source))):
         if not any(map(term.overlaps, chosen)):
             chosen.append(term)
     return chosen
 
 
 def phrase_candidates(pair: AlignedPair, side: Side, max_words: int) -> tuple[list[CandidateTerm], list[str]]:
-    """The side's aligned n-grams and noun phrases; and the stems of all of them, aligned or not."""
+    """Return the side's aligned n-grams and noun phrases, and the stems of all of them, aligned or not."""
     kinds = dict.fromkeys(ngrams(side, max_words), "tfidf") | dict.fromkeys(noun_phrases(side), "noun_phrase")
     other = pair.other(side)
     aligned, features = [], []
     for span, kind in kinds.items():
         features.append(stems(side, span))
-        if found := strict(span, side, other):
-            candidate = _candidate(pair, kind, side, side.characters(span), other.characters(found))
+        if translation := project_strictly(span, side, other):
+            candidate = _candidate(pair, kind, side, side.characters(span), other.characters(translation))
             aligned.append(candidate._replace(stems=features[-1]))
     return aligned, features
 
 
 @dataclass(frozen=True)
 class CandidateFinder:
-    """Adds `candidates`, and `features`: the stemmed n-grams that TF-IDF counts."""
+    """The stage that adds `candidates`, and `features`: the stemmed n-grams that TF-IDF counts."""
 
     languages: Languages
     lexicon: LexiconFiles
@@ -148,8 +148,7 @@ class CandidateFinder:
         for row in pairs.iter_rows(named=True):
             pair = AlignedPair(row, self.languages, self.threshold)
             phrases, stemmed = phrase_candidates(pair, getattr(pair, self.side), self.max_words)
-            found = [*proper_terms(pair, lexicon), *phrases]
-            candidates.append([candidate._asdict() for candidate in found])
+            candidates.append([term._asdict() for term in (*proper_terms(pair, lexicon), *phrases)])
             features.append(stemmed)
         return pl.DataFrame(
             [

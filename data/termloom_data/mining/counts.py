@@ -1,6 +1,7 @@
-"""How often each term stands in a corpus, in all its forms. Only what the glossary will need stays in memory."""
+"""Counting each term of a corpus in all its forms. Only what the glossary will need stays in memory."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import reduce
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from termloom_data.mining.candidates import LISTED_KINDS, PROPER_KINDS
-from termloom_data.morphology import morphology_of
+from termloom_data.morphology import Morphology
 from termloom_data.morphology.plain import WORDS
 from termloom_data.spill import Parts, SpillBuffer, regroup
 
@@ -17,22 +18,23 @@ log = logging.getLogger("termloom")
 _LOWER = pl.col("term").str.to_lowercase()
 
 
-class _Words:
-    """A set of words that takes eight bytes for each."""
+class _HashedWords:
+    """A set of the words in the terms' spellings, which takes eight bytes for each."""
 
     def __init__(self, forms: Parts) -> None:
-        def hashes(own: pl.DataFrame) -> np.ndarray:
-            words = own.select(_LOWER.str.extract_all(WORDS.pattern).explode().drop_nulls().unique())
+        def hashes(part: pl.DataFrame) -> np.ndarray:
+            words = part.select(_LOWER.str.extract_all(WORDS.pattern).explode().drop_nulls().unique())
             return np.fromiter(map(hash, words["term"].to_list()), np.int64)
 
         self._hashes = reduce(np.union1d, map(hashes, forms), np.zeros(0, np.int64))
 
     def __contains__(self, word: object) -> bool:
-        at = self._hashes.searchsorted(hash(word))
-        return bool(at < len(self._hashes) and self._hashes[at] == hash(word))
+        index = self._hashes.searchsorted(hash(word))
+        return bool(index < len(self._hashes) and self._hashes[index] == hash(word))
 
 
-def _counted(sightings: pl.DataFrame) -> pl.DataFrame:
+def _count_signs(sightings: pl.DataFrame) -> pl.DataFrame:
+    """Return for each spelling how often it is seen, and how often as a verb, as a copy, and so on."""
     shape = pl.col("shape")
     signs = {
         "verbs": shape == "verb",
@@ -43,89 +45,90 @@ def _counted(sightings: pl.DataFrame) -> pl.DataFrame:
         "proper": shape.is_in(PROPER_KINDS),
         "listed": shape.is_in(LISTED_KINDS),
     }
-    return sightings.select("term", seen=True, **signs).cast(dict.fromkeys(["seen", *signs], pl.Int64))
+    ones = sightings.select("term", seen=True, **signs).cast(dict.fromkeys(["seen", *signs], pl.Int64))
+    return ones.group_by("term").sum()
 
 
-def without_names(forms: pl.DataFrame) -> pl.DataFrame:
-    """`Windows` is no form of `window`: the one is kept as it is, and the other translated."""
-    term, lower = pl.col("term"), pl.col("term").str.to_lowercase()
-    plain = lower == pl.col("key")
-    translated = (pl.col("copies").filter(plain).sum() < 0.2 * pl.col("seen").filter(plain).sum()).over("key")
-    name = (
-        (term != lower) & ~plain & (pl.col("copies") >= 0.6 * pl.col("seen")) & (pl.col("copies") > 1) & translated
+def _separate_names(forms: pl.DataFrame) -> pl.DataFrame:
+    """Give a name a key apart from the word that it looks like: `Windows` is copied, and `window` translated."""
+    term, copies, seen = pl.col("term"), pl.col("copies"), pl.col("seen")
+    plain = pl.col("key") == _LOWER
+    translated = (copies.filter(plain).sum() < 0.2 * seen.filter(plain).sum()).over("key")
+    name = (term != _LOWER) & ~plain & (copies >= 0.6 * seen) & (copies > 1) & translated
+    return forms.with_columns(key=pl.when(name).then(_LOWER).otherwise("key"))
+
+
+def _count_forms(sightings: Parts, morphology: Morphology) -> SpillBuffer:
+    """Return a row for each spelling, with its counts and its `key`. The forms of one key are in one part."""
+    forms = SpillBuffer(
+        group.group_by("term").sum() for group in regroup(map(_count_signs, sightings), _LOWER.hash())
     )
-    return forms.with_columns(key=pl.when(name).then(lower).otherwise("key"))
+    known = _HashedWords(forms)
 
-
-def _forms(sightings: Parts, language: str) -> SpillBuffer:
-    """A row for each spelling, with its counts and its `key`. The forms of one key are in one frame."""
-    partial = (_counted(own).group_by("term").sum() for own in sightings)
-    forms = SpillBuffer(group.group_by("term").sum() for group in regroup(partial, _LOWER.hash()))
-    known = _Words(forms)
-
-    def keyed(own: pl.DataFrame) -> pl.DataFrame:
-        rows = own.select("term", verb=(2 * pl.col("verbs").sum() > pl.col("seen").sum()).over(_LOWER)).rows()
-        return own.with_columns(
-            key=pl.Series([morphology_of(language).base_key(t, verb, known) for t, verb in rows], dtype=pl.String)
-        )
+    def with_keys(part: pl.DataFrame) -> pl.DataFrame:
+        rows = part.select("term", verb=(2 * pl.col("verbs").sum() > pl.col("seen").sum()).over(_LOWER)).rows()
+        keys = [morphology.base_key(term, verb, known) for term, verb in rows]
+        return part.with_columns(key=pl.Series(keys, dtype=pl.String))
 
     by_key = pl.col("key").hash()
-    return SpillBuffer(regroup(map(without_names, regroup(map(keyed, forms), by_key)), by_key))
+    return SpillBuffer(regroup(map(_separate_names, regroup(map(with_keys, forms), by_key)), by_key))
+
+
+def _is_among(column: str, values: Collection[str]) -> pl.Expr:
+    return pl.col(column).is_in(pl.Series(list(values), dtype=pl.String).implode())
 
 
 class TermCounts:
-    def __init__(self, sightings: Parts, language: str, min_count: int, most: int) -> None:
-        """The sightings are read once."""
-        self._forms = _forms(sightings, language)
-        wanted, found = None, 0
-        for own in self._totals():
-            own = own.filter((pl.col("seen") >= min_count) | (pl.col("proper") > 0))
-            found += len(own)
-            own = own if wanted is None else pl.concat([wanted, own])
-            wanted = own.top_k(most, by=[pl.col("listed") > 0, "seen", "key"])
-        if found > most:
+    """The counts of every term of a corpus. The sightings are read once.
+
+    A term's `key` is what its spellings have in common. `wanted` has the `key` of each term to mine, with how
+    often it is `seen`.
+    """
+
+    def __init__(self, sightings: Parts, morphology: Morphology, min_count: int, max_terms: int) -> None:
+        self._forms = _count_forms(sightings, morphology)
+        best: list[pl.DataFrame] = []
+        total = 0
+        for part in self._totals():
+            frequent = part.filter((pl.col("seen") >= min_count) | (pl.col("proper") > 0))
+            total += len(frequent)
+            best = [pl.concat([*best, frequent]).top_k(max_terms, by=[pl.col("listed") > 0, "seen", "key"])]
+        if total > max_terms:
             log.warning(
                 "Of %s terms, the %s most frequent are mined. `terms.max_terms` sets that.",
-                f"{found:,}",
-                f"{most:,}",
+                f"{total:,}",
+                f"{max_terms:,}",
             )
-        assert wanted is not None
-        self.wanted = wanted.select("key", "seen")
-        """The terms to mine."""
+        self.wanted = best[0].select("key", "seen")
 
     def _totals(self) -> Iterator[pl.DataFrame]:
         name = pl.col("term").str.contains(r"^\p{Lu}\p{Ll}").all()
-        return (own.group_by("key").agg(pl.exclude("term").sum(), name=name) for own in self._forms)
+        return (part.group_by("key").agg(pl.exclude("term").sum(), name=name) for part in self._forms)
 
     def spellings(self) -> pl.DataFrame:
-        """Each `term` that is to be mined, with its `key` and how often that is `seen`."""
-        return pl.concat(own.select("term", "key").join(self.wanted, on="key") for own in self._forms)
+        """Return each spelling of the terms to mine: its `term`, its `key`, and how often that is `seen`."""
+        return pl.concat(part.select("term", "key").join(self.wanted, on="key") for part in self._forms)
 
-    def counts(self, keys: Collection[str]) -> dict[str, dict[str, Any]]:
-        """Of these keys, how often each is seen, and the shares of its places that show each sign."""
-        shares = {"free": "free", "verb": "verbs", "adjective": "adjectives", "opening": "opening"}
-        listed = pl.Series(list(keys), dtype=pl.String).implode()
-        columns = [(pl.col(count) / pl.col("seen")).alias(share) for share, count in shares.items()]
-        frames = (
-            own.filter(pl.col("key").is_in(listed)).select("key", "seen", "name", *columns)
-            for own in self._totals()
-        )
-        return {row["key"]: row for own in frames for row in own.iter_rows(named=True)}
+    def shares(self, keys: Collection[str]) -> dict[str, dict[str, Any]]:
+        """Return for each of these keys how often it is seen, and the share of its places that show each sign."""
+        signs = {"free": "free", "verb": "verbs", "adjective": "adjectives", "opening": "opening"}
+        shares = [(pl.col(count) / pl.col("seen")).alias(share) for share, count in signs.items()]
+        wanted = _is_among("key", keys)
+        parts = (part.filter(wanted).select("key", "seen", "name", *shares) for part in self._totals())
+        return {row["key"]: row for part in parts for row in part.iter_rows(named=True)}
 
-    def words(self, column: str, among: Collection[str]) -> dict[str, str]:
-        """The key of each one-word term, by its lower case, if its `term` or its `key` is among these."""
-        listed = pl.Series(list(among), dtype=pl.String).implode()
-        single = (own.filter(~pl.col("term").str.contains(" ")).select(_LOWER, "key") for own in self._forms)
-        found = pl.concat(own.filter(pl.col(column).is_in(listed)) for own in single)
-        return dict(found.unique().sort("term", "key").iter_rows())
+    def word_keys(self, column: str, values: Collection[str]) -> dict[str, str]:
+        """Return the key of each one-word term, by its lower case, whose `term` or `key` is among the values."""
+        wanted = _is_among(column, values)
+        words = (part.filter(~pl.col("term").str.contains(" ")).select(_LOWER, "key") for part in self._forms)
+        return dict(pl.concat(part.filter(wanted) for part in words).unique().sort("term", "key").iter_rows())
 
-    def inside(self) -> dict[str, int]:
-        """For terms to mine, how often the most frequent term that is one word longer and has them is seen."""
+    def seen_in_longer_terms(self) -> Counter[str]:
+        """Return for each term to mine how often the commonest term is seen that has it and one more word."""
         key = pl.col("key")
-        found: dict[str, int] = {}
-        for own in self._totals():
-            longer = own.filter(key.str.contains(" "))
+        most = Counter[str]()
+        for part in self._totals():
+            longer = part.filter(key.str.contains(" "))
             ends = pl.concat(longer.select(key.str.replace(cut, ""), "seen") for cut in ("^[^ ]* ", " [^ ]*$"))
-            for name, seen in ends.join(self.wanted, on="key", how="semi").group_by("key").max().iter_rows():
-                found[name] = max(found.get(name, 0), seen)
-        return found
+            most |= Counter(dict(ends.join(self.wanted, on="key", how="semi").group_by("key").max().iter_rows()))
+        return most

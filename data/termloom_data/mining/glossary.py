@@ -1,4 +1,4 @@
-"""The corpus glossary: every term with its senses, counted over the training pairs."""
+"""Building a corpus's glossary: every term with its senses, counted over the training pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,11 +13,10 @@ import polars as pl
 from termloom_data.glossary.entries import Sense
 from termloom_data.mining.candidates import LISTED_KINDS, PROPER_KINDS
 from termloom_data.mining.counts import TermCounts
-from termloom_data.mining.entries import is_plain, make_senses
 from termloom_data.mining.ranking import Termhood
-from termloom_data.mining.senses import Sighting, Tally, tally, true_case
+from termloom_data.mining.senses import Sighting, Tally, best_case, tally
 from termloom_data.mining.settings import TermSettings
-from termloom_data.morphology import morphology_of
+from termloom_data.morphology import Morphology, morphology_of
 from termloom_data.morphology.plain import Citer
 from termloom_data.spill import Parts, first_rows, regroup
 from termloom_data.stage import unpacked
@@ -29,8 +28,8 @@ VERSION = 3
 MOST_SIGHTINGS = 3000
 """A more frequent term is judged by a sample of about this many places, and its counts are scaled up."""
 _GRAMMAR_PAIRS = 200_000
-"""The pairs that show each noun's gender."""
-_AT_ONCE = 20_000
+"""How many pairs a language's grammar may learn from, such as each noun's gender."""
+_ROWS_AT_ONCE = 20_000
 _LEAST_SCORE = 0.1
 """Below it are the commonest verbs, and words whose translations hardly ever agree."""
 _LEAST_WEIGHT = 0.2
@@ -38,11 +37,12 @@ _LEAST_WEIGHT = 0.2
 
 
 def identity() -> dict[str, object]:
-    """What a stored glossary depends on, besides the corpus and the settings."""
+    """Return what a stored glossary depends on, besides the corpus and the settings."""
     return {"version": VERSION} | {name: version(name) for name in ("simplemma", "wordfreq")}
 
 
 def _kind(shapes: Counter[str], term: str) -> str:
+    """Return the kind of a glossary entry, from the shapes that its sightings have."""
     if listed := next((kind for kind in LISTED_KINDS if shapes[kind]), None):
         return listed
     # A tagger errs now and then, so its label must hold in half of the places. A name has capitals.
@@ -51,24 +51,25 @@ def _kind(shapes: Counter[str], term: str) -> str:
     return "noun_phrase" if 2 * (shapes["noun"] + shapes["entity"]) >= shapes.total() else "tfidf"
 
 
-def _headword(key: str, sightings: Sequence[Sighting], language: str) -> str:
-    """The base form, or if the corpus never has that, the form nearest to it."""
-    forms = Counter(sighting.term.lower() for sighting in sightings)
+def _headword(key: str, sightings: Sequence[Sighting], morphology: Morphology) -> str:
+    """Return the term's base form or, if the corpus never has that, the form nearest to it."""
+    counts = Counter(sighting.term.lower() for sighting in sightings)
     spelled = {sighting.term.lower(): sighting.term for sighting in sightings}
     best = (
         key
-        if key in forms
-        else max(forms, key=lambda f: (forms[f] * 0.2 ** morphology_of(language).inflection(spelled[f]), f))
+        if key in counts
+        else max(counts, key=lambda form: (counts[form] * 0.2 ** morphology.inflection(spelled[form]), form))
     )
-    return true_case([(s.term, s.term_cased) for s in sightings if s.term.lower() == best], language)
+    return best_case([(seen.term, seen.term_cased) for seen in sightings if seen.term.lower() == best], morphology)
 
 
-def _firm(own: Tally, min_count: int) -> bool:
-    return own.count >= min_count and sum(s.weight for s, _ in own.seen) >= _LEAST_WEIGHT * len(own.seen)
+def _is_well_attested(evidence: Tally, min_count: int) -> bool:
+    weight = sum(sighting.weight for sighting, _ in evidence.seen)
+    return evidence.count >= min_count and weight >= _LEAST_WEIGHT * len(evidence.seen)
 
 
 def _in_base_form(key: str, senses: list[Sense], adjective: bool, citers: Sequence[Citer]) -> list[Sense]:
-    """Where the corpus has only inflected forms. The two sides change together or not at all."""
+    """Return the senses in their cited forms. The term and its translation change together or not at all."""
     term = senses[0].source
     base = term if term.lower() == key else citers[0](term, adjective)
     if base == term and (term.endswith("s") or " of " in term):
@@ -76,122 +77,128 @@ def _in_base_form(key: str, senses: list[Sense], adjective: bool, citers: Sequen
     translations = [citers[1](sense.target, adjective) for sense in senses]
     if base is None or (base != term and translations[0] is None):
         return senses
-    return [replace(s, source=base, target=t or s.target) for s, t in zip(senses, translations, strict=True)]
+    return [
+        replace(sense, source=base, target=cited or sense.target)
+        for sense, cited in zip(senses, translations, strict=True)
+    ]
 
 
 class _Miner:
-    """Makes entries whose source is the side that terms are mined from."""
+    """Makes entries whose source is the side that terms are mined from, be that the corpus's source or target."""
 
     def __init__(self, training: Parts, languages: Languages, settings: TermSettings) -> None:
-        side = settings.mining_side(languages)
-        self.sides = side, "target" if side == "source" else "source"
-        self.languages = languages.sides[self.sides[0]], languages.sides[self.sides[1]]
+        self.sides = ["source", "target"] if settings.mining_side(languages) == "source" else ["target", "source"]
+        self.source, self.target = (morphology_of(languages.sides[side]) for side in self.sides)
         self.training, self.min_count = training, settings.min_count
         sample = first_rows((part.select(self.sides) for part in training), _GRAMMAR_PAIRS)
-        self.citers = [morphology_of(languages.sides[own]).citer(sample[own]) for own in self.sides]
+        self.citers = self.source.citer(sample[self.sides[0]]), self.target.citer(sample[self.sides[1]])
         self.pairs = self.words = 0
-        self.census = TermCounts(
-            map(self._measured, training), self.languages[0], self.min_count, settings.max_terms
-        )
-        self.termhood = Termhood(self.census, self.words, *self.languages)
+        self.counts = TermCounts(map(self._measure, training), self.source, self.min_count, settings.max_terms)
+        self.termhood = Termhood(self.counts, self.words, self.source.code, self.target.code)
 
-    def _measured(self, part: pl.DataFrame) -> pl.DataFrame:
+    def _measure(self, part: pl.DataFrame) -> pl.DataFrame:
+        """Add a part's pairs and words to the totals, and return its sightings."""
         self.pairs += len(part)
         self.words += int(part[self.sides[0]].str.count_matches(WORD_PATTERN).sum())
         return unpacked(part, "sightings")
 
-    def _places(self) -> Iterator[pl.DataFrame]:
-        """The sightings of the terms to mine, each with its pair. The first pairs by id are a random sample."""
-        spellings, before = self.census.spellings(), 0
+    def _sample_sightings(self) -> Iterator[pl.DataFrame]:
+        """Yield sightings of the terms to mine, with their pairs. The first pairs by id are a random sample."""
+        spellings, before = self.counts.spellings(), 0
         for part in self.training:
-            found = unpacked(part, "sightings").join(spellings, on="term", maintain_order="left")
-            found = found.filter(
-                (pl.col("pair").cast(pl.Int64) + before) * pl.col("seen") < self.pairs * MOST_SIGHTINGS
-            )
-            here, there = (part[side].gather(found["pair"]) for side in self.sides)
             number = pl.col("pair").cast(pl.Int64) + before
-            yield found.select("key", number, "shape", "seen", *Sighting._fields, here=here, there=there)
+            sightings = unpacked(part, "sightings").join(spellings, on="term", maintain_order="left")
+            sightings = sightings.filter(number * pl.col("seen") < self.pairs * MOST_SIGHTINGS)
+            example = (part[side].gather(sightings["pair"]) for side in self.sides)
+            yield sightings.select("key", number, "shape", "seen", *example, *Sighting._fields)
             before += len(part)
 
     def _senses(self, key: str, rows: Sequence[tuple[Any, ...]]) -> list[Sense]:
-        language, other_language = self.languages
-        seen = [(Sighting._make(row[4:-2]), row[1]) for row in rows]
-        term = _headword(key, [sighting for sighting, _ in seen], language)
-        shapes = Counter(row[2] for row in rows)
-        kind = _kind(shapes, term)
-        listed = {row[1] for row in rows if row[2] in LISTED_KINDS}
+        """Return one term's senses, from its rows of `_sample_sightings`."""
+        _, pairs, shapes, totals, sources, targets, *fields = zip(*rows, strict=True)
+        sightings = list(map(Sighting, *fields))
+        term = _headword(key, sightings, self.source)
+        kind = _kind(Counter(shapes), term)
+        listed = {pair for pair, shape in zip(pairs, shapes, strict=True) if shape in LISTED_KINDS}
         tallies = [
-            own
-            for place, own in enumerate(tally(seen, other_language))
-            if _firm(own, 1 if kind == "entity" and not place else self.min_count)
-            or any(pair in listed for _, pair in own.seen)
+            evidence
+            for rank, evidence in enumerate(tally(list(zip(sightings, pairs, strict=True)), self.target))
+            if _is_well_attested(evidence, 1 if kind == "entity" and rank == 0 else self.min_count)
+            or any(pair in listed for _, pair in evidence.seen)
         ]
         if not tallies:
             return []
-        score, examples = self.termhood.score(key, tallies, len(rows)), {row[1]: row[-2:] for row in rows}
-        senses = make_senses(term, is_plain(term, language), tallies, examples, other_language, kind, score)
-        if (scale := rows[0][3] / len(rows)) > 1:
+        score = self.termhood.score(key, tallies, len(rows))
+        examples = dict(zip(pairs, zip(sources, targets, strict=True), strict=True))
+        senses = [evidence.sense(term, examples, self.source, self.target, kind, score) for evidence in tallies]
+        if (scale := totals[0] / len(rows)) > 1:
             senses = [replace(sense, count=round(sense.count * scale)) for sense in senses]
-        if kind in PROPER_KINDS:
-            return senses
-        return _in_base_form(key, senses, 2 * shapes["adjective"] > len(rows) or key.endswith("ed"), self.citers)
+        adjective = 2 * shapes.count("adjective") > len(rows) or key.endswith("ed")
+        return senses if kind in PROPER_KINDS else _in_base_form(key, senses, adjective, self.citers)
 
     def entries(self) -> dict[str, list[Sense]]:
-        """Each term's senses, by its key."""
-        groups = regroup(self._places(), pl.col("key").hash())
-        rows = (
-            row for own in groups for row in own.sort("key", maintain_order=True).iter_rows(buffer_size=_AT_ONCE)
+        """Return each term's senses, by its key."""
+        groups = (
+            group.sort("key", maintain_order=True)
+            for group in regroup(self._sample_sightings(), pl.col("key").hash())
         )
-        found = ((key, self._senses(key, list(own))) for key, own in groupby(rows, itemgetter(0)))
-        return dict(sorted(entry for entry in found if entry[1]))
+        rows = (row for group in groups for row in group.iter_rows(buffer_size=_ROWS_AT_ONCE))
+        entries = ((key, self._senses(key, list(term_rows))) for key, term_rows in groupby(rows, itemgetter(0)))
+        return dict(sorted(entry for entry in entries if entry[1]))
 
 
-def _whole(entries: dict[str, list[Sense]], language: str) -> Iterator[list[Sense]]:
-    """Without a phrase's senses that are only the usual translation of one end of it."""
+def _drop_partial_senses(entries: dict[str, list[Sense]], target: Morphology) -> Iterator[list[Sense]]:
+    """Yield the entries without a phrase's senses that are only the usual translation of one end of it."""
     for key, senses in entries.items():
         words = key.split(" ")
         ends = [words[0], words[-1], " ".join(words[1:]), " ".join(words[:-1])] if words[1:] else []
         usual = [entries[end][0] for end in ends if end in entries and senses[0].kind not in LISTED_KINDS]
-        halves = {
-            morphology_of(language).sense_key(end.target) for end in usual if end.count > 2 * senses[0].count
-        }
-        if kept := [sense for sense in senses if morphology_of(language).sense_key(sense.target) not in halves]:
+        partial = {target.sense_key(end.target) for end in usual if end.count > 2 * senses[0].count}
+        if kept := [sense for sense in senses if target.sense_key(sense.target) not in partial]:
             score = round(senses[0].score * min(kept[0].count / senses[0].count, 1), 3)
             yield [replace(sense, score=score) for sense in kept]
 
 
-def _turned(entries: Iterable[list[Sense]]) -> Iterator[list[Sense]]:
-    """Each sense of entries that were mined from the target side, as an entry of its source term."""
+def _swap_sides(entries: Iterable[list[Sense]]) -> Iterator[list[Sense]]:
+    """Yield each sense of entries that were mined from the target side, as an entry of its source term."""
     for senses in entries:
         most = max(sense.count for sense in senses)
-        for s in senses:
-            score = round(s.score * s.count / most, 3)
-            yield [Sense(s.target, s.source, s.status, s.kind, s.count, score, s.example_target, s.example_source)]
+        for sense in senses:
+            score = round(sense.score * sense.count / most, 3)
+            example = sense.example_target, sense.example_source
+            yield [Sense(sense.target, sense.source, sense.status, sense.kind, sense.count, score, *example)]
 
 
-def _gathered(entries: Iterable[list[Sense]], key: Callable[[str], str], language: str) -> Iterator[list[Sense]]:
-    """One entry for the terms with one key, and in it one row for each sense."""
-    by_source = defaultdict(list)
+def _merge_entries(
+    entries: Iterable[list[Sense]], key: Callable[[str], str], target: Morphology
+) -> Iterator[list[Sense]]:
+    """Yield one entry for the terms that share a key, with one row for each sense."""
+    by_key = defaultdict(list)
     for senses in entries:
-        by_source[key(senses[0].source)].append(senses)
-    for same in by_source.values():
-        same.sort(key=lambda own: (-own[0].count, -own[0].score, own[0].target))
+        by_key[key(senses[0].source)].append(senses)
+    for same in by_key.values():
+        same.sort(key=lambda senses: (-senses[0].count, -senses[0].score, senses[0].target))
         best, distinct = same[0][0], dict[str, Sense]()
         for sense in chain(*same):
-            distinct.setdefault(morphology_of(language).sense_key(sense.target), sense)
+            distinct.setdefault(target.sense_key(sense.target), sense)
         yield [replace(sense, source=best.source, score=best.score) for sense in distinct.values()]
 
 
 def build_glossary(training: pl.DataFrame | Parts, languages: Languages, settings: TermSettings) -> list[Sense]:
-    """The mined senses, the best terms first. From a table in any order, or from its parts in the order of ids."""
+    """Return the mined senses, the best terms first.
+
+    `training` is the table of pairs in any order, or its parts in the order of the pairs' ids.
+    """
     miner = _Miner([training.sort("id")] if isinstance(training, pl.DataFrame) else training, languages, settings)
-    whole = _whole(miner.entries(), miner.languages[1])
+    source, target = map(morphology_of, languages.sides.values())
     entries: Iterable[list[Sense]] = (
-        own for own in whole if own[0].score >= _LEAST_SCORE or own[0].kind in PROPER_KINDS
+        senses
+        for senses in _drop_partial_senses(miner.entries(), miner.target)
+        if senses[0].score >= _LEAST_SCORE or senses[0].kind in PROPER_KINDS
     )
     if settings.mining_side(languages) == "target":
-        entries = _gathered(
-            _turned(entries), lambda term: morphology_of(languages.source).base_key(term), languages.target
-        )
-    entries = _gathered(entries, term_key, languages.target)
-    return [sense for own in sorted(entries, key=lambda own: (-own[0].score, own[0].source)) for sense in own]
+        entries = _merge_entries(_swap_sides(entries), source.base_key, target)
+    ranked = sorted(
+        _merge_entries(entries, term_key, target), key=lambda senses: (-senses[0].score, senses[0].source)
+    )
+    return list(chain(*ranked))

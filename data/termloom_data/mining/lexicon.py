@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Self
 
@@ -22,7 +23,7 @@ from termloom_data.text.tokens import Match, term_key
 
 
 class PairList:
-    """Listed pairs, found where a source term and one of its translations stand on the two sides."""
+    """A list of terms with their translations, which count only where a pair has both."""
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         self._pairs = {(term_key(source), term_key(target)) for source, target in pairs}
@@ -30,9 +31,9 @@ class PairList:
         self._targets = TermMatcher(target for _, target in self._pairs)
 
     def find(self, source: str, target: str) -> Iterator[tuple[Match, Match]]:
-        found = list(self._sources.every(source))
-        translations = list(self._targets.every(target)) if found else []
-        return ((a, b) for a in found for b in translations if (a.term, b.term) in self._pairs)
+        terms = list(self._sources.every(source))
+        translations = self._targets.every(target) if terms else ()
+        return (pair for pair in product(terms, translations) if (pair[0].term, pair[1].term) in self._pairs)
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,12 @@ class LexiconFiles:
 
 
 class Lexicon:
+    """The lists, read and ready for matching."""
+
     def __init__(self, files: LexiconFiles, languages: Languages) -> None:
         senses = read_glossary(files.glossary, languages, files.reading) if files.glossary else []
         self.pairs = {
-            "glossary": PairList((s.source, s.target) for s in senses if s.status not in REFUSED),
+            "glossary": PairList((sense.source, sense.target) for sense in senses if sense.status not in REFUSED),
             "title": PairList(read_titles(files.titles, languages) if files.titles else []),
         }
         built_in = (idiom for code in languages.sides.values() for idiom in morphology_of(code).idioms())
@@ -67,12 +70,12 @@ class Lexicon:
 
 @lru_cache(maxsize=1)
 def load_lexicon(files: LexiconFiles, languages: Languages) -> Lexicon:
-    """Loaded once for each worker."""
+    """Read the lists, once in each process."""
     return Lexicon(files, languages)
 
 
 def read_verdicts(settings: TermSettings, languages: Languages) -> tuple[list[Sense], list[Sense]]:
-    """The termbase and the review. Unlike `Verdicts`, this loads no dictionary, which takes seconds."""
+    """Read the termbase and the review file. Unlike `load_verdicts`, this loads no dictionary, which is slow."""
     termbase = read_glossary(settings.glossary, languages, settings.read) if settings.glossary else []
     return termbase, read_review(settings.review, languages) if settings.review else []
 

@@ -7,9 +7,8 @@ import polars as pl
 
 from termloom_data.glossary.entries import Sense
 from termloom_data.matching.matcher import TermMatcher
-from termloom_data.mining.entries import Example, is_plain, make_senses
 from termloom_data.mining.phrases import whole_words
-from termloom_data.mining.senses import Sighting, sight, tally
+from termloom_data.mining.senses import Sighting, make_sighting, tally
 from termloom_data.mining.spans import AlignedPair
 from termloom_data.morphology import morphology_of
 from termloom_data.morphology.plain import WORDS
@@ -18,8 +17,8 @@ from termloom_data.text.normalisation import cuts_placeholder
 from termloom_data.text.tokens import Match, term_key
 
 _ENOUGH_PAIRS = 100
-"""For one term. More would cost alignment and seldom change its best sense."""
-_IN_A_LONGER_TERM = 0.3
+"""The most pairs to align for one term. More would seldom change its best sense."""
+_PARTIAL_WEIGHT = 0.3
 
 
 class ListedTerms:
@@ -47,12 +46,12 @@ class ListedTerms:
 
 
 def pairs_with_terms(pairs: pl.DataFrame, listed: ListedTerms) -> pl.DataFrame:
-    """Only these need aligning: for each term a sample by hash, first of the pairs that have it as listed."""
+    """Return the pairs that need aligning: a sample for each term, which prefers the term as it is listed."""
     places = defaultdict(set)
-    for name, text in pairs.select("id", "source").iter_rows():
+    for pair_id, text in pairs.select("id", "source").iter_rows():
         for start, end, term in listed.find(text):
-            places[term].add((text[start:end].lower() != term.lower(), name))
-    wanted = {name for own in places.values() for _, name in sorted(own)[:_ENOUGH_PAIRS]}
+            places[term].add((text[start:end].lower() != term.lower(), pair_id))
+    wanted = {pair_id for occurrences in places.values() for _, pair_id in sorted(occurrences)[:_ENOUGH_PAIRS]}
     return pairs.filter(pl.col("id").is_in(sorted(wanted)))
 
 
@@ -60,27 +59,30 @@ def _sightings(pair: AlignedPair, listed: ListedTerms) -> Iterator[tuple[str, Si
     matches = list(listed.find(pair.source.text))
     for match in matches:
         if span := pair.source.covering(match.start, match.end):
-            found = sight(span, pair.source, pair.target)
+            sighting = make_sighting(span, pair.source, pair.target)
             # As part of a longer word or term, it may well be translated as part of another word.
-            nested = any(m.start <= match.start and match.end <= m.end and m[:2] != match[:2] for m in matches)
+            nested = any(
+                start <= match.start and match.end <= end and (start, end) != match[:2]
+                for start, end, _ in matches
+            )
             part = nested or pair.source.characters(span) != match[:2] or not whole_words(pair.source, span)
-            weight = found.weight * (_IN_A_LONGER_TERM if part else 1)
-            yield match.term, found._replace(term=pair.source.text[match.start : match.end], weight=weight)
+            weight = sighting.weight * (_PARTIAL_WEIGHT if part else 1)
+            yield match.term, sighting._replace(term=pair.source.text[match.start : match.end], weight=weight)
 
 
 def look_up(
     pairs: pl.DataFrame, terms: Sequence[str], listed: ListedTerms, languages: Languages, threshold: float
 ) -> list[Sense]:
-    """The senses of each listed source term, in the list's order. A term with none has no row."""
+    """Return the senses of each listed source term, in the list's order. A term with none has no row."""
     seen: dict[str, list[tuple[Sighting, int]]] = defaultdict(list)
     for number, row in enumerate(pairs.iter_rows(named=True)):
         for term, sighting in _sightings(AlignedPair(row, languages, threshold), listed):
             seen[term].append((sighting, number))
-    examples: list[Example] = pairs.select("source", "target").rows()
+    examples = pairs.select("source", "target").rows()
+    source, target = map(morphology_of, languages.sides.values())
     senses = []
     for term in terms:
-        if tallies := tally(seen[term], languages.target, term):
-            share = round(tallies[0].count / sum(own.count for own in tallies), 3)
-            plain = is_plain(term, languages.source)
-            senses += make_senses(term, plain, tallies, examples, languages.target, "listed", share)
+        if tallies := tally(seen[term], target, term):
+            share = round(tallies[0].count / sum(evidence.count for evidence in tallies), 3)
+            senses += [evidence.sense(term, examples, source, target, "listed", share) for evidence in tallies]
     return senses

@@ -1,105 +1,143 @@
-"""From the places where a term stands to its senses."""
+"""Grouping a term's sightings into its senses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-from termloom_data.mining.projection import is_grammar, project
+from termloom_data.glossary.entries import Sense
+from termloom_data.mining.projection import is_grammar, project_term
 from termloom_data.mining.spans import Side
-from termloom_data.morphology import morphology_of
+from termloom_data.morphology import Morphology
+from termloom_data.morphology.plain import WORDS
 from termloom_data.text.languages import in_latin
 
 _USUAL = 0.6
 """A word that comes with a translation in this share of its sightings is part of it."""
-_COPY = 0.2
+_COPY_VOTE = 0.2
 """The vote of a term left untranslated. Copies align perfectly, and would outvote the translation."""
-_FOREIGN_COPY = 0.07
+_FOREIGN_COPY_VOTE = 0.07
 """The vote of such a term where it is no name, and the other language has another script."""
-_OTHER_FORM = 0.3
-_PIECE = 0.35
+_OTHER_FORM_VOTE = 0.3
+_VARIANT_SHARE = 0.35
 _LEAST_SHARE = 0.05
-"""Of the best sense's votes. A rarer translation is mostly a slip of the aligner."""
+"""A translation with less than this share of the best one's votes is mostly the aligner's mistake."""
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?:;>]\s)[^\p{L}\p{N}]*$")
 """Matched backwards, from where a term starts."""
 
+Examples = Sequence[tuple[str, str]] | Mapping[int, tuple[str, str]]
+"""The sentences of each pair, by the pair's number."""
+
 
 class Sighting(NamedTuple):
-    """One place where a term stands."""
+    """One occurrence of a term in the corpus, with its translation there."""
 
     term: str
     translation: str
     """Empty if the links show none."""
     weight: float
     wider: list[str]
+    """The translation with unlinked words beside it, which may belong to it."""
     term_cased: bool
-    """Whether the term's capitals are its own, and not those of a heading or of the start of a sentence."""
+    """Whether the term's capitals belong to it, and not to a heading or to the start of a sentence."""
     translation_cased: bool
     bare: bool = True
     """Whether no article or preposition governs the translation, so that it stands in its cited form."""
 
 
-def _cased(side: Side, span: range) -> bool:
+Sightings = Sequence[tuple[Sighting, int]]
+"""Each with the number of its pair."""
+
+
+def _has_true_case(side: Side, span: range) -> bool:
     if not side.spelled(span)[0].isupper():
         return True
-    before = side.text[: side.starts[span[0]]]
-    if _SENTENCE_START.match(before):
+    if _SENTENCE_START.match(side.text[: side.starts[span[0]]]):
         return False
     return any(word.islower() and not minor for word, minor in zip(side.words, side.minor, strict=True))
 
 
-def sight(span: range, here: Side, there: Side) -> Sighting:
-    term, cased = here.spelled(span), _cased(here, span)
-    if not (found := project(span, here, there)):
+def make_sighting(span: range, side: Side, other: Side) -> Sighting:
+    """Return the sighting of a span of `side`, with its translation on the other side."""
+    term, cased = side.spelled(span), _has_true_case(side, span)
+    projection = project_term(span, side, other)
+    if not projection:
         return Sighting(term, "", 0.0, [], cased, False)
-    texts = map(there.spelled, (found.span, *found.wider))
-    translation, *wider = map(morphology_of(there.language).trim, texts)
-    if translation == term:
-        wider = []
-    before = found.span[0] - 1
-    bare = before < 0 or there.marks[before] or not is_grammar(there, before)
-    return Sighting(term, translation, found.weight, wider, cased, _cased(there, found.span), bare)
+    translation, *wider = (
+        other.morphology.trim(other.spelled(run)) for run in (projection.span, *projection.wider)
+    )
+    before = projection.span[0] - 1
+    bare = before < 0 or other.marks[before] or not is_grammar(other, before)
+    return Sighting(
+        term,
+        translation,
+        projection.weight,
+        wider if translation != term else [],
+        cased,
+        _has_true_case(other, projection.span),
+        bare,
+    )
 
 
-def true_case(spellings: Sequence[tuple[str, bool]], language: str) -> str:
-    """Of spellings that differ in case alone, each with whether its capitals are its own, the right one."""
-    if own := Counter(text for text, cased in spellings if cased):
+def best_case(spellings: Sequence[tuple[str, bool]], morphology: Morphology) -> str:
+    """Return the right one of spellings that differ in case alone. Each comes with whether its case is true."""
+    if true := Counter(text for text, cased in spellings if cased):
         return max(
-            own, key=lambda text: (own[text] / (3 if text[0].isupper() and text[1:2].islower() else 1), text)
+            true, key=lambda text: (true[text] / (3 if text[0].isupper() and text[1:2].islower() else 1), text)
         )
-    seen = Counter(text for text, _ in spellings)
-    return morphology_of(language).true_case(max(seen, key=lambda text: (seen[text], text)))
+    counts = Counter(text for text, _ in spellings)
+    return morphology.true_case(max(counts, key=lambda text: (counts[text], text)))
 
 
 @dataclass
 class Tally:
-    """The evidence for one sense."""
+    """The evidence for one sense: its sightings, each with the number of its pair, and their votes."""
 
     votes: float = 0.0
     seen: list[tuple[Sighting, int]] = field(default_factory=list)
-    """Each sighting, with the number of its pair."""
 
     @property
     def count(self) -> int:
+        """How many pairs show the sense."""
         return len({pair for _, pair in self.seen})
 
-    def spelling(self, term: str, plain: bool, language: str) -> str:
-        """The attested form that suits the term's form. `plain` says that the term is a base form."""
-        same_form = [s for s, _ in self.seen if s.term.lower() == term.lower()]
+    def _spelling(self, term: str, base_form: bool, morphology: Morphology) -> str:
+        """Return the attested form of the translation that suits the term. `base_form` is said of the term."""
+        sightings = [sighting for sighting, _ in self.seen]
+        same_form = [sighting for sighting in sightings if sighting.term.lower() == term.lower()]
         weights: dict[str, float] = defaultdict(float)
-        for s in (s for s, _ in self.seen) if plain or not same_form else same_form:
-            same = s.term.lower() == term.lower()
-            weights[s.translation.lower()] += (s.weight + 0.05) * (1 if same else 0.1) * (1 if s.bare else 0.3)
-        distances = {
-            s.translation.lower(): morphology_of(language).inflection(s.translation) for s, _ in self.seen
-        }
-        best = max(weights, key=lambda form: (weights[form] * (0.4 if plain else 0.8) ** distances[form], form))
-        return true_case(
-            [(s.translation, s.translation_cased) for s, _ in self.seen if s.translation.lower() == best], language
+        for sighting in sightings if base_form or not same_form else same_form:
+            weight = (sighting.weight + 0.05) * (1 if sighting.term.lower() == term.lower() else 0.1)
+            weights[sighting.translation.lower()] += weight * (1 if sighting.bare else 0.3)
+        distances = {seen.translation.lower(): morphology.inflection(seen.translation) for seen in sightings}
+        best = max(
+            weights, key=lambda form: (weights[form] * (0.4 if base_form else 0.8) ** distances[form], form)
         )
+        spellings = [(seen.translation, seen.translation_cased) for seen in sightings]
+        return best_case([spelling for spelling in spellings if spelling[0].lower() == best], morphology)
+
+    def sense(
+        self, term: str, examples: Examples, source: Morphology, target: Morphology, kind: str, score: float
+    ) -> Sense:
+        """Return the glossary's row for this sense.
+
+        The best example has the term and the translation as the row spells them, firmly linked, in a short clause.
+        """
+        base_form = not any(map(source.inflection, WORDS.findall(term)[-1:]))
+        translation = self._spelling(term, base_form, target)
+
+        def rank(sighting: Sighting, example: tuple[str, str]) -> tuple[int, bool, int, tuple[str, str]]:
+            respelled = (sighting.term.lower() != term.lower()) + (
+                sighting.translation.lower() != translation.lower()
+            )
+            context = len(example[0].encode()) - len(term.encode())
+            return respelled, sighting.weight < 0.5, abs(context - 40), example
+
+        *_, example = min(rank(sighting, examples[pair]) for sighting, pair in self.seen)
+        return Sense(term, translation, "mined", kind, self.count, score, *example)
 
 
 @lru_cache(maxsize=100_000)
@@ -108,54 +146,54 @@ def _letters(text: str) -> str:
 
 
 def is_copy(sighting: Sighting) -> bool:
-    """In any number or case: English plurals often stay in Chinese text as singulars."""
-    own, other = _letters(sighting.term), _letters(sighting.translation)
-    return own in (other, f"{other}s") or other == f"{own}s"
+    """Return whether the term is left untranslated. An English plural often stays in Chinese as a singular."""
+    term, translation = _letters(sighting.term), _letters(sighting.translation)
+    return term in (translation, f"{translation}s") or translation == f"{term}s"
 
 
 def _vote(sighting: Sighting, language: str, form: str | None) -> float:
-    vote = sighting.weight * (_OTHER_FORM if form and sighting.term.lower() != form.lower() else 1)
+    vote = sighting.weight * (_OTHER_FORM_VOTE if form and sighting.term.lower() != form.lower() else 1)
     if is_copy(sighting):
         common_word = sighting.translation.isascii() and sighting.translation.islower()
-        vote *= _FOREIGN_COPY if common_word and not in_latin(language) else _COPY
+        vote *= _FOREIGN_COPY_VOTE if common_word and not in_latin(language) else _COPY_VOTE
     return vote
 
 
-def _completed(seen: Sequence[tuple[Sighting, int]], key: Callable[[str], str]) -> list[tuple[Sighting, int]]:
-    """Each translation with the unlinked words that usually stand beside it."""
-    options = [{key(text): text for text in (s.translation, *s.wider)} for s, _ in seen]
-    support = Counter(name for own in options for name in own)
-    linked = Counter(key(s.translation) for s, _ in seen)
-    completed = []
-    for (sighting, pair), own in zip(seen, options, strict=True):
+def _complete_translations(seen: Sightings, key: Callable[[str], str]) -> Iterator[tuple[Sighting, int]]:
+    """Yield each sighting with the unlinked words that usually stand beside its translation."""
+    options = [{key(text): text for text in (sighting.translation, *sighting.wider)} for sighting, _ in seen]
+    support = Counter(name for texts in options for name in texts)
+    linked = {key(sighting.translation) for sighting, _ in seen}
+    for (sighting, pair), texts in zip(seen, options, strict=True):
         needed = _USUAL * support[key(sighting.translation)]
         usual = [
             text
-            for name, text in own.items()
+            for name, text in texts.items()
             # One Chinese character is an affix, which an aligner often leaves out.
-            if support[name] >= max(needed, 2 if linked[name] or text[1:] == sighting.translation else 4)
+            if support[name] >= max(needed, 2 if name in linked or text[1:] == sighting.translation else 4)
         ]
-        completed.append((sighting._replace(translation=max(usual, key=len, default=sighting.translation)), pair))
-    return completed
+        yield sighting._replace(translation=max(usual, key=len, default=sighting.translation)), pair
 
 
 def _is_variant(key: str, votes: float, better: str, better_votes: float) -> bool:
-    """A rare piece or compound of a better sense is no sense of its own: `Hauptpasswort` for `password`."""
-    return (better in key or key in better) and votes < _PIECE * better_votes
+    """Return whether a sense is only a rare piece or compound of a better one: `Hauptpasswort` of `Passwort`."""
+    return (better in key or key in better) and votes < _VARIANT_SHARE * better_votes
 
 
-def tally(seen: Sequence[tuple[Sighting, int]], language: str, form: str | None = None) -> list[Tally]:
-    """One term's senses, best first. Sightings of the term in another form than `form` count for less."""
+def tally(seen: Sightings, morphology: Morphology, form: str | None = None) -> list[Tally]:
+    """Return one term's senses, the best first. A sighting of the term in another form than `form` counts less."""
     tallies: dict[str, Tally] = defaultdict(Tally)
     translated = [(sighting, pair) for sighting, pair in seen if sighting.translation]
-    for sighting, pair in _completed(translated, lambda text: morphology_of(language).sense_key(text)):
-        own = tallies[morphology_of(language).sense_key(sighting.translation)]
-        own.seen.append((sighting, pair))
-        own.votes += _vote(sighting, language, form)
-    ranked = sorted(((key, own.votes) for key, own in tallies.items()), key=lambda s: (-round(s[1], 6), s[0]))
+    for sighting, pair in _complete_translations(translated, morphology.sense_key):
+        evidence = tallies[morphology.sense_key(sighting.translation)]
+        evidence.seen.append((sighting, pair))
+        evidence.votes += _vote(sighting, morphology.code, form)
+    ranked = sorted(
+        ((key, tallies[key].votes) for key in tallies), key=lambda sense: (-round(sense[1], 6), sense[0])
+    )
     ranked = [sense for sense in ranked if sense[1] >= _LEAST_SHARE * ranked[0][1]]
     return [
         tallies[sense[0]]
-        for at, sense in enumerate(ranked)
-        if not any(_is_variant(*sense, *better) for better in ranked[:at])
+        for rank, sense in enumerate(ranked)
+        if not any(_is_variant(*sense, *better) for better in ranked[:rank])
     ]

@@ -15,7 +15,7 @@ class TermSettings(Settings):
     """Which terms are taken from a pair."""
 
     glossary: Path | None = None
-    """Your own termbase. Its entries are approved, and are mode 2 terms where both sides show them."""
+    """Your termbase. Its entries are approved, and are mode 2 terms where both sides show them."""
     read: Reading = DEFAULT_READING
     """What the termbase's file leaves open, as for a source."""
     review: Path | None = None
@@ -43,11 +43,11 @@ class TermSettings(Settings):
 
     @property
     def lists(self) -> dict[str, Path]:
-        """The files that are named, by their settings."""
+        """The files that are named, by the names of their settings."""
         return {name: path for name in ("glossary", "review", "titles", "idioms") if (path := getattr(self, name))}
 
     def mining_side(self, languages: Languages) -> str:
-        """`source` or `target`."""
+        """Return `source` or `target`: the side that terms are mined from."""
         if self.side not in (None, languages.source, languages.target):
             raise InputError(f"terms.side: it is {self.side}. Use {languages.source} or {languages.target}.")
         return "target" if (self.side or "en") == languages.target else "source"

@@ -7,7 +7,6 @@ from itertools import pairwise
 import regex
 
 from termloom_data.mining.spans import HYPHENS, Side
-from termloom_data.morphology import morphology_of
 
 _PLAIN_WORD = regex.compile(r"(?!\d+(?:st|nd|rd|th)$)[\p{L}\p{N}][\p{L}\p{M}\p{N}‐‑-]*(?<![‐‑-])\+{0,2}")
 _CODE = regex.compile(
@@ -21,8 +20,8 @@ _MODIFIERS_LAST = re.compile("A?[NH](?:[ANH]|o[NH])*")
 _SHAPES = {"N": "noun", "H": "noun", "A": "adjective", "V": "verb", "P": "verb"}
 
 
-def _units(side: Side) -> list[range]:
-    """Words, with those that hyphens join as one."""
+def _hyphenated_words(side: Side) -> list[range]:
+    """Return a span for each word, taking words that hyphens join as one."""
 
     def joined(word: int) -> bool:
         touching = side.starts[word] == side.starts[word - 1] + len(side.words[word - 1])
@@ -33,8 +32,11 @@ def _units(side: Side) -> list[range]:
     return [range(*ends) for ends in pairwise([*borders, len(side.words)])]
 
 
-def _letter(side: Side, unit: range, code: set[int]) -> str:
-    """N, A and V by the tag; P for a participle, H for a hyphenated word, o for `of`, and x for all else."""
+def _word_class(side: Side, unit: range, code: set[int]) -> str:
+    """Return a letter for the word's class, for the patterns above.
+
+    N, A and V come from the tag. P is a participle, H a hyphenated word, o is `of`, and x anything else.
+    """
     text, last = side.spelled(unit), unit[-1]
     if text in _OF:
         return "o"
@@ -45,21 +47,21 @@ def _letter(side: Side, unit: range, code: set[int]) -> str:
     if side.minor[last]:
         return "x"
     letter = _LETTER_OF_TAG.get(side.tags[last], "x") if side.tags[last] else "N"
-    return "P" if letter == "V" and morphology_of(side.language).is_participle(text) else letter
+    return "P" if letter == "V" and side.morphology.is_participle(text) else letter
 
 
 def term_shapes(side: Side, max_words: int) -> Iterator[tuple[range, str, bool]]:
-    """Each span, its shape, and whether it stands free: no further noun leans on it."""
-    units = _units(side)
-    code = side.placeholders.union(*(side.covering(*found.span()) for found in _CODE.finditer(side.text)))
-    letters = "".join(_letter(side, unit, code) for unit in units)
-    phrase = _MODIFIERS_LAST if morphology_of(side.language).head_first else _MODIFIERS_FIRST
+    """Yield each span that may be a term, its shape, and whether it stands free, with no noun beside it."""
+    units = _hyphenated_words(side)
+    code = side.placeholders.union(*(side.covering(*match.span()) for match in _CODE.finditer(side.text)))
+    letters = "".join(_word_class(side, unit, code) for unit in units)
+    phrase = _MODIFIERS_LAST if side.morphology.head_first else _MODIFIERS_FIRST
     for first, letter in enumerate(letters):
         if letter not in _SHAPES:
             continue
         for stop in range(first + 1, min(first + max_words, len(units)) + 1):
-            span, own = range(units[first].start, units[stop - 1].stop), letters[first:stop]
-            name = own == "NoN" and side.words[span[0]].istitle() and side.words[span[-1]].istitle()
-            if len(own) == 1 or name or phrase.fullmatch(own):
+            span, pattern = range(units[first].start, units[stop - 1].stop), letters[first:stop]
+            name = pattern == "NoN" and side.words[span[0]].istitle() and side.words[span[-1]].istitle()
+            if len(pattern) == 1 or name or phrase.fullmatch(pattern):
                 free = not {*letters[max(first - 1, 0) : first], *letters[stop : stop + 1]} & {"N", "H"}
-                yield span, _SHAPES[letter] if len(own) == 1 else "noun", free
+                yield span, _SHAPES[letter] if len(pattern) == 1 else "noun", free

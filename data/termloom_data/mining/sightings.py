@@ -8,7 +8,7 @@ import polars as pl
 
 from termloom_data.mining.candidates import CandidateFinder, proper_terms
 from termloom_data.mining.lexicon import Lexicon, load_lexicon
-from termloom_data.mining.senses import Sighting, sight
+from termloom_data.mining.senses import Sighting, make_sighting
 from termloom_data.mining.shapes import term_shapes
 from termloom_data.mining.spans import AlignedPair, Side
 from termloom_data.stage import stage_key
@@ -30,8 +30,8 @@ SIGHTINGS = pl.List(
 
 def _sightings(pair: AlignedPair, side: Side, lexicon: Lexicon, max_words: int) -> Iterator[dict[str, object]]:
     other = pair.other(side)
-    found = {
-        side.characters(span): (sight(span, side, other), shape, free)
+    sightings = {
+        side.characters(span): (make_sighting(span, side, other), shape, free)
         for span, shape, free in term_shapes(side, max_words)
     }
     for term in proper_terms(pair, lexicon):
@@ -39,20 +39,20 @@ def _sightings(pair: AlignedPair, side: Side, lexicon: Lexicon, max_words: int) 
         start = term.source_start if side is pair.source else term.target_start
         place = start, start + len(texts[0])
         if term.kind != "entity":
-            found[place] = Sighting(*texts, 1.0, [], True, True), term.kind, True
-        elif place in found and found[place][0].translation:
-            found[place] = found[place][0], term.kind, True
+            sightings[place] = Sighting(*texts, 1.0, [], True, True), term.kind, True
+        elif place in sightings and sightings[place][0].translation:
+            sightings[place] = sightings[place][0], term.kind, True
         else:
-            found[place] = Sighting(*texts, 0.5, [], False, False), term.kind, False
-    return (sighting._asdict() | {"shape": shape, "free": free} for sighting, shape, free in found.values())
+            sightings[place] = Sighting(*texts, 0.5, [], False, False), term.kind, False
+    return (sighting._asdict() | {"shape": shape, "free": free} for sighting, shape, free in sightings.values())
 
 
 @dataclass(frozen=True)
 class SightingFinder:
-    """Adds `sightings`. Their terms are on the side that terms are mined from."""
+    """The stage that adds `sightings`. Their terms are on the side that terms are mined from."""
 
     finder: CandidateFinder
-    """Its settings are this stage's too."""
+    """The candidates stage, whose settings this one shares."""
     name: ClassVar[str] = "sightings"
     version: ClassVar[int] = 1
     needs: ClassVar[tuple[str, ...]] = CandidateFinder.needs
@@ -61,8 +61,10 @@ class SightingFinder:
         return {"candidates": stage_key(self.finder)}
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        own = self.finder
-        lexicon = load_lexicon(own.lexicon, own.languages)
-        aligned = (AlignedPair(row, own.languages, own.threshold) for row in pairs.iter_rows(named=True))
-        found = [list(_sightings(pair, getattr(pair, own.side), lexicon, own.max_words)) for pair in aligned]
-        return pl.DataFrame(pl.Series("sightings", found, SIGHTINGS))
+        finder = self.finder
+        lexicon = load_lexicon(finder.lexicon, finder.languages)
+        aligned = (AlignedPair(row, finder.languages, finder.threshold) for row in pairs.iter_rows(named=True))
+        sightings = [
+            list(_sightings(pair, getattr(pair, finder.side), lexicon, finder.max_words)) for pair in aligned
+        ]
+        return pl.DataFrame(pl.Series("sightings", sightings, SIGHTINGS))

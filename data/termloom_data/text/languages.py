@@ -34,28 +34,28 @@ _LANGUAGES_BY_SCRIPT = {
 
 
 def scripts(language: str) -> list[str]:
-    """Unicode's names for the scripts that a language is written in. Empty where we don't know."""
+    """Return Unicode's names for the scripts that a language is written in, or none if we don't know them."""
     return [script for script, codes in _LANGUAGES_BY_SCRIPT.items() if language in codes.split()]
 
 
 def in_latin(language: str) -> bool:
-    """True too where we don't know the script."""
+    """Return whether the language is written in Latin letters. One that we don't know is taken to be."""
     return "Latin" in (scripts(language) or ["Latin"])
 
 
 def parse_language(text: object) -> str | None:
-    """`zh` for `zh`, `ZH`, `zh-CN` or `zh_Hans`; None for anything that is no language code."""
-    found = isinstance(text, str) and re.fullmatch(r"([A-Za-z]{2,3})(?:[-_@][A-Za-z0-9]{2,8})*", text)
-    return found[1].lower() if found else None
+    """Return the bare code of a language, such as `zh` for `ZH`, `zh-CN` or `zh_Hans`, or None for other text."""
+    match = isinstance(text, str) and re.fullmatch(r"([A-Za-z]{2,3})(?:[-_@][A-Za-z0-9]{2,8})*", text)
+    return match[1].lower() if match else None
 
 
-def _checked(text: object) -> str:
+def _require_language(text: object) -> str:
     if code := parse_language(text):
         return code
     raise ValueError(f"{text!r} is not a language code. Use one such as en, de or zh (in YAML, quote 'no')")
 
 
-Language = Annotated[str, BeforeValidator(_checked)]
+Language = Annotated[str, BeforeValidator(_require_language)]
 
 
 class Languages(Settings):
@@ -74,7 +74,7 @@ class Languages(Settings):
 
     @classmethod
     def of(cls, src: str, tgt: str) -> Self:
-        """From the `--src` and `--tgt` of a command."""
+        """Return the direction that a command's `--src` and `--tgt` give."""
         for flag, text in (("--src", src), ("--tgt", tgt)):
             if not parse_language(text):
                 raise InputError(f"{flag}: {text!r} is not a language code. Use one such as en, de or zh.")

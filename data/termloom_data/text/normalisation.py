@@ -1,4 +1,4 @@
-"""What Termloom takes a sentence to be: its tidy form, its identity, and its parts that are no words."""
+"""Normalising a sentence, its keys for the cache and for finding repeats, and the patterns that filters use."""
 
 import hashlib
 import unicodedata
@@ -24,32 +24,32 @@ WORD_PATTERN = r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hi
 """For Polars: a run of letters, which ends where Chinese or Japanese meets another script."""
 BREAK_PATTERN = r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
 UNTIDY_PATTERN = rf"{BREAK_PATTERN}|[\t\x1f]|  |^\s|\s$"
-"""Composed text without this is tidy."""
+"""Text in NFC that doesn't match this needs no `tidy`."""
 _BREAKS = regex.compile(BREAK_PATTERN)
 
 
 def one_line(text: str) -> str:
-    """The text with a space for anything that some program would take as the end of a line."""
+    """Return the text with a space for anything that some program would take as the end of a line."""
     return _BREAKS.sub(" ", text)
 
 
 def tidy(text: str) -> str:
-    """One line, with composed accents and single spaces."""
+    """Return the text as one line, with composed accents and single spaces."""
     if str.isprintable(text) and "  " not in text:  # Most text, at a fifth of the cost.
         return unicodedata.normalize("NFC", text.strip())
     return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
 
 
 def cuts_placeholder(text: str, start: int, end: int) -> bool:
-    """Whether the span has a part of a placeholder, a tag or a URL, such as the `name` of `%(name)s`."""
-    return cuts(start, end, (found.span() for found in PLACEHOLDER.finditer(text)))
+    """Return whether the span has only a part of a placeholder, a tag or a URL, as `name` has in `%(name)s`."""
+    return cuts(start, end, (match.span() for match in PLACEHOLDER.finditer(text)))
 
 
 def pair_id(source: str, target: str) -> str:
-    """A pair's identity in the cache. It depends on the two tidy texts alone."""
+    """Return a pair's key in the cache. It depends on the two tidy texts alone."""
     return hashlib.blake2b(f"{source}\n{target}".encode(), digest_size=16).hexdigest()
 
 
 def sentence_key(text: str) -> str:
-    """Equal for sentences that differ only in case, spaces or punctuation."""
+    """Return a key that is equal for sentences that differ only in case, spaces or punctuation."""
     return _NOT_ALPHANUMERIC.sub("", text).casefold() or text

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 _CONTROLS = r"[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ufeff]"
-"""All but the tab and the characters that end a line, which stand for a space. The last is a byte-order mark."""
+"""Control characters and the byte-order mark. Tabs and line ends are left out, as they stand for a space."""
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
 _ENTITY = r"&(?:\#[0-9]{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _MOJIBAKE = (
@@ -18,7 +18,7 @@ SUSPECT = f"{_CONTROLS}|{_ENTITY}|{_MOJIBAKE}"
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 
 
-def _mojibake(text: str) -> str:
+def _fix_mojibake(text: str) -> str:
     if not re.search(_MOJIBAKE, text):
         return text
     import ftfy
@@ -27,36 +27,36 @@ def _mojibake(text: str) -> str:
     return text if text.replace("\x85", "").isascii() else ftfy.fix_encoding(text)
 
 
-def _entities(text: str) -> str:
-    """Beside a real tag, `&lt;`, `&gt;`, `&amp;` and the quotes are markup's own spelling, and stay."""
+def _unescape_entities(text: str) -> str:
+    """Replace HTML entities by their characters. Beside a real tag, those that markup needs (`&lt;`) stay."""
     needed = "<>&\"'" if _TAG.search(text) else ""
 
-    def character(found: re.Match[str]) -> str:
-        known = found[0][1] == "#" or found[0][1:] in html.entities.html5
-        meant = html.unescape(found[0]) if known else ""
-        return found[0] if meant in needed or meant == "\ufffd" else meant
+    def character(entity: re.Match[str]) -> str:
+        known = entity[0][1] == "#" or entity[0][1:] in html.entities.html5
+        meant = html.unescape(entity[0]) if known else ""
+        return entity[0] if meant in needed or meant == "\ufffd" else meant
 
-    while (plainer := re.sub(_ENTITY, character, text)) != text:  # `&amp;amp;` was escaped twice.
-        text = plainer
+    while (unescaped := re.sub(_ENTITY, character, text)) != text:  # `&amp;amp;` was escaped twice.
+        text = unescaped
     return text
 
 
-def _controls(text: str) -> str:
+def _remove_controls(text: str) -> str:
     return re.sub(f"{_COLOUR_CODE}|{_CONTROLS}", "", text)
 
 
 REPAIRS: dict[str, Callable[[str], str]] = {
-    "mojibake": _mojibake,
-    "html_entities": _entities,
-    "control_characters": _controls,
+    "mojibake": _fix_mojibake,
+    "html_entities": _unescape_entities,
+    "control_characters": _remove_controls,
 }
 
 
 def repair(text: str) -> tuple[str, list[str]]:
-    """The repaired text, and the names of the repairs that it needed."""
-    made = []
+    """Return the repaired text, and the names of the repairs that it needed."""
+    applied = []
     for name, mend in REPAIRS.items():
         if (mended := mend(text)) != text:
             text = mended
-            made.append(name)
-    return text, made
+            applied.append(name)
+    return text, applied

@@ -49,9 +49,9 @@ def test_the_termbase_wins_over_the_review_and_the_counts(tmp_path, caplog):
 
 
 def test_every_termbase_entry_stays_as_it_is_written():
-    own = [Sense("key", "Taste"), Sense("keys", "Tasten"), Sense("Key", "Tonart")]
-    found = [(s.source, s.target) for s in Verdicts(own, [], EN_DE).apply(MINED) if s.status == "approved"]
-    assert sorted(found) == sorted((s.source, s.target) for s in own)
+    termbase = [Sense("key", "Taste"), Sense("keys", "Tasten"), Sense("Key", "Tonart")]
+    found = [(s.source, s.target) for s in Verdicts(termbase, [], EN_DE).apply(MINED) if s.status == "approved"]
+    assert sorted(found) == sorted((s.source, s.target) for s in termbase)
 
 
 def test_rows_pasted_from_the_glossary_are_verdicts(tmp_path):

@@ -17,7 +17,7 @@ EN_DE = Languages.of("en", "de")
 
 
 def looked_up(sentence, *senses, **options):
-    return GlossaryIndex([Sense(*own) for own in senses], EN_DE, **options).look_up(sentence)
+    return GlossaryIndex([Sense(*fields) for fields in senses], EN_DE, **options).look_up(sentence)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_case_and_part_of_speech_keep_everyday_words_out():
     senses = [("IT", "EDV"), ("URL", "Adresse"), ("Windows", "Windows", "approved", VERBATIM), ("book", "Buch")]
     senses += [("Apple", "Apple"), ("apple", "Apfel")]
     found = looked_up("it booked IT books on windows, Windows, an url, an apple by Apple {book}", *senses)
-    assert [own.term[:2] for own in found] == [
+    assert [demand.term[:2] for demand in found] == [
         ("IT", "EDV"), ("books", "Buch"), ("Windows", "Windows"), ("url", "Adresse"), ("apple", "Apfel"),
         ("Apple", "Apple"),
     ]  # fmt: skip
@@ -71,12 +71,12 @@ def test_mined_entries_are_hints_unless_forced_and_never_forbidden_ones():
 
 def met(source, target, terms):
     return [
-        bool(own)
-        for own in check_compliance(target, given_demands(source, [Term(*own) for own in terms], "en"), "de").met
+        bool(met)
+        for met in check_compliance(target, given_demands(source, [Term(*pair) for pair in terms], "en"), "de").met
     ]
 
 
-def test_each_occurrence_needs_a_place_of_its_own():
+def test_each_occurrence_needs_a_separate_place():
     assert met("file after files", "Datei nach Akte", [("file", "Datei")]) == [True, False]
     assert met("file after files", "Datei nach Dateien", [("file", "Datei")]) == [True, True]
     both = [("file", "Datei"), ("file manager", "Dateimanager")]
@@ -94,7 +94,7 @@ def test_each_occurrence_needs_a_place_of_its_own():
 
 def test_a_given_term_takes_the_place_of_a_word_that_holds_it_but_not_of_a_name():
     terms = [Term("page", "Page"), Term("project", "Projekt"), Term("Page", "page")]
-    assert [(own.term.source, own.span) for own in given_demands("project44 homepage", terms, "en")] == [
+    assert [(demand.term.source, demand.span) for demand in given_demands("project44 homepage", terms, "en")] == [
         ("homepage", (10, 18)),
         ("project", None),
     ]

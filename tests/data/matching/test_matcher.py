@@ -1,4 +1,6 @@
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -58,3 +60,25 @@ def test_with_a_language_it_finds_inflected_forms(language, terms, text, found):
 
 def test_the_form_in_the_text_beats_its_lemma():
     assert [match.term for match in TermMatcher(["setting", "settings"], "en").find("Settings")] == ["settings"]
+
+
+def test_a_thread_finds_a_term_while_another_is_still_building_its_node():
+    building, finish, armed = threading.Event(), threading.Event(), []
+
+    class SlowTerm(str):
+        """Holds up the first thread that sorts it into a node, once the matcher is made."""
+
+        def lower(self):
+            if armed and not building.is_set():
+                building.set()
+                finish.wait(30)
+            return str.lower(self)
+
+    matcher = TermMatcher([SlowTerm("file name")])
+    armed.append(True)
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(matcher.find, "a file name")
+        assert building.wait(30)
+        second = matcher.find("a file name")
+        finish.set()
+    assert first.result() == second == [(2, 11, "file name")]

@@ -122,7 +122,7 @@ def test_czech_needs_no_pipeline():
     assert glossary(rows, Languages.of("en", "cs")) == [("corpus", "korpus", 3)]
 
 
-def test_a_listed_term_gets_the_rendering_of_its_own_form():
+def test_a_listed_term_gets_the_rendering_of_the_same_form():
     rows = seeing(*[("keys", "Tasten")] * 3, ("key", "Taste"), ("maps", "Karten"))
     assert looked_up(["Key", "keys", "map"], rows) == [("Key", "Taste"), ("keys", "Tasten"), ("map", "Karten")]
 

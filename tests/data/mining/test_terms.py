@@ -99,8 +99,8 @@ def test_mode_3_is_a_seeded_draw_of_at_most_ten(tmp_path):
 
 
 def test_held_out_sets_lose_stop_words_and_keep_their_sentences(tmp_path):
-    (tmp_path / "own.tsv").write_text("the\tdie\nkey\tTaste\n")
-    pairs = mined([("I see the key.", "Ich sehe die Taste.", [])], EN_DE, glossary=tmp_path / "own.tsv")
+    (tmp_path / "terms.tsv").write_text("the\tdie\nkey\tTaste\n")
+    pairs = mined([("I see the key.", "Ich sehe die Taste.", [])], EN_DE, glossary=tmp_path / "terms.tsv")
     pairs = pl.concat(pairs.with_columns(split=pl.lit(name)) for name in ("train", "dev"))
     write_sets(tmp_path, [(pairs, dict(term_statistics([pairs]))[0])], EN_DE, TermSettings())
     assert [term.source for term in read_set(tmp_path, "train", 2)[0].terms] == ["the", "key"]

@@ -1,7 +1,7 @@
 """Protected parts, and the sentences of a line."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from termloom_data.morphology import morphology_of
@@ -67,6 +67,7 @@ def test_sentences(language, line, expected):
         max_size=30,
     )
 )
+@example(["https://example.org/a", "🎉"])
 def test_no_word_is_lost_and_nothing_whole_is_cut(pieces):
     line = "".join(pieces)
     terms = [(at, at + 8) for at in range(len(line)) if line.startswith("St. Anna", at)]
