@@ -1,21 +1,24 @@
-"""What the search needs to know of an output that is more than text."""
+"""The interface through which a method limits what the search may write next."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 
 class Options(NamedTuple):
-    """What may come next."""
+    """The tokens that may come next."""
 
     tags: Sequence[int]
-    """Tags, or the end mark."""
+    """The tags that may come. The end token counts as one."""
     text: bool = False
     after_term: bool = False
-    """Whether the text would follow a term, and so must not lengthen its last word."""
+    """Whether the text would follow a term, and so must not lengthen the term's last word."""
     banned: Sequence[int] = ()
-    """Text that must not come."""
+    """The text tokens that must not come."""
 
 
 class Grammar(Protocol):
     def options(self, written: Sequence[int]) -> Options:
-        """After these tokens, which leave the forced prefix out. Tags alone must lead to the end."""
+        """Return what may follow `written`, the tokens after the forced prefix.
+
+        It must be possible to reach the end by tags alone.
+        """

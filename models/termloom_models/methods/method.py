@@ -1,6 +1,5 @@
-"""What every method is."""
+"""The base class of the methods, and the inputs that a method makes for a network."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
@@ -8,85 +7,88 @@ from typing import ClassVar, Literal, NamedTuple
 from termloom_data.datasets.constraints import MOST_CONSTRAINTS
 from termloom_data.glossary.term import Term
 from termloom_models.methods.grammar import Grammar
-from termloom_models.methods.placing import between, in_target, piece
+from termloom_models.methods.placing import encode_around, encode_span, in_target
 from termloom_models.vocab.vocabulary import Vocabulary
 
 MOST_SENSES = 5
 """How many of a term's senses are shown to a method that chooses among them itself."""
 FREE, TERM, GIVEN = range(3)
-"""What a target token is: a part of a term, or a forced token that nothing is learned from, or neither."""
+"""The roles of a target token: ordinary text, a part of a term, or a forced token that has no loss."""
 
 
 class Prompt(NamedTuple):
+    """One sentence and its terms, as the network and the search take them."""
+
     source: tuple[int, ...]
     """What the encoder reads."""
     prefix: tuple[int, ...] = ()
-    """What the decoder is made to write before the translation."""
+    """What the decoder is forced to write before the translation."""
     terms: tuple[int, ...] = ()
-    """For a network that reads the terms apart from the source."""
+    """The list of terms, for a network that reads them apart from the source."""
     slots: tuple[str, ...] = ()
-    """The translations that the output has slots for."""
+    """The translations that the output's template has slots for."""
     required: tuple[str, ...] = ()
-    """The translations that the search must see to."""
+    """The translations that the search must put into the output."""
     forms: tuple[tuple[str, ...], ...] = ()
-    """Of such translations: each as it is required, and then the other forms that would do."""
+    """For some of `required`: the translation, followed by its other forms that are accepted too."""
     banned: tuple[str, ...] = ()
-    """What the search must not write."""
+    """The phrases that the search must not write."""
 
 
 class Encoded(NamedTuple):
-    """A training example."""
+    """A training example, as subword ids."""
 
     source: Sequence[int]
     target: Sequence[int]
     terms: Sequence[int] = ()
     roles: Sequence[int] = ()
-    """Of the target's tokens. Those past its end are `FREE`."""
+    """The role of each target token. Tokens past the end of this list are `FREE`."""
     plain: Sequence[int] = ()
-    """The source without its terms, where tuning is anchored."""
+    """The source without its terms, which the teacher reads in distillation."""
 
 
 @dataclass(frozen=True)
-class Method(ABC):
+class Method:
+    """A way of giving terms to a network. This class is the baseline, which gives none."""
+
     slots: int = MOST_CONSTRAINTS
     """How many terms a template has places for."""
-    uses_terms: ClassVar[bool] = True
-    network: ClassVar[Literal["plain", "pointer", "tssnmt", "vecconst"]] = "plain"
-    divided: ClassVar[tuple[bool, bool]] = (False, False)
-    """Whether terms stand before the sentence, up to a divider: in the source, and in the target."""
-    marks_places: ClassVar[bool] = False
-    """Whether it writes a term into the source, where the term stands."""
-    takes_senses: ClassVar[bool] = False
+    uses_terms: bool = True
+    network: Literal["plain", "pointer", "tssnmt", "vecconst"] = "plain"
+    divided: tuple[bool, bool] = (False, False)
+    """For the source and for the target: whether terms stand before the sentence, up to a divider."""
+    takes_senses: bool = False
     """Whether it reads all of a term's senses, and so needs no chooser."""
-    learns_to_obey: ClassVar[bool] = True
-    """Whether it must learn to write a translation that it is given. Terms are then swapped and weighed."""
-    learns_from: ClassVar[Literal["modes", "constraints"]] = "modes"
+    learns_to_obey: bool = True
+    """Whether it must learn to write a translation that it is given. Training then swaps and weights terms."""
+    learns_from: Literal["modes", "constraints"] = "modes"
     """The terms that its paper trains it on."""
+    marks_places: ClassVar[bool] = False
+    """Whether it writes a term's translation into the source, at the place of the term."""
 
-    @property
-    def copies(self) -> bool:
-        """Whether the network has a copy mechanism."""
-        return self.network == "pointer"
-
-    @abstractmethod
-    def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt: ...
+    def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
+        """Encode a sentence with its terms."""
+        return Prompt(tuple(vocabulary.frame(vocabulary.encode(sentence, "source"))))
 
     def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> Encoded:
-        """The target is split where its terms start and end, so that they have the subwords that were given."""
+        """Encode a training pair with its terms.
+
+        The target is split where its terms start and end, so that they have the same subwords as in the prompt.
+        """
         prompt, places = self.write(vocabulary, sentence, terms), in_target(sentence, target, terms)
-        first, *fragments = between(vocabulary, target, places, "target")
+        first, *fragments = encode_around(vocabulary, target, places, "target")
         ids = [*prompt.prefix, *first]
         roles = [FREE] * len(ids)
         for place, fragment in zip(places, fragments, strict=True):
-            term = piece(vocabulary, target, place.start, place.end, "target")
+            term = encode_span(vocabulary, target, place.start, place.end, "target")
             ids += term + fragment
             roles += [TERM] * len(term) + [FREE] * len(fragment)
         return Encoded(prompt.source, [*ids, vocabulary.end], prompt.terms, roles)
 
     def grammar(self, vocabulary: Vocabulary, prompt: Prompt) -> Grammar | None:
-        """What the output must look like, if it is more than text."""
+        """Return the grammar that the output must follow, or None if the output is plain text."""
         return None
 
     def read(self, vocabulary: Vocabulary, prompt: Prompt, ids: Sequence[int]) -> str:
-        """The translation, from what the search found."""
+        """Turn the ids that the search found into the translation."""
         return vocabulary.decode(ids)

@@ -1,4 +1,4 @@
-"""The network that a method needs."""
+"""Building the network that a method needs."""
 
 from termloom_models.methods.method import Method
 from termloom_models.networks.shape import Shape
@@ -11,7 +11,7 @@ from termloom_models.vocab.vocabulary import Vocabulary
 def build_network(
     method: Method, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0, tracks: bool = False
 ) -> Transformer:
-    if method.network == "vecconst":
-        return VecConst(shape, vocabulary, dropout, tracks)
-    kind = Tssnmt if method.network == "tssnmt" else Transformer
-    return kind(shape, vocabulary, method.copies, dropout, method.divided, tracks)
+    kind = {"plain": Transformer, "pointer": Transformer, "tssnmt": Tssnmt, "vecconst": VecConst}[method.network]
+    return kind(
+        shape, vocabulary, dropout, copies=method.network == "pointer", divided=method.divided, tracks=tracks
+    )

@@ -1,33 +1,65 @@
-"""A Hugging Face encoder-decoder as a `Network`."""
+"""A Hugging Face encoder-decoder as a `Network`, and the changes that fine-tuning makes to it."""
 
 import inspect
 import unicodedata
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from termloom_data.encoders.hub import quiet_transformers
-from termloom_models.networks.added_rows import AddedRows
-from termloom_models.networks.likelihood import gold_and_mean
 from termloom_models.networks.network import Likelihoods, Network
 from termloom_models.vocab.pretrained import PretrainedVocabulary
 
 _DROPOUT_NAMES = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
 _LOOKALIKES = {"{": "([", "}": ")]", "<": "[>", "\\": "/|", "`": "'\"", "~": "-=", "^": "*'"}
 _SMALLEST_SCALE = 0.02
-_APART = 0.5
-"""How much of its relatives a new letter gets, beside the unknown token."""
+_RELATIVES_SHARE = 0.5
+"""How much of its relatives' embeddings a new letter gets, beside the unknown token's."""
 _ADAPTER_RATE = 5
-"""With this factor, one learning rate suits LoRA and full tuning."""
+"""The factor on the adapters' learning rate with which one rate suits both LoRA and full tuning."""
 
 
 def _relatives(character: str) -> str:
-    """Characters that behave as this one does: its other case, its bare letter, or similar marks."""
+    """Return characters that behave as this one does: its other case, its bare letter, or similar marks."""
     return _LOOKALIKES.get(character) or character.swapcase() + unicodedata.normalize("NFD", character)[0]
+
+
+class AddedRows(nn.Module):
+    """The rows of frozen embedding tables from `first` on, as weights that are trained apart from the tables.
+
+    PEFT's trainable tokens would copy the whole table in each step, and take its whole gradient.
+    """
+
+    def __init__(self, model: Any, first: int) -> None:
+        super().__init__()
+        self._first = first
+        layers = model.get_encoder().embed_tokens, model.get_decoder().embed_tokens, model.get_output_embeddings()
+        self._tables = list(dict.fromkeys(layer.weight for layer in layers))  # Layers may share a table.
+        self.rows = nn.ParameterList(table[first:].detach().clone() for table in self._tables)
+        indices = {table: index for index, table in enumerate(self._tables)}
+        self._hooks = [
+            layer.register_forward_hook(partial(self._use_rows, indices[layer.weight]))
+            for layer in dict.fromkeys(layers)
+        ]
+
+    def _use_rows(self, index: int, layer: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
+        rows = self.rows[index]
+        if isinstance(layer, nn.Linear):
+            return torch.cat([output[..., : self._first], functional.linear(inputs[0], rows)], dim=-1)
+        embedded = rows[(inputs[0] - self._first).clamp(min=0)] * getattr(layer, "embed_scale", 1.0)
+        return torch.where((inputs[0] >= self._first)[..., None], embedded, output)
+
+    @torch.no_grad()
+    def merge(self) -> None:
+        for table, rows in zip(self._tables, self.rows, strict=True):
+            table[self._first :] = rows
+        for hook in self._hooks:
+            hook.remove()
 
 
 class Pretrained(Network):
@@ -43,31 +75,32 @@ class Pretrained(Network):
         )
         self.pad = vocabulary.pad
         self.first: list[int] = [config.decoder_start_token_id, *vocabulary.lead]
-        """What the decoder reads before a translation."""
+        """The ids that the decoder reads before a translation."""
         if positions := getattr(config, "max_position_embeddings", None):
             self.max_length = positions - len(vocabulary.lead)
         # transformers renamed this argument within the range of versions that we take.
-        renamed = "cache" in inspect.signature(self.model.forward).parameters
-        self.cache_name = "cache" if renamed else "past_key_values"
+        self.cache_name = (
+            "cache" if "cache" in inspect.signature(self.model.forward).parameters else "past_key_values"
+        )
 
     @torch.no_grad()
     def grow(self, vocabulary: PretrainedVocabulary) -> None:
-        """Add rows for the tags and the added characters, of the size that the trained rows have."""
+        """Add embeddings for the tags and the added characters, of the magnitude that the trained ones have."""
         self.model.resize_token_embeddings(vocabulary.size, mean_resizing=False)
         known = vocabulary.pretrained_size
         tables = (self.model.get_input_embeddings().weight, self.model.get_output_embeddings().weight)
-        for table in {id(table): table for table in tables}.values():
+        for table in dict.fromkeys(tables):  # The two may be one table.
             mean, spread = table[:known].mean(dim=0), table[:known].std(dim=0)
             table[known:] = mean + spread * torch.randn_like(table[known:]) / 2
             for character in vocabulary.added:
                 ids = [vocabulary.ids.get(relative, known) for relative in _relatives(character)]
-                if character.isalpha() and min(ids) < known:
+                relatives = table[[id_ for id_ in ids if id_ < known]]  # [relatives, width]
+                if character.isalpha() and len(relatives):
                     # The model knows where such a letter goes, but as the unknown token.
-                    near = table[[id_ for id_ in ids if id_ < known]].mean(dim=0)
-                    unknown = table[vocabulary.unknown]
-                    apart = near - unknown * (near @ unknown) / (unknown @ unknown)
-                    table[vocabulary.ids[character]] = unknown + _APART * apart
-                elif len(relatives := table[[id_ for id_ in ids if id_ < known]]) > 1:
+                    near, unknown = relatives.mean(dim=0), table[vocabulary.unknown]
+                    orthogonal = near - unknown * (near @ unknown) / (unknown @ unknown)
+                    table[vocabulary.ids[character]] = unknown + _RELATIVES_SHARE * orthogonal
+                elif len(relatives) > 1:
                     blend = functional.normalize(relatives.mean(dim=0), dim=0)
                     table[vocabulary.ids[character]] = blend * relatives.norm(dim=1).mean()
 
@@ -80,11 +113,16 @@ class Pretrained(Network):
 
     @torch.no_grad()
     def draw_back(self, untuned: Mapping[str, Tensor], share: float) -> None:
-        """Keep this share of what tuning changed (Wortsman et al.). The embeddings hold our tags, and keep all."""
+        """Move the weights back toward the `untuned` ones, keeping `share` of the change (Wortsman et al.).
+
+        The embeddings hold our tags, so they keep all of it. Of LoRA's two factors, only one is scaled.
+        """
         tables = self.model.get_input_embeddings().weight, self.model.get_output_embeddings().weight
         for name, weight in self.named_parameters():
-            whole = any(weight is table for table in tables) or ".lora_A." in name or name.startswith("added_rows")
-            if name in untuned and not whole:
+            exempt = (
+                any(weight is table for table in tables) or ".lora_A." in name or name.startswith("added_rows")
+            )
+            if name in untuned and not exempt:
                 weight.lerp_(untuned[name].to(weight.device), 1 - share)
 
     def merge_adapters(self) -> None:
@@ -94,7 +132,7 @@ class Pretrained(Network):
         self.model = self.model.merge_and_unload().requires_grad_()
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """Each tensor learns in proportion to its size: T5's differ by a factor of five hundred."""
+        """Scale each tensor's learning rate by its magnitude, because T5's differ by a factor of five hundred."""
         weights = dict(self.named_parameters())
 
         def scale(name: str) -> float:
@@ -103,26 +141,26 @@ class Pretrained(Network):
             size = max(weight.detach().square().mean().sqrt().item(), _SMALLEST_SCALE)
             return size if name.startswith("model.") and ".lora_" not in name else size * _ADAPTER_RATE
 
-        return [{"params": [own], "scale": scale(name)} for name, own in weights.items() if own.requires_grad]
+        return [
+            {"params": [weight], "scale": scale(name)} for name, weight in weights.items() if weight.requires_grad
+        ]
 
-    def opening(self, rows: int) -> Tensor:
+    def first_tokens(self, rows: int) -> Tensor:
         return torch.tensor([self.first], device=self.device).expand(rows, -1)
 
     def logits(self, source: Tensor, target: Tensor) -> Tensor:
-        """[tokens, vocabulary], for each target token but padding."""
-        written = torch.cat([self.opening(len(target)), target[:, :-1]], dim=1)
+        """Return the logits [tokens, vocabulary] at the target tokens that are not padding."""
+        written = torch.cat([self.first_tokens(len(target)), target[:, :-1]], dim=1)
         real, skipped = target != self.pad, len(self.first) - 1
-        # The output layer is the largest, so it is spared the padding.
+        # The output layer is the largest, so the padding is removed before it.
         head = self.model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda _, inputs: inputs[0][:, skipped:][real]):
-            output = self.model(
+            return self.model(
                 input_ids=source, attention_mask=source != self.pad, decoder_input_ids=written, use_cache=False
-            )
-        return output.logits
+            ).logits
 
     def score(self, source: Tensor, target: Tensor, terms: Tensor | None = None) -> Likelihoods:
-        gold, mean = gold_and_mean(self.logits(source, target), target[target != self.pad])
-        return Likelihoods(gold, gold, mean)
+        return Likelihoods.from_logits(self.logits(source, target), target[target != self.pad])
 
     def start(self, source: Tensor, terms: Tensor | None = None) -> "PretrainedDecoder":
         return PretrainedDecoder(self, source)
@@ -135,14 +173,14 @@ class PretrainedDecoder:
     def __init__(self, network: Pretrained, source: Tensor) -> None:
         self.network = network
         self.mask = source != network.pad
-        self.memory = network.model.get_encoder()(input_ids=source, attention_mask=self.mask)[0]
+        self.encoded = network.model.get_encoder()(input_ids=source, attention_mask=self.mask)[0]
         self.cache: Any = None
 
     def step(self, tokens: Tensor | None) -> Tensor:
         output = self.network.model(
-            encoder_outputs=(self.memory,),
+            encoder_outputs=(self.encoded,),
             attention_mask=self.mask,
-            decoder_input_ids=self.network.opening(len(self.mask)) if tokens is None else tokens[:, None],
+            decoder_input_ids=self.network.first_tokens(len(self.mask)) if tokens is None else tokens[:, None],
             use_cache=True,
             **{self.network.cache_name: self.cache},
         )
@@ -153,4 +191,4 @@ class PretrainedDecoder:
         if self.cache is not None:
             (self.cache.self_attention_cache if same_sources else self.cache).reorder_cache(rows)
         if not same_sources:
-            self.mask, self.memory = self.mask[rows], self.memory[rows]
+            self.mask, self.encoded = self.mask[rows], self.encoded[rows]

@@ -1,4 +1,4 @@
-"""Following the terms while a translation is written: which are under way, and which are met."""
+"""Tracking the terms while a translation is written: which are under way, and which are met (written whole)."""
 
 from typing import NamedTuple
 
@@ -6,71 +6,70 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from termloom_models.networks.layers import Memory
+from termloom_models.networks.layers import KeyValues
 
 
-class Phrases(NamedTuple):
-    """One side of a batch's terms, each tensor [rows, subwords]."""
+class TermSide(NamedTuple):
+    """The source side or the target side of a batch's terms. Each tensor is [rows, subwords]."""
 
     tokens: Tensor
     number: Tensor
     """Which of its sentence's terms a subword belongs to. Anything else has -1."""
     place: Tensor
-    """Its position in that term."""
+    """The subword's position in its term."""
 
     @property
     def real(self) -> Tensor:
         return self.number >= 0
 
-    def packed(self) -> "Phrases":
-        """With nothing between the phrases."""
-        first = (~self.real).byte().argsort(dim=1, stable=True)[:, : max(int(self.real.sum(dim=1).max()), 1)]
-        return Phrases(*(tensor.gather(1, first) for tensor in self))
+    def packed(self) -> "TermSide":
+        """Move each row's terms to its start, with nothing between them."""
+        order = (~self.real).byte().argsort(dim=1, stable=True)[:, : max(int(self.real.sum(dim=1).max()), 1)]
+        return TermSide(*(tensor.gather(1, order) for tensor in self))
 
-    def select(self, rows: Tensor) -> "Phrases":
-        return Phrases(*(tensor[rows] for tensor in self))
+    def select(self, rows: Tensor) -> "TermSide":
+        return TermSide(*(tensor[rows] for tensor in self))
 
 
-def sides(terms: Tensor, pad: int, opening: int, closing: int) -> tuple[Phrases, Phrases]:
-    """The source phrases and the target phrases, where they stand in rows of `source <C> target </C> …`."""
+def split_sides(terms: Tensor, pad: int, opening: int, closing: int) -> list[TermSide]:
+    """Split rows of `source <C> target </C> …` into sources and targets. Each subword keeps its column."""
     opens, closes = terms == opening, terms == closing
     number, indices = closes.cumsum(dim=1), torch.arange(terms.shape[1], device=terms.device)
-    place = indices - ((opens | closes) * (indices + 1)).cummax(dim=1).values
+    place = indices - ((opens | closes) * (indices + 1)).cummax(dim=1).values  # Counted from the last tag.
     text, in_target = ~(opens | closes) & (terms != pad), opens.cumsum(dim=1) > number
-    source, target = (
-        Phrases(terms.where(own, pad), number.where(own, -1), place.where(own, 0))
-        for own in (text & ~in_target, text & in_target)
-    )
-    return source, target
+    return [
+        TermSide(terms.where(in_side, pad), number.where(in_side, -1), place.where(in_side, 0))
+        for in_side in (text & ~in_target, text & in_target)
+    ]
 
 
 class Tracker:
-    """Gated decoding's record (D-LCNMT appendix A.1). A term that is broken off starts again."""
+    """The state of gated decoding (D-LCNMT appendix A.1). A term that is broken off starts again."""
 
-    def __init__(self, sources: Phrases, targets: Phrases, divider: int) -> None:
+    def __init__(self, sources: TermSide, targets: TermSide, divider: int) -> None:
         self.sources, self.targets, self.divider = sources, targets, divider
         self.due, self.met = torch.zeros(2, *targets.tokens.shape, dtype=torch.bool, device=targets.tokens.device)
 
     def follow(self, written: Tensor) -> Tensor:
-        """After each of some tokens [rows, steps], two marks [rows, steps, target subwords, 2].
+        """Read some tokens [rows, steps], and return the marks after each: [rows, steps, target subwords, 2].
 
-        They say that the subword would go on with a term under way, and that its term has been written whole.
+        The first mark says that the subword is due next in a term under way. The second says that its term is met.
         """
-        own, marks = self.targets, []
-        first, goes_on = own.real & (own.place == 0), functional.pad(own.place[:, 1:] > 0, (0, 1))
+        targets, marks = self.targets, []
+        first, goes_on = targets.real & (targets.place == 0), functional.pad(targets.place[:, 1:] > 0, (0, 1))
         for tokens in written[:, :, None].unbind(dim=1):
-            hit = (own.tokens == tokens) & (self.due | first) & ~self.met
-            ended = torch.where(hit & ~goes_on, own.number, own.number.shape[1]).amin(dim=1, keepdim=True)
-            # One place meets one term, and a forced prefix meets none.
-            self.met = (self.met | (own.number == ended)) & (tokens != self.divider)
+            hit = (targets.tokens == tokens) & (self.due | first) & ~self.met  # [rows, target subwords]
+            # One place in the output meets one term at most, and a forced prefix meets none.
+            ended = torch.where(hit & ~goes_on, targets.number, targets.number.shape[1]).amin(dim=1, keepdim=True)
+            self.met = (self.met | (targets.number == ended)) & (tokens != self.divider)
             self.due = functional.pad((hit & goes_on)[:, :-1], (1, 0)) & ~self.met
             marks.append(torch.stack([self.due, self.met], dim=2))
         return torch.stack(marks, dim=1).float()
 
-    def of_sources(self, marks: Tensor) -> Tensor:
-        """For each source subword, the marks that any subword of its translation has."""
-        same = (self.sources.number[:, :, None] == self.targets.number[:, None, :]).float()
-        return torch.einsum("rst,rqtm->rqsm", same, marks).float().clamp(max=1)
+    def source_marks(self, marks: Tensor) -> Tensor:
+        """Give each source subword the marks of its translation's subwords: [rows, steps, source subwords, 2]."""
+        same_term = (self.sources.number[:, :, None] == self.targets.number[:, None, :]).float()
+        return torch.einsum("rst,rqtm->rqsm", same_term, marks).float().clamp(max=1)
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
         self.due, self.met = self.due[rows], self.met[rows]
@@ -78,16 +77,19 @@ class Tracker:
             self.sources, self.targets = self.sources.select(rows), self.targets.select(rows)
 
 
-class Leaning(nn.Module):
-    """Each attention head's learned bonus for a term under way, and its penalty for one that is met."""
+class TermBias(nn.Module):
+    """Each attention head's learned bonus for a term under way, and its penalty for one that is met.
+
+    Stored weights know this module by the name `leaning`.
+    """
 
     def __init__(self, heads: int) -> None:
         super().__init__()
         self.weights = nn.Parameter(torch.tensor([[3.0], [-4.0]]).repeat(1, heads))
 
-    def forward(self, memory: Memory, marks: Tensor) -> Memory:
-        """The marks are of the memory's first positions."""
+    def forward(self, attended: KeyValues, marks: Tensor) -> KeyValues:
+        """Turn the mask into a bias [rows, heads, steps, positions]. The marks belong to the first positions."""
         bias = functional.pad(
-            (marks @ self.weights).permute(0, 3, 1, 2), (0, memory.mask.shape[3] - marks.shape[2])
+            (marks @ self.weights).permute(0, 3, 1, 2), (0, attended.mask.shape[3] - marks.shape[2])
         )
-        return memory._replace(mask=bias.masked_fill(~memory.seen(), -torch.inf))
+        return attended._replace(mask=bias.masked_fill(~attended.never_empty().mask, -torch.inf))

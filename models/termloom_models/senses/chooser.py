@@ -1,7 +1,7 @@
 """A chooser of senses, and the folder that holds it."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from termloom_data.datasets.constraint_files import read_inventory, write_invent
 from termloom_data.datasets.inventory import Inventory
 from termloom_data.encoders.batches import token_batches
 from termloom_data.encoders.hardware import best_device
-from termloom_data.encoders.hub import encoder_layers, find_model
+from termloom_data.encoders.hub import find_model
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import read_json, write_json
 from termloom_data.glossary.term import Term
@@ -21,7 +21,6 @@ from termloom_data.settings import Settings
 from termloom_data.text.languages import Languages
 from termloom_models.methods.placing import in_source
 from termloom_models.networks.shape import Shape
-from termloom_models.senses.draft import Drafter
 from termloom_models.senses.network import Question, SenseNetwork
 from termloom_models.senses.paper import PaperNetwork
 from termloom_models.senses.pretrained import OnBaseline, OnHubModel
@@ -41,24 +40,20 @@ class ChooserCard(Settings):
     shape: Shape | None = None
     segment_chinese: bool = False
     encoder_revision: str | None = None
-    """Of a Hugging Face encoder, which the folder names and doesn't hold."""
+    """The revision of a Hugging Face encoder. The folder names such an encoder and doesn't hold it."""
 
 
 def build_network(card: ChooserCard, subwords: Subwords | None, dropout: float = 0.0) -> SenseNetwork:
     settings = card.settings
-    common = dropout, settings.temperature, settings.prior
     if settings.encoder in (PAPER, BASELINE):
         if not card.shape or not subwords:
             raise ValueError("Stage 1 has no subwords")
-        if settings.encoder == PAPER:
-            return PaperNetwork(card.shape, subwords, *common)
-        network = OnBaseline(card.shape, subwords, *common)
-        network.drafter = Drafter(card.shape, subwords) if settings.draft else None
-        return network
+        kind = PaperNetwork if settings.encoder == PAPER else OnBaseline
+        return kind(card.shape, subwords, dropout, settings)
     model = find_model(settings.encoder, "senses.encoder")
     if model.revision != card.encoder_revision:
         raise InputError(f"senses.encoder: {model.name} has changed since Stage 1 was trained. Train it again.")
-    return OnHubModel(model, (encoder_layers(model) + 1) // 2, *common)
+    return OnHubModel(model, dropout, settings)
 
 
 @dataclass
@@ -69,40 +64,49 @@ class Chooser:
     subwords: Subwords | None = None
 
     def question(self, sentence: str, term: Term) -> Question:
-        """A term that the sentence doesn't show is its own context."""
+        """Make the question for a term. If the sentence doesn't show the term, the term alone is the context."""
         placed, _ = in_source(sentence, [term])
         place = (sentence, *placed[0][:2]) if placed else (term.source, 0, len(term.source))
         return Question(*place, term.senses, self.inventory.counts(term.source, term.senses))
 
-    def batches(self, questions: Sequence[Question]) -> Iterator[list[int]]:
-        order = sorted(range(len(questions)), key=lambda at: questions[at].sentence)
-        yield from token_batches([len(own.sentence) for own in questions], _CHARACTERS_AT_ONCE, order)
+    def batches(self, questions: Sequence[Question]) -> list[list[int]]:
+        # The questions of one sentence stay together, so that it is encoded once.
+        order = sorted(range(len(questions)), key=lambda index: questions[index].sentence)
+        return token_batches([len(question.sentence) for question in questions], _CHARACTERS_AT_ONCE, order)
 
+    @torch.no_grad()
     def answer(self, questions: Sequence[Question]) -> list[int]:
-        """Which of its senses each question gets. On a tie, the earlier."""
+        """Return the index of the sense that each question gets. On a tie it is the earlier one."""
         if self.card.settings.chooser == "random":
-            return [random.Random(f"{own.start} {own.sentence}").randrange(len(own.senses)) for own in questions]
+            return [
+                random.Random(f"{question.start} {question.sentence}").randrange(len(question.senses))
+                for question in questions
+            ]
         if not self.network:
             by_count = self.card.settings.chooser == "most_frequent"
-            return [own.counts.index(max(own.counts)) if by_count else 0 for own in questions]
+            return [question.counts.index(max(question.counts)) if by_count else 0 for question in questions]
         answers: dict[int, int] = {}
         self.network.eval()
-        with torch.no_grad():
-            for batch in self.batches(questions):
-                best = self.network([questions[at] for at in batch]).argmax(dim=1)
-                answers.update(zip(batch, best.tolist(), strict=True))
-        return [answers[at] for at in range(len(questions))]
+        for batch in self.batches(questions):
+            best = self.network([questions[index] for index in batch]).argmax(dim=1)
+            answers.update(zip(batch, best.tolist(), strict=True))
+        return [answers[index] for index in range(len(questions))]
 
     def choose(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> list[list[Term]]:
-        """The terms, each with the chosen sense as its target, and the others as its alternatives."""
-        pairs = zip(sentences, terms, strict=True)
-        answers = iter(self.answer([self.question(s, t) for s, own in pairs for t in own if t.alternatives]))
+        """Return the terms, each with the chosen sense as its target, and the others as its alternatives."""
+        questions = [
+            self.question(sentence, term)
+            for sentence, line_terms in zip(sentences, terms, strict=True)
+            for term in line_terms
+            if term.alternatives
+        ]
+        answers = iter(self.answer(questions))
 
-        def chosen(term: Term) -> Term:
+        def apply_answer(term: Term) -> Term:
             senses = list(term.senses)
             return term._replace(target=senses.pop(next(answers)), alternatives=tuple(senses))
 
-        return [[chosen(term) if term.alternatives else term for term in own] for own in terms]
+        return [[apply_answer(term) if term.alternatives else term for term in line_terms] for line_terms in terms]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -112,6 +116,7 @@ class Chooser:
             self.subwords.save(folder)
         if self.network:
             save_model(self.network, str(folder / _WEIGHTS))
+            # safetensors writes a file that only its owner can read.
             (folder / _WEIGHTS).chmod((folder / _CARD).stat().st_mode)
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What the baseline's own translation of a sentence says about a term's senses."""
+"""Evidence about a term's senses from a draft: the baseline's greedy translation of the sentence."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ from termloom_models.networks.transformer import Transformer
 from termloom_models.vocab.subwords import Subwords
 
 
-def _spaced(text: str) -> str:
+def _spaced_words(text: str) -> str:
     return f" {' '.join(words_of(text))} "
 
 
@@ -22,37 +22,37 @@ class Drafter(nn.Module):
     def __init__(self, shape: Shape, subwords: Subwords) -> None:
         super().__init__()
         self.subwords = subwords
-        self.translator = Transformer(shape, subwords, False).requires_grad_(False)
+        self.translator = Transformer(shape, subwords).requires_grad_(False)
 
     def _draft(self, sentences: Sequence[str]) -> tuple[list[str], Tensor]:
-        """Greedy translations; and each subword's best log-probability at any of their places."""
-        own, network = self.subwords, self.translator
-        rows = [own.frame(own.encode(sentence, "source")) for sentence in sentences]
-        source, goals = (
-            pad(rows, own.pad, network.device),
-            [SearchConstraints((), 2 * len(row) + 10) for row in rows],
+        """Return the drafts, and each subword's best log-probability anywhere in each: [sentences, vocabulary]."""
+        subwords, network = self.subwords, self.translator
+        rows = [subwords.frame(subwords.encode(sentence, "source")) for sentence in sentences]
+        source = pad(rows, subwords.pad, network.device)
+        limits = [SearchConstraints((), 2 * len(row) + 10) for row in rows]
+        drafts = beam_search(network.start(source), limits, 1, subwords.end, subwords.unspeakable, network.device)
+        states = network.start(source).advance(
+            pad([[subwords.end, *ids] for ids in drafts], subwords.pad, network.device)
         )
-        found = beam_search(network.start(source), goals, 1, own.end, own.unspeakable, network.device)
-        states = network.start(source).advance(pad([[own.end, *ids] for ids in found], own.pad, network.device))
         best = [
-            network.logits(states[at, : len(ids) + 1]).log_softmax(dim=1).amax(dim=0)
-            for at, ids in enumerate(found)
+            network.logits(states[row, : len(ids) + 1]).log_softmax(dim=1).amax(dim=0)
+            for row, ids in enumerate(drafts)
         ]
-        return list(map(own.decode, found)), torch.stack(best).cpu()
+        return list(map(subwords.decode, drafts)), torch.stack(best).cpu()
 
     @torch.no_grad()
-    def forward(
-        self, sentences: Sequence[str], senses: Sequence[Sequence[str]]
-    ) -> list[list[tuple[float, float]]]:
-        """For each sense: whether the draft has it, and how likely the least likely of its subwords ever was."""
-        places = {sentence: at for at, sentence in enumerate(dict.fromkeys(sentences))}
-        drafts, best = self._draft(list(places))
-        texts, chances = list(map(_spaced, drafts)), best.numpy()
-        read = {
-            sense: (_spaced(sense), self.subwords.encode(sense, "target"))
-            for sense in {sense for own in senses for sense in own}
-        }
+    def forward(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+        """Return two numbers for each pair of a sentence and a sense.
+
+        They are whether the draft has the sense, and the lowest of its subwords' best log-probabilities.
+        """
+        sentences = list(dict.fromkeys(sentence for sentence, _ in pairs))
+        drafts, best = self._draft(sentences)
+        texts = dict(zip(sentences, map(_spaced_words, drafts), strict=True))
+        log_probs = dict(zip(sentences, best.numpy(), strict=True))
+        encoded = {sense: self.subwords.encode(sense, "target") for sense in {sense for _, sense in pairs}}
+        words = {sense: _spaced_words(sense) for sense in encoded}
         return [
-            [(read[sense][0] in texts[at], float(chances[at, read[sense][1]].min(initial=0))) for sense in own]
-            for at, own in zip(map(places.__getitem__, sentences), senses, strict=True)
+            (words[sense] in texts[sentence], float(log_probs[sentence][encoded[sense]].min(initial=0)))
+            for sentence, sense in pairs
         ]

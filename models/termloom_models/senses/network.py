@@ -1,4 +1,4 @@
-"""What Stage 1's networks share: a term in its sentence and a sense become vectors of one space."""
+"""The base class of Stage 1's networks, which make vectors of one space from a term in context and a sense."""
 
 import math
 from abc import ABC, abstractmethod
@@ -11,12 +11,15 @@ from torch.nn import functional
 
 from termloom_data.encoders.batches import pad
 from termloom_models.senses.draft import Drafter
+from termloom_models.senses.settings import SenseSettings
 
 _SMOOTHING = 0.5
 """What is added to each count at first, so that a sense that training never showed has a chance."""
 
 
 class Question(NamedTuple):
+    """A term's place in a sentence, its senses, and how often the training set has each."""
+
     sentence: str
     start: int
     end: int
@@ -25,17 +28,19 @@ class Question(NamedTuple):
 
 
 def adaptation(inputs: int, width: int) -> nn.Module:
-    """Equation 1: tanh(h·W1)·W2."""
+    """Build the adaptation layer of equation 1: tanh(h·W1)·W2."""
     return nn.Sequential(nn.Linear(inputs, width, bias=False), nn.Tanh(), nn.Linear(width, width, bias=False))
 
 
 class SenseNetwork(nn.Module, ABC):
-    def __init__(self, temperature: float, prior: bool) -> None:
+    def __init__(self, settings: SenseSettings) -> None:
         super().__init__()
-        self.temperature = temperature
+        self.temperature = settings.temperature
         self.drafter: Drafter | None = None
-        self.weights = nn.Parameter(torch.tensor([1.0, prior, 0, 0, math.log(_SMOOTHING)]), requires_grad=False)
-        """Of each kind of evidence, and the smoothing's log. The draft's are 0 until fitted on held-out text."""
+        self.weights = nn.Parameter(
+            torch.tensor([1.0, settings.prior, 0, 0, math.log(_SMOOTHING)]), requires_grad=False
+        )
+        """The weights of the four kinds of evidence, and the smoothing's log. The draft's are 0 until fitted."""
 
     @property
     def device(self) -> torch.device:
@@ -43,34 +48,42 @@ class SenseNetwork(nn.Module, ABC):
 
     @abstractmethod
     def read_terms(self, questions: Sequence[Question]) -> Tensor:
-        """The context encoder: [questions, width]."""
+        """Run the paper's context encoder, and return [questions, width]."""
 
     @abstractmethod
     def read_senses(self, senses: Sequence[str]) -> Tensor:
-        """The constraint encoder: [senses, width]."""
+        """Run the paper's constraint encoder, and return [senses, width]."""
 
     def evidence(self, questions: Sequence[Question], drafting: bool) -> tuple[Tensor, Tensor]:
-        """[questions, senses, 4]: the scaled cosine, the count and the draft's two; and the real senses."""
-        places = {sense: at for at, sense in enumerate(dict.fromkeys(s for own in questions for s in own.senses))}
-        terms, senses = self.read_terms(questions).float(), self.read_senses(list(places)).float()
-        indices = pad([[places[sense] for sense in own.senses] for own in questions], -1, self.device)
-        candidates = functional.embedding(indices.clamp(min=0), functional.normalize(senses))
-        cosines = (candidates * functional.normalize(terms)[:, None]).sum(dim=2) / self.temperature
-        counts = pad([own.counts for own in questions], 0, self.device).float()
+        """Return the evidence [questions, senses, 4], and a mask [questions, senses] that is false for padding.
+
+        The four kinds are the cosine over the temperature, the count, and the `Drafter`'s two numbers.
+        """
+        pairs = [(question.sentence, sense) for question in questions for sense in question.senses]
+        rows = {sense: row for row, sense in enumerate(dict.fromkeys(sense for _, sense in pairs))}
+        terms, senses = self.read_terms(questions).float(), self.read_senses(list(rows)).float()
+        indices = pad([[rows[sense] for sense in question.senses] for question in questions], -1, self.device)
+        vectors = functional.embedding(
+            indices.clamp(min=0), functional.normalize(senses)
+        )  # [questions, senses, width]
+        cosines = (vectors * functional.normalize(terms)[:, None]).sum(dim=2) / self.temperature
+        counts = pad([question.counts for question in questions], 0, self.device).float()
         drafted = cosines.new_zeros(*indices.shape, 2)
         if self.drafter and drafting:
-            found = self.drafter([own.sentence for own in questions], [own.senses for own in questions])
-            drafted[indices >= 0] = drafted.new_tensor([pair for own in found for pair in own])
+            drafted[indices >= 0] = drafted.new_tensor(self.drafter(pairs))
         return torch.cat([cosines[:, :, None], counts[:, :, None], drafted], dim=2), indices >= 0
 
     def forward(self, questions: Sequence[Question]) -> Tensor:
-        """Log-probabilities [questions, senses]. With the right sense first, column 0 is equation 2's."""
+        """Return log-probabilities [questions, senses]. With the right sense first, column 0 is equation 2's."""
         return weigh(*self.evidence(questions, bool(self.weights[2:4].any())), self.weights)
 
 
 def weigh(evidence: Tensor, real: Tensor, weights: Tensor) -> Tensor:
-    """A higher count never lowers a sense's score, so a sense gains nothing by being new."""
-    cosines, counts, shown, chances = evidence.unbind(dim=2)
+    """Turn the evidence into log-probabilities [questions, senses].
+
+    A higher count never lowers a sense's score, so a sense gains nothing by being new.
+    """
+    cosines, counts, in_draft, draft_log_probs = evidence.unbind(dim=2)
     prior = weights[1].clamp(min=0) * (counts + weights[4].exp()).log()
-    scores = weights[0] * cosines + prior + weights[2] * shown + weights[3] * chances
+    scores = weights[0] * cosines + prior + weights[2] * in_draft + weights[3] * draft_log_probs
     return scores.masked_fill(~real, -torch.inf).log_softmax(dim=1)

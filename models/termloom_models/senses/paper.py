@@ -1,4 +1,4 @@
-"""Stage 1's network as the paper has it (figure 3): two encoders of two layers each, trained from nothing.
+"""Stage 1's network as the paper has it (figure 3): two encoders of two layers each, trained from scratch.
 
 context:    [CLS] airway [SEP] The virus enters the [MASK] cells
 constraint: [CLS] 呼吸道
@@ -10,20 +10,21 @@ import torch
 from torch import Tensor, nn
 
 from termloom_data.encoders.batches import pad
-from termloom_models.methods.placing import piece
+from termloom_models.methods.placing import encode_span
 from termloom_models.networks.layers import Dropout, EncoderLayer
 from termloom_models.networks.shape import Shape
 from termloom_models.networks.transformer import sinusoids
 from termloom_models.senses.network import Question, SenseNetwork, adaptation
+from termloom_models.senses.settings import SenseSettings
 from termloom_models.vocab.subwords import Subwords
 from termloom_models.vocab.vocabulary import MASK, SEPARATOR, TERM_START
 
 _LAYERS = 2
 Parts = Sequence[Sequence[int]]
-"""An input's subwords. Positions start again in each part."""
+"""The subwords of one input, in parts. Positions start again in each part."""
 
 
-class _Encoder(nn.Module):
+class _TwoLayerEncoder(nn.Module):
     def __init__(self, shape: Shape, subwords: Subwords, dropout: float) -> None:
         super().__init__()
         self.width, self.pad = shape.width, subwords.pad
@@ -37,23 +38,23 @@ class _Encoder(nn.Module):
     def forward(self, inputs: Sequence[Parts]) -> Tensor:
         device = self.embedding.weight.device
         tokens = pad([[id_ for part in parts for id_ in part] for parts in inputs], self.pad, device)
-        places = pad([[at for part in parts for at in range(len(part))] for parts in inputs], 0, device)
+        places = pad([[place for part in parts for place in range(len(part))] for parts in inputs], 0, device)
         states = self.dropout(self.embedding(tokens) * self.width**0.5 + sinusoids(places, self.width))
         for layer in self.layers:
             states = layer(states, (tokens != self.pad)[:, None, None, :])
-        return self.adaptation(self.norm(states[:, 0]))
+        return self.adaptation(self.norm(states[:, 0]))  # The state of [CLS]: [inputs, width].
 
 
 class PaperNetwork(SenseNetwork):
-    def __init__(self, shape: Shape, subwords: Subwords, dropout: float, temperature: float, prior: bool) -> None:
-        super().__init__(temperature, prior)
+    def __init__(self, shape: Shape, subwords: Subwords, dropout: float, settings: SenseSettings) -> None:
+        super().__init__(settings)
         self.subwords = subwords
-        self.context, self.constraint = (_Encoder(shape, subwords, dropout) for _ in range(2))
+        self.context, self.constraint = (_TwoLayerEncoder(shape, subwords, dropout) for _ in range(2))
 
     def context_input(self, question: Question) -> Parts:
         sentence, start, end, *_ = question
         spans = (0, start), (start, end), (end, len(sentence))
-        before, term, after = (piece(self.subwords, sentence, *span, "source") for span in spans)
+        before, term, after = (encode_span(self.subwords, sentence, *span, "source") for span in spans)
         first, separator, mask = (self.subwords.tags[tag] for tag in (TERM_START, SEPARATOR, MASK))
         return [first, *term, separator], [*before, *[mask] * len(term), *after]
 
@@ -63,7 +64,7 @@ class PaperNetwork(SenseNetwork):
     def read_senses(self, senses: Sequence[str]) -> Tensor:
         first = self.subwords.tags[TERM_START]
         rows = [[first, *self.subwords.encode(sense, "target")] for sense in senses]
-        # In two halves by length, so that one long sense doesn't pad them all.
+        # The short and the long half are encoded apart, so that one long sense doesn't pad them all.
         order = torch.tensor([len(row) for row in rows]).argsort(stable=True)
-        halves = [self.constraint([[rows[at]] for at in half.tolist()]) for half in order.chunk(2)]
+        halves = [self.constraint([[rows[index]] for index in half.tolist()]) for half in order.chunk(2)]
         return torch.cat(halves)[order.argsort()]

@@ -1,4 +1,4 @@
-"""Stage 1 on a pretrained encoder. A sentence is read once, unmasked, and a term is its own subwords' states."""
+"""Stage 1 on a pretrained encoder, which reads a sentence once, unmasked, for all of its terms."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -7,59 +7,66 @@ import torch
 from torch import Tensor, nn
 
 from termloom_data.encoders.batches import pad
-from termloom_data.encoders.hub import ModelFolder
+from termloom_data.encoders.hub import ModelFolder, encoder_layers
 from termloom_data.encoders.states import Encoder
+from termloom_data.text.spans import Span, overlaps
 from termloom_models.networks.layers import Dropout
 from termloom_models.networks.shape import Shape
 from termloom_models.networks.transformer import Transformer
+from termloom_models.senses.draft import Drafter
 from termloom_models.senses.network import Question, SenseNetwork, adaptation
+from termloom_models.senses.settings import SenseSettings
 from termloom_models.vocab.subwords import Subwords
 
 _WIDEST = 384
-Spans = Sequence[tuple[int, int]]
 
 
-def _pool(states: Tensor, rows: Sequence[int], spans: Spans) -> Tensor:
-    """From [texts, subwords, width], for spans in given rows: the first state, the last and the mean."""
+def _pool(states: Tensor, rows: Sequence[int], spans: Sequence[Span]) -> Tensor:
+    """Join the first, the last and the mean state of each span of subwords: [spans, 3 * width].
+
+    `states` is [texts, subwords, width], and `rows` says which text each span is in.
+    """
     row, (first, stop) = torch.tensor(rows, device=states.device), torch.tensor(spans, device=states.device).T
     sums = nn.functional.pad(states.float().cumsum(dim=1), (0, 0, 1, 0))
     mean = (sums[row, stop] - sums[row, first]) / (stop - first)[:, None]
     return torch.cat([states[row, first], states[row, stop - 1], mean], dim=1)
 
 
-def _covering(offsets: Spans, start: int, end: int) -> tuple[int, int]:
-    """The subwords that overlap some characters, or all of them if none does."""
-    own = [at for at, (first, stop) in enumerate(offsets) if first < end and start < stop]
-    return (own[0], own[-1] + 1) if own else (0, len(offsets))
+def _subword_span(offsets: Sequence[Span], start: int, end: int) -> Span:
+    """Return the span of the subwords that overlap these characters, or of all subwords if none does."""
+    indices = [index for index, offset in enumerate(offsets) if overlaps(offset, [(start, end)])]
+    return (indices[0], indices[-1] + 1) if indices else (0, len(offsets))
 
 
-class _Pooled(SenseNetwork):
-    def __init__(self, width: int, dropout: float, temperature: float, prior: bool) -> None:
-        super().__init__(temperature, prior)
+class _PoolingNetwork(SenseNetwork):
+    def __init__(self, width: int, dropout: float, settings: SenseSettings) -> None:
+        super().__init__(settings)
         self.dropout = Dropout(dropout)
         self.context, self.constraint = (adaptation(3 * width, min(2 * width, _WIDEST)) for _ in range(2))
 
     @abstractmethod
-    def _sentences(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Spans]]:
-        """States [texts, subwords, width], and each subword's characters."""
+    def _encode(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Sequence[Span]]]:
+        """Return the states [texts, subwords, width], and the span of characters that each subword covers."""
 
     def read_terms(self, questions: Sequence[Question]) -> Tensor:
-        places = {text: at for at, text in enumerate(dict.fromkeys(own.sentence for own in questions))}
-        states, offsets = self._sentences(list(places))
-        spans = [_covering(offsets[places[own.sentence]], own.start, own.end) for own in questions]
-        return self.context(self.dropout(_pool(states, [places[own.sentence] for own in questions], spans)))
+        sentences = [question.sentence for question in questions]
+        rows = {sentence: row for row, sentence in enumerate(dict.fromkeys(sentences))}
+        states, offsets = self._encode(list(rows))
+        spans = [_subword_span(offsets[rows[sentence]], start, end) for sentence, start, end, *_ in questions]
+        return self.context(self.dropout(_pool(states, [rows[sentence] for sentence in sentences], spans)))
 
 
-class OnBaseline(_Pooled):
-    """The context encoder is the translation model's, tuned further. A sense is read from its embeddings."""
+class OnBaseline(_PoolingNetwork):
+    """Stage 1 on the trained baseline, whose encoder is tuned further and whose embeddings read the senses."""
 
-    def __init__(self, shape: Shape, subwords: Subwords, dropout: float, temperature: float, prior: bool) -> None:
-        super().__init__(shape.width, dropout, temperature, prior)
+    def __init__(self, shape: Shape, subwords: Subwords, dropout: float, settings: SenseSettings) -> None:
+        super().__init__(shape.width, dropout, settings)
         self.subwords = subwords
-        self.translator = Transformer(shape, subwords, False, dropout)
+        self.translator = Transformer(shape, subwords, dropout)
         del self.translator.decoder, self.translator.decoder_norm
+        self.drafter = Drafter(shape, subwords) if settings.draft else None
 
-    def _sentences(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Spans]]:
+    def _encode(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Sequence[Span]]]:
         rows = [self.subwords.encode(text, "source") for text in texts]
         tokens = pad(list(map(self.subwords.frame, rows)), self.subwords.pad, self.device)
         return self.translator.encode(tokens)[0], list(map(self.subwords.offsets, texts, rows))
@@ -71,28 +78,27 @@ class OnBaseline(_Pooled):
         return self.constraint(self.dropout(nn.functional.layer_norm(pooled, pooled.shape[1:])))
 
 
-class OnHubModel(_Pooled):
-    """A frozen multilingual encoder reads both sides, up to its middle layer. Only the adaptation layers learn."""
+class OnHubModel(_PoolingNetwork):
+    """Stage 1 on a frozen multilingual encoder, up to its middle layer. Only the adaptation layers learn."""
 
-    def __init__(self, model: ModelFolder, layer: int, dropout: float, temperature: float, prior: bool) -> None:
-        encoder = Encoder(model, layer)
-        super().__init__(encoder.network.config.hidden_size, dropout, temperature, prior)
+    def __init__(self, model: ModelFolder, dropout: float, settings: SenseSettings) -> None:
+        encoder = Encoder(model, (encoder_layers(model) + 1) // 2)
+        super().__init__(encoder.network.config.hidden_size, dropout, settings)
         self.encoder = encoder
-        self._known: dict[str, Tensor] = {}
+        self._pooled_senses: dict[str, Tensor] = {}
 
-    def _sentences(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Spans]]:
-        encoder = self.encoder
-        split = encoder.tokenizer(
-            list(texts), truncation=True, max_length=encoder.max_length, return_offsets_mapping=True
+    def _encode(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Sequence[Span]]]:
+        split = self.encoder.tokenizer(
+            list(texts), truncation=True, max_length=self.encoder.max_length, return_offsets_mapping=True
         )
-        found = dict(encoder.states(split["input_ids"], [encoder.layers]))
-        states = nn.utils.rnn.pad_sequence([found[at][0].clone() for at in range(len(texts))], batch_first=True)
+        by_row = dict(self.encoder.states(split["input_ids"], [self.encoder.layers]))
+        states = nn.utils.rnn.pad_sequence([by_row[row][0].clone() for row in range(len(texts))], batch_first=True)
         return states.to(self.device), split["offset_mapping"]
 
     def read_senses(self, senses: Sequence[str]) -> Tensor:
-        if new := [sense for sense in senses if sense not in self._known]:
-            states, offsets = self._sentences(new)
-            spans = [_covering(own, 0, len(sense)) for own, sense in zip(offsets, new, strict=True)]
-            self._known.update(zip(new, _pool(states, range(len(new)), spans).half().cpu(), strict=True))
-        pooled = torch.stack([self._known[sense] for sense in senses]).to(self.device, torch.float32)
+        if new := [sense for sense in senses if sense not in self._pooled_senses]:
+            states, offsets = self._encode(new)
+            spans = [_subword_span(offsets[row], 0, len(sense)) for row, sense in enumerate(new)]
+            self._pooled_senses.update(zip(new, _pool(states, range(len(new)), spans).half().cpu(), strict=True))
+        pooled = torch.stack([self._pooled_senses[sense] for sense in senses]).to(self.device, torch.float32)
         return self.constraint(self.dropout(pooled))

@@ -35,7 +35,7 @@ class SenseSettings(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _form(cls, given: Any) -> Any:
+    def _paper_defaults(cls, given: Any) -> Any:
         if isinstance(given, Mapping) and given.get("encoder") == PAPER:
             return {"prior": False, "temperature": 1.0} | dict(given)
         return given

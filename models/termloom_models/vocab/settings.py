@@ -6,7 +6,7 @@ from termloom_data.settings import Settings
 
 
 class SubwordSettings(Settings):
-    """The joint BPE vocabulary of a network trained from nothing."""
+    """The joint BPE vocabulary of a network trained from scratch."""
 
     size: int = Field(32000, ge=400)
     """An upper bound. A small corpus gets fewer."""

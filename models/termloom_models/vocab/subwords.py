@@ -1,4 +1,4 @@
-"""Joint sentencepiece BPE that gives any text back unchanged."""
+"""Our vocabulary: one sentencepiece BPE for both languages, which gives any text back unchanged."""
 
 import io
 from collections import Counter
@@ -11,28 +11,26 @@ from typing import Self
 import regex
 import sentencepiece
 
-from termloom_data.morphology import morphology_of
+from termloom_data.morphology import Morphology, morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import continues_word
 from termloom_models.vocab.settings import SubwordSettings
-from termloom_models.vocab.vocabulary import TAG_COUNT, Side
+from termloom_models.vocab.vocabulary import SPACE, TAG_COUNT, SideName
 
 VERSION = 1
 _FILE = "subwords.model"
-_SPACE = "▁"
 _RESERVED = 3 + TAG_COUNT + 256  # Padding, unknown and end; the tags; the bytes.
 
 
-def _stretches(text: str, language: str, segment: bool, joined: bool = False) -> list[str]:
-    """The parts that no subword may span. Joined again, they are the text, with a space before a first word."""
-    if morphology_of(language).spaced and not joined and text:
+def _chunks(text: str, morphology: Morphology, segment: bool, joined: bool = False) -> list[str]:
+    """Split the text at the borders that no subword may cross, and put a space before its first word."""
+    if morphology.spaced and not joined and text:
         text = f" {text}"
-    return morphology_of(language).segment(text) if segment else [text]
+    return morphology.segment(text) if segment else [text]
 
 
 class Subwords:
     def __init__(self, proto: bytes, languages: Languages, segment_chinese: bool) -> None:
-        self._proto = proto
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=proto)
         self.languages = languages
         self.segment = segment_chinese
@@ -41,28 +39,27 @@ class Subwords:
         self.tags: Sequence[int] = range(3, 3 + TAG_COUNT)
         self.unspeakable: Sequence[int] = [self.pad, unknown, *self.tags]
         self.spaced_target = morphology_of(languages.target).spaced
-        # sentencepiece writes a space as this character, so a real one has to travel as bytes.
-        self._real_space_mark = [self._pieces.piece_to_id(f"<0x{byte:02X}>") for byte in _SPACE.encode()]
+        # sentencepiece would decode a `▁` of the text as a space, so that character is encoded as bytes.
+        self._space_mark_bytes = [self._pieces.piece_to_id(f"<0x{byte:02X}>") for byte in SPACE.encode()]
 
     @cached_property
     def continuations(self) -> frozenset[int]:
         def continues(id_: int) -> bool:
-            piece = self._pieces.id_to_piece(id_)
-            if not self._pieces.is_byte(id_):
-                return not self._pieces.is_control(id_) and continues_word(piece)
-            byte = int(piece[1:-1], 16)  # A character of two bytes is most often a letter of an alphabet.
-            return continues_word(chr(byte)) if byte < 0x80 else 0xC3 <= byte < 0xE0
+            spelled = self._bytes(id_)
+            if self._pieces.is_byte(id_) and not spelled.isascii():
+                return 0xC3 <= spelled[0] < 0xE0  # These start a character of two bytes, most often a letter.
+            return continues_word(spelled.decode())
 
         return frozenset(filter(continues, range(self.size)))
 
     @classmethod
     def learn(cls, pairs: Iterable[tuple[str, str]], languages: Languages, settings: SubwordSettings) -> Self:
         texts = [
-            stretch
+            chunk
             for pair in pairs
             for text, language in zip(pair, languages.sides.values(), strict=True)
-            for stretch in _stretches(text, language, settings.segment_chinese)
-            if stretch
+            for chunk in _chunks(text, morphology_of(language), settings.segment_chinese)
+            if chunk
         ]
         # sentencepiece fails if the characters alone exceed the size. The rarest are left to the bytes.
         counts = Counter(character for text in texts for character in text)
@@ -98,13 +95,13 @@ class Subwords:
         return cls((folder / _FILE).read_bytes(), languages, segment_chinese)
 
     def save(self, folder: Path) -> None:
-        (folder / _FILE).write_bytes(self._proto)
+        (folder / _FILE).write_bytes(self._pieces.serialized_model_proto())
 
-    def encode(self, text: str, side: Side, joined: bool = False) -> list[int]:
+    def encode(self, text: str, side: SideName, joined: bool = False) -> list[int]:
         ids: list[int] = []
-        for stretch in _stretches(text, self.languages.sides[side], self.segment, joined):
-            for index, part in enumerate(stretch.split(_SPACE)):
-                ids += self._real_space_mark * bool(index) + self._pieces.encode(part)
+        for chunk in _chunks(text, morphology_of(self.languages.sides[side]), self.segment, joined):
+            for index, part in enumerate(chunk.split(SPACE)):
+                ids += self._space_mark_bytes * bool(index) + self._pieces.encode(part)
         return ids
 
     def frame(self, ids: list[int]) -> list[int]:
@@ -114,18 +111,18 @@ class Subwords:
         piece = self._pieces.id_to_piece(id_)
         if self._pieces.is_byte(id_):
             return bytes([int(piece[1:-1], 16)])
-        return b"" if self._pieces.is_control(id_) else piece.replace(_SPACE, " ").encode()
+        return b"" if self._pieces.is_control(id_) else piece.replace(SPACE, " ").encode()
 
     def offsets(self, text: str, ids: Sequence[int]) -> list[tuple[int, int]]:
-        """The characters of each of a text's subwords."""
-        characters = [at for at, character in enumerate(text) for _ in character.encode()]
+        """Return the span of characters that each of a text's subwords covers."""
+        characters = [index for index, character in enumerate(text) for _ in character.encode()]  # One a byte.
         ends = list(accumulate(len(self._bytes(id_)) for id_ in ids))
         characters[:0] = [0] * (max(ends, default=0) - len(characters))  # The space before the first word.
         return [(characters[start], characters[end - 1] + 1) for start, end in pairwise([0, *ends])]
 
     def decode(self, ids: Sequence[int]) -> str:
         text = b"".join(map(self._bytes, ids)).decode(errors="replace")
-        return text if not morphology_of(self.languages.target).spaced else text.removeprefix(" ")
+        return text.removeprefix(" ") if self.spaced_target else text
 
     def lacks(self, text: str) -> set[str]:
         return set()

@@ -1,20 +1,24 @@
-"""What methods and the search need of a vocabulary, be it our subwords or a pretrained model's."""
+"""The interface of a vocabulary, which our subwords and a pretrained model's tokenizer both have."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Protocol
 
-Side = Literal["source", "target"]
+SideName = Literal["source", "target"]
+SPACE = "▁"  # sentencepiece writes a space as this character.
 UNKNOWN = "\ufffc"
-"""In decoded text, a character that the vocabulary lacks."""
+"""The character that decoded text has in the place of one that the vocabulary lacks."""
 TAG_COUNT = 64
-"""Ids kept for the methods' tags. No text encodes to one, so text that looks like a tag stays text."""
+"""How many ids are kept for the methods' tags. No text encodes to one, so text that looks like a tag stays text.
+
+The constants below are indices into `Vocabulary.tags`.
+"""
 OPENING = 0
 """The tag before a term's translation: ForceGen's `<C>`."""
 DIVIDER = 1
 """The tag that ends the terms before a sentence: ForceGen's `</C>`."""
 SEPARATOR = 2
-"""D-LCNMT's `[SEP]`."""
+"""The tag between two senses, or between two parts of an input: D-LCNMT's `[SEP]`."""
 TERM_START = 3
 MASK = 4
 FIRST_SLOT = 5
@@ -28,24 +32,24 @@ class Vocabulary(Protocol):
     end: int
     tags: Sequence[int]
     unspeakable: Sequence[int]
-    """Ids that the search must never choose."""
+    """The ids that the search must never choose."""
     spaced_target: bool
     """Whether `encode` puts the space before a target's first word itself."""
 
     @property
     def continuations(self) -> frozenset[int]:
-        """The ids that would lengthen the word before them."""
+        """The ids of the subwords that would lengthen the word before them."""
 
-    def encode(self, text: str, side: Side, joined: bool = False) -> list[int]:
-        """`joined` says that the text continues the word before it."""
+    def encode(self, text: str, side: SideName, joined: bool = False) -> list[int]:
+        """Return the text's ids. `joined` says that the text follows the word before it with no space."""
 
     def frame(self, ids: list[int]) -> list[int]:
-        """A whole source from its text's ids: with any prompt, and the end mark."""
+        """Make a whole source from a text's ids, by adding the model's prompt, if any, and the end token."""
 
     def decode(self, ids: Sequence[int]) -> str:
-        """Target text."""
+        """Return the target text that the ids spell."""
 
     def lacks(self, text: str) -> set[str]:
-        """The characters of the text that can't be encoded."""
+        """Return the characters of the text that can't be encoded."""
 
     def save(self, folder: Path) -> None: ...

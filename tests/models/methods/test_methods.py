@@ -59,10 +59,10 @@ def test_a_method_learns_to_copy_terms(method, baseline, sets, tmp_path, monkeyp
     train(model, sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
     test = read_set(sets, "test", 2)
-    sources, terms = [e.source for e in test], [e.terms for e in test]
+    sources, terms = [example.source for example in test], [example.terms for example in test]
     outputs = Model.load(tmp_path / "model").translate(sources, terms, 2)
     assert term_success(sources, outputs, terms)[0] >= 90
-    assert chrf(outputs, [e.target for e in test]) > 85
+    assert chrf(outputs, [example.target for example in test]) > 85
     assert term_success(sources, model.translate(sources, [[]] * len(test), 2), terms)[0] < 30
 
 
@@ -70,7 +70,10 @@ def test_a_method_learns_to_copy_terms(method, baseline, sets, tmp_path, monkeyp
 @pytest.mark.parametrize("method", METHODS)
 def test_a_batch_gives_what_its_sentences_give_alone(method, vdba, baseline):
     model = from_baseline(method, baseline, SETTINGS)
-    alone = [model.translate([s], [t], 3, vdba=vdba)[0] for s, t in zip(SENTENCES, TERMS, strict=True)]
+    alone = [
+        model.translate([sentence], [terms], 3, vdba=vdba)[0]
+        for sentence, terms in zip(SENTENCES, TERMS, strict=True)
+    ]
     assert model.translate(SENTENCES, TERMS, 3, vdba=vdba) == alone
 
 
@@ -94,7 +97,7 @@ def test_a_beam_of_one_is_greedy_decoding_with_no_cache(method, baseline):
     choices = [id_ for id_ in range(vocabulary.size) if id_ not in vocabulary.unspeakable]
     for _ in range(3):
         source, terms = (
-            torch.tensor([own] * len(choices)) if own else None for own in (prompt.source, prompt.terms)
+            torch.tensor([ids] * len(choices)) if ids else None for ids in (prompt.source, prompt.terms)
         )
         gold = network.score(source, torch.tensor([[*written, id_] for id_ in choices]), terms).gold
         written.append(choices[gold.view(len(choices), -1)[:, -1].argmax()])
@@ -103,7 +106,7 @@ def test_a_beam_of_one_is_greedy_decoding_with_no_cache(method, baseline):
 
 
 def spelled(subwords, ids):
-    """Text, with each tag as its number."""
+    """Decode the ids, with each tag as its number."""
     return "".join(
         f" <{id_ - 3}>" if id_ in subwords.tags else subwords._bytes(id_).decode() for id_ in ids
     ).strip()
@@ -161,8 +164,8 @@ def test_a_training_target_reads_back_as_it_was(subwords, chinese, seed, slots, 
     )
     written, grammar = example.target[len(prompt.prefix) :], template.grammar(vocabulary, prompt)
     assert template.read(vocabulary, prompt, written[:-1]) == target
-    for at, token in enumerate(written):
-        options = grammar.options(written[:at])
+    for index, token in enumerate(written):
+        options = grammar.options(written[:index])
         assert token in options.tags or (options.text and token not in vocabulary.unspeakable)
 
     plain = METHODS["vecconst"].example(vocabulary, source, target, terms)

@@ -5,7 +5,7 @@ from termloom_data.encoders.batches import pad
 from termloom_models.methods import METHODS
 from termloom_models.networks.building import build_network
 from termloom_models.networks.layers import Dropout
-from termloom_models.networks.likelihood import gold_and_mean
+from termloom_models.networks.network import Likelihoods
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.shape import SHAPES, Shape
 from termloom_models.networks.transformer import Transformer
@@ -15,11 +15,20 @@ SHAPE = Shape(width=32, heads=2, feed_forward=64, encoder_layers=2, decoder_laye
 # In our own vocabulary, 4 is the tag that ends the terms.
 SOURCES = [[10, 3, 21, 13, 4, 12, 13, 14], [15, 16]]
 TARGETS = torch.tensor([[11, 12, 4, 21, 13], [4, 15, 16, 23, 22]])
-ADDING = ["copy", "forcegen", "tssnmt", "vecconst"]
+WITH_ADDED_WEIGHTS = ["copy", "forcegen", "tssnmt", "vecconst"]
 TERMS = [[10, 11, 3, 11, 12, 4, 14, 3, 21, 4], []]
 
 
-@pytest.fixture(params=["baseline", "template", "t5", "marian", *ADDING, *(f"{name} tracking" for name in ADDING)])
+@pytest.fixture(
+    params=[
+        "baseline",
+        "template",
+        "t5",
+        "marian",
+        *WITH_ADDED_WEIGHTS,
+        *(f"{name} tracking" for name in WITH_ADDED_WEIGHTS),
+    ]
+)
 def network(request, subwords):
     torch.manual_seed(0)
     name, _, tracks = request.param.partition(" ")
@@ -35,13 +44,13 @@ def network(request, subwords):
 def test_cached_steps_give_the_probabilities_of_training(network):
     source, terms = pad(SOURCES, network.pad), pad(TERMS, network.pad)
     decoder, order, steps = network.start(source, terms), torch.tensor([0, 1]), []
-    for at in range(TARGETS.shape[1]):
-        if at == 2:
+    for step in range(TARGETS.shape[1]):
+        if step == 2:
             order = torch.tensor([1, 0])
             decoder.select(order, same_sources=False)
-        log_probs = decoder.step(TARGETS[order, at - 1] if at else None)[order]
+        log_probs = decoder.step(TARGETS[order, step - 1] if step else None)[order]
         assert torch.allclose(log_probs.exp().sum(dim=1), torch.ones(2), atol=1e-4)
-        steps.append(log_probs.gather(1, TARGETS[:, at : at + 1]))
+        steps.append(log_probs.gather(1, TARGETS[:, step : step + 1]))
     assert torch.allclose(torch.cat(steps, dim=1).flatten(), network.score(source, TARGETS, terms)[0], atol=1e-4)
 
 
@@ -52,10 +61,10 @@ def test_padding_changes_nothing(network):
     assert torch.allclose(together[5:], alone, atol=1e-4)
 
 
-def test_the_loss_and_its_gradient_are_torchs_own():
+def test_the_loss_and_its_gradient_are_those_of_torch():
     logits, gold = torch.randn(6, 9, requires_grad=True), torch.arange(6)
-    of_gold, mean = gold_and_mean(logits, gold)
-    ours = -0.9 * of_gold.mean() - 0.1 * mean.mean()
+    likelihoods = Likelihoods.from_logits(logits, gold)
+    ours = -0.9 * likelihoods.gold.mean() - 0.1 * likelihoods.mean.mean()
     theirs = torch.nn.functional.cross_entropy(logits, gold, label_smoothing=0.1)
     assert torch.allclose(ours, theirs)
     assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in (ours, theirs)), atol=1e-6)
@@ -71,5 +80,5 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
 @pytest.mark.parametrize(("name", "millions"), [("cpu", 2.6), ("base", 44.5), ("big", 252.5)])
 def test_the_named_sizes_build(subwords, name, millions):
     with torch.device("meta"):
-        network = Transformer(SHAPES[name], subwords, copies=False)
+        network = Transformer(SHAPES[name], subwords)
     assert sum(weight.numel() for weight in network.parameters()) / 1e6 == pytest.approx(millions, rel=0.06)

@@ -33,7 +33,7 @@ FAMILIES = ["t5", "mt5", "marian", "m2m100", "nllb"]
 SOURCES = [source for source, _ in toy.pairs(6)]
 
 
-def started(folder, method, sets, **changes):
+def start_tuning(folder, method, sets, **changes):
     recipe = {"batch_tokens": 400, "short_share": 1, "validations": 1, "dev_sentences": 5} | changes
     settings = TrainSettings(pretrained=str(folder), methods=[method], **recipe)
     return from_pretrained(method, settings.base_model(EN_DE), sets, EN_DE, settings), settings
@@ -50,7 +50,7 @@ def started(folder, method, sets, **changes):
 )
 def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
     recipe = {"epochs": 8, "learning_rate": 0.02, "lora_rank": 0, "terms": "modes"}
-    model, settings = started(request.getfixturevalue(family), method, sets, **recipe)
+    model, settings = start_tuning(request.getfixturevalue(family), method, sets, **recipe)
     loop.train(model, sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
     evaluate(Model.load(tmp_path / "model"), sets, EvaluateSettings(beam=2), tmp_path)
@@ -62,14 +62,14 @@ def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, sets, tmp_path):
-    model, settings = started(request.getfixturevalue(family), "inline", sets, epochs=1, lora_rank=2)
+    model, settings = start_tuning(request.getfixturevalue(family), "inline", sets, epochs=1, lora_rank=2)
     trained = sum(weight.numel() for weight in weights_of(model.network).values())
     assert trained < sum(weight.numel() for weight in model.network.parameters()) / 8
     example = read_set(sets, "test", 2)[0]
     source, target, *_ = model.method.example(model.vocabulary, example.source, example.target, example.terms)
 
-    def likelihood(own):
-        return own.network.eval().score(torch.tensor([source]), torch.tensor([target])).gold.sum().item()
+    def likelihood(scorer):
+        return scorer.network.eval().score(torch.tensor([source]), torch.tensor([target])).gold.sum().item()
 
     before, merge, adapted = likelihood(model), model.network.merge_adapters, []
     model.network.merge_adapters = lambda: (adapted.append(likelihood(model)), merge())
@@ -82,7 +82,7 @@ def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, 
 @pytest.mark.parametrize("rank", [0, 2])
 def test_a_share_of_the_update_is_kept(t5, rank, sets, tmp_path):
     def weights(share):
-        model, settings = started(t5, "inline", sets, epochs=0.2, lora_rank=rank, update_share=share)
+        model, settings = start_tuning(t5, "inline", sets, epochs=0.2, lora_rank=rank, update_share=share)
         loop.train(model, sets, settings, tmp_path / "checkpoint")
         return model.network.model.encoder.block[0].layer[0].SelfAttention.q.weight
 
@@ -92,8 +92,8 @@ def test_a_share_of_the_update_is_kept(t5, rank, sets, tmp_path):
     torch.testing.assert_close(weights(0.25) - untuned, whole / 4, atol=1e-6, rtol=0)
 
 
-def test_anchored_tuning_learns_only_the_term_from_the_reference(t5, sets):
-    model, settings = started(t5, "inline", sets, anchor_share=0.99)
+def test_distillation_learns_only_the_term_from_the_reference(t5, sets):
+    model, settings = start_tuning(t5, "inline", sets, anchor_share=0.99)
     source, target, terms = (
         "Anna opens the file in Rome.",
         "Anna öffnet die Karte in Rom.",
@@ -103,29 +103,29 @@ def test_anchored_tuning_learns_only_the_term_from_the_reference(t5, sets):
     marked = [id_ for id_, role in zip(example.target, example.roles, strict=True) if role == TERM]
     assert model.vocabulary.decode(marked) == "die Karte"
 
-    def gradient(own):
+    def gradient(encoded):
         model.network.zero_grad()
-        Anchor(model.network, settings).loss([own])[0].backward()
+        Anchor(model.network, settings).loss([encoded])[0].backward()
         return sum(weight.grad.square().sum() for weight in model.network.parameters() if weight.grad is not None)
 
     plain = anchored(model, model.method.example(model.vocabulary, source, target, []), source, target, [])
     assert gradient(plain) < gradient(example) / 100
 
 
-@pytest.mark.parametrize("family", [*FAMILIES, "own"])
+@pytest.mark.parametrize("family", [*FAMILIES, "from scratch"])
 def test_ctranslate2_computes_what_torch_does(request, family, subwords, sets):
-    if family == "own":
+    if family == "from scratch":
         model = from_scratch("inline", subwords, TrainSettings(network=toy.SHAPE))
     else:
-        model, _ = started(request.getfixturevalue(family), "forcegen", sets, lora_rank=0)
-    fast, own = model.decoding(1, fast=True), model.decoding(1)
+        model, _ = start_tuning(request.getfixturevalue(family), "forcegen", sets, lora_rank=0)
+    fast, plain = model.decoding(1, fast=True), model.decoding(1)
     assert fast.engine
-    assert not own.engine
+    assert not plain.engine
     targets = [target for _, target in toy.pairs(6)]
-    for one, other in zip(fast.likelihoods(SOURCES, targets), own.likelihoods(SOURCES, targets), strict=True):
+    for one, other in zip(fast.likelihoods(SOURCES, targets), plain.likelihoods(SOURCES, targets), strict=True):
         assert one == pytest.approx(other, abs=1e-3)
     prompts = [model.prompt(example.source, example.terms) for example in read_set(sets, "test", 2)[:6]]
-    assert [found[0] for found in fast.run(prompts)] == [found[0] for found in own.run(prompts)]
+    assert [outputs[0] for outputs in fast.run(prompts)] == [outputs[0] for outputs in plain.run(prompts)]
 
 
 @pytest.mark.parametrize(("family", "codes"), [("m2m100", ("en", "de")), ("nllb", ("eng_Latn", "deu_Latn"))])
@@ -152,7 +152,7 @@ def test_the_engine_leaves_torch_its_threads(subwords):
         torch.set_num_threads(before)
 
 
-def test_nllb_gets_its_own_names_for_languages(nllb):
+def test_nllb_gets_flores_names_for_languages(nllb):
     prompts = [
         BaseModelSpec.find(str(nllb), "", Languages.of(*pair)).prompt for pair in (("zh", "ko"), ("ar", "no"))
     ]
@@ -200,8 +200,8 @@ def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, mo
     prompt = model.prompt("Peter", [])
     allowed = {*prompt.source, *model.vocabulary.encode("maria Maria", "target"), model.vocabulary.unknown}
     allowed |= {id_ for piece, id_ in ids.items() if sum(map(str.isalpha, piece)) <= 1 or "ß" in piece}
-    (found,) = decoding.engine.search([prompt.source], [SearchConstraints((), 12)], 4, lambda count: None)
-    assert {id_ for own in found for id_ in own} <= allowed
+    (hypotheses,) = decoding.engine.search([prompt.source], [SearchConstraints((), 12)], 4, lambda count: None)
+    assert {id_ for hypothesis in hypotheses for id_ in hypothesis} <= allowed
     lines = dict(line.split("\t") for line in shortlist.shortlist(model.vocabulary, EN_DE))
     longest = max(
         (piece for piece in ids if piece.lower().strip("▁") not in "maria" and "ß" not in piece), key=len

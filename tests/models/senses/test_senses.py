@@ -1,6 +1,7 @@
 """Choosing a sense, where the verb decides what `key` and `file` mean."""
 
 import random
+import shutil
 from collections import Counter
 
 import pytest
@@ -30,8 +31,12 @@ def ambiguous(tmp_path_factory):
 
 def accuracy(chooser, sets):
     test, inventory = read_set(sets, "test", 2), read_inventory(sets)
-    chosen = chooser.choose([e.source for e in test], [[inventory.offer(e.terms[0])] for e in test])
-    return sum(own[0].target == e.terms[0].target for own, e in zip(chosen, test, strict=True)) / len(test)
+    chosen = chooser.choose(
+        [example.source for example in test], [[inventory.offer(example.terms[0])] for example in test]
+    )
+    return sum(
+        term.target == example.terms[0].target for (term,), example in zip(chosen, test, strict=True)
+    ) / len(test)
 
 
 @pytest.mark.parametrize("kind", ["none", "baseline"])
@@ -52,16 +57,14 @@ def test_stage1_learns_the_sense_from_the_sentence(kind, ambiguous, subwords, tm
 
 
 def test_stage1_on_a_hub_encoder_learns_and_notices_a_changed_model(ambiguous, subwords, encoder, tmp_path):
-    import shutil
-
-    own = shutil.copytree(encoder, tmp_path / "encoder")
-    senses = SenseSettings(chooser="stage1", encoder=str(own), epochs=2)
+    copied = shutil.copytree(encoder, tmp_path / "encoder")
+    senses = SenseSettings(chooser="stage1", encoder=str(copied), epochs=2)
     chooser = untrained(ambiguous, subwords.languages, senses, SETTINGS, None)
     losses = train_stage1(chooser, ambiguous, SETTINGS, tmp_path / "checkpoint").losses
     assert losses[-1]["loss"] < losses[0]["loss"]
     chooser.save(tmp_path / "senses")
     assert accuracy(Chooser.load(tmp_path / "senses"), ambiguous) == accuracy(chooser, ambiguous)
-    (own / "note.json").write_text("{}")
+    (copied / "note.json").write_text("{}")
     with pytest.raises(InputError, match="has changed since"):
         Chooser.load(tmp_path / "senses")
 
@@ -94,8 +97,8 @@ def test_the_random_chooser_is_even_and_repeats_itself(ambiguous, subwords):
     terms = [[Term("the", "der", ("die", "das"))]] * len(sentences)
     chosen = chooser.choose(sentences, terms)
     assert chosen[:5] == chooser.choose(sentences[:5], terms[:5])
-    assert all(sorted(own[0].senses) == ["das", "der", "die"] for own in chosen)
-    assert min(Counter(own[0].target for own in chosen).values()) > 75
+    assert all(sorted(term.senses) == ["das", "der", "die"] for (term,) in chosen)
+    assert min(Counter(term.target for (term,) in chosen).values()) > 75
 
 
 def test_sets_without_constraints_say_what_to_do(tmp_path):
