@@ -38,7 +38,7 @@ print(code, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CH
 
 
 def timed(expected: int, *command: object) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB."""
+    """Run a command that must end with the `expected` code. Return its seconds, and its peak memory in MB."""
     code, *figures = subprocess.check_output([sys.executable, "-c", TIMER, *map(str, command)]).split()
     if int(code) != expected:
         sys.exit(f"{command} ended with {int(code)}")
@@ -46,22 +46,26 @@ def timed(expected: int, *command: object) -> tuple[float, float]:
 
 
 def corpora(folder: Path, pairs: Pairs) -> Iterator[Path]:
+    """Write the pairs in each format, and yield the files."""
     for ending in ("tsv", "csv", "jsonl", "parquet", "xlsx", "tmx", "tmx.gz"):
         corpus_writer(path := folder / f"a.{ending}", ("en", "de"))(pairs)
         yield path
     units = (
-        f'<trans-unit id="{n}"><source>{escape(a)}</source><target>{escape(b)}</target></trans-unit>'
-        for n, (a, b) in enumerate(pairs)
+        f'<trans-unit id="{number}">'
+        f"<source>{escape(source)}</source><target>{escape(target)}</target></trans-unit>"
+        for number, (source, target) in enumerate(pairs)
     )
     head = '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">'
     file = '<file original="a" datatype="plaintext" source-language="en" target-language="de"><body>'
     write_lines(folder / "a.xlf", [head, file, *units, "</body></file></xliff>"])
     yield folder / "a.xlf"
-    write_lines(folder / "a.po", (f'msgid "{polib.escape(a)}"\nmsgstr "{polib.escape(b)}"\n' for a, b in pairs))
+    entries = (f'msgid "{polib.escape(source)}"\nmsgstr "{polib.escape(target)}"\n' for source, target in pairs)
+    write_lines(folder / "a.po", entries)
     yield folder / "a.po"
 
 
 def oversized(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Write a file that is past each limit, and yield it with its title."""
     unit = b'<tmx version="1.4"><body><tu><tuv xml:lang="en"><seg>'
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     for title, name, content in (
@@ -80,8 +84,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--toolkit", type=Path, required=True, help="its Python")
     parser.add_argument("--pairs", type=int, default=200_000)
-    given = parser.parse_args()
-    real = zip(range(given.pairs), itertools.cycle(real_pairs(given.data)))
+    arguments = parser.parse_args()
+    real = zip(range(arguments.pairs), itertools.cycle(real_pairs(arguments.data)))
     pairs = [(f"{source} {number}", f"{target} {number}") for number, (source, target) in real]
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "out.jsonl")
@@ -89,7 +93,7 @@ def main() -> None:
         for path in corpora(Path(scratch), pairs):
             commands = {"Termloom": (*convert, path)}
             if path.suffix in (".tmx", ".xlf", ".po"):
-                commands["Toolkit"] = (given.toolkit, "-c", PEER, path, out)
+                commands["Toolkit"] = (arguments.toolkit, "-c", PEER, path, out)
             for name, command in commands.items():
                 seconds, memory = timed(0, *command)
                 count = out.read_bytes().count(b"\n")

@@ -66,9 +66,9 @@ def table(lines, separator="\t"):
 
 
 def unit(*segments):
-    """From tags and their segments, in turn."""
-    own = zip(segments[::2], segments[1::2], strict=True)
-    return "<tu>" + "".join(f'<tuv xml:lang="{tag}"><seg>{text}</seg></tuv>' for tag, text in own) + "</tu>\n"
+    """Return a TMX unit, from language tags and their segments in turn."""
+    variants = zip(segments[::2], segments[1::2], strict=True)
+    return "<tu>" + "".join(f'<tuv xml:lang="{tag}"><seg>{text}</seg></tuv>' for tag, text in variants) + "</tu>\n"
 
 
 def tmx(*units, head='<?xml version="1.0" encoding="UTF-8"?>'):

@@ -1,36 +1,62 @@
-"""Which format a file is in, and its reader."""
+"""The file formats, and reading or writing a file in the one that it has.
+
+A new format is a file with a reader, and one entry in `FORMATS`.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from termloom_data.errors import InputError, check_format
-from termloom_data.formats.documents import tmx, xliff
-from termloom_data.formats.documents.gettext import mo_rows, po_rows
+from termloom_data.errors import InputError
+from termloom_data.formats.documents import gettext, xliff
+from termloom_data.formats.exchange import tbx, tmx
 from termloom_data.formats.io.compression import ending, open_bytes
-from termloom_data.formats.io.xml import UNDECODABLE, read_units
-from termloom_data.formats.row import Record, Row, place
+from termloom_data.formats.reading import Reading
+from termloom_data.formats.row import SIDES, Pairs, Record, Tags
 from termloom_data.formats.sides import Sides
-from termloom_data.formats.tables.formula_guard import unguarded
-from termloom_data.formats.tables.header import SIDES
-from termloom_data.formats.tables.objects import json_records, parquet_records
-from termloom_data.formats.tables.records import text_records
-from termloom_data.formats.tables.workbook import workbook_records
-from termloom_data.formats.termbases import tbx
+from termloom_data.formats.tables import json_files, parquet, text, workbook
+from termloom_data.glossary.entries import Sense
+from termloom_data.text.languages import Languages
 
-CSV_FORMAT = 1
-_ENDINGS = {
-    "table": ".tsv .csv .tab",
-    "workbook": ".xlsx .xlsm",
-    "json": ".json .jsonl .ndjson",
-    "parquet": ".parquet .pq",
-    "memory": ".tmx .xlf .xliff .sdlxliff .mqxliff .mxliff .txlf",
-    "termbase": ".tbx",
-    "po": ".po .pot",
-    "mo": ".mo .gmo",
+
+class FileFormat(NamedTuple):
+    """A format's endings, reader and writers. The one reader serves both corpora and glossaries."""
+
+    endings: Sequence[str]
+    """The first is the one that is written."""
+    read: Callable[[Sides], Iterator[Record]]
+    write_pairs: Callable[[Path, Pairs, Tags], None] | None = None
+    write_senses: Callable[[Path, Sequence[Sense], Tags], None] | None = None
+    xml_roots: Sequence[str] = ()
+    """The root elements by which it is known under another ending."""
+    counted_in: str = "line"
+    """What a message calls a record's number."""
+    is_delimited: bool = False
+    """Its cells may have spaces around them, and an apostrophe that guards against formulas."""
+    is_termbase: bool = False
+    """It can't be read as a corpus."""
+
+
+FORMATS = {
+    "tsv": FileFormat([".tsv", ".tab"], text.read, text.write_tsv_pairs, text.write_tsv_senses, is_delimited=True),
+    "csv": FileFormat([".csv"], text.read, text.write_csv_pairs, text.write_csv_senses, is_delimited=True),
+    "xlsx": FileFormat(
+        [".xlsx", ".xlsm"], workbook.read, workbook.write_pairs, workbook.write_senses, counted_in="row"
+    ),
+    "json": FileFormat([".json"], json_files.read, write_senses=json_files.write_document, counted_in="entry"),
+    "jsonl": FileFormat([".jsonl", ".ndjson"], json_files.read, json_files.write_pairs, json_files.write_senses),
+    "parquet": FileFormat([".parquet", ".pq"], parquet.read, parquet.write_pairs, counted_in="row"),
+    "tmx": FileFormat([".tmx"], tmx.read, tmx.write_pairs, xml_roots=tmx.ROOTS),
+    "tbx": FileFormat([".tbx"], tbx.read, write_senses=tbx.write_senses, xml_roots=tbx.ROOTS, is_termbase=True),
+    "xliff": FileFormat(
+        [".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"], xliff.read, xml_roots=xliff.ROOTS
+    ),
+    "po": FileFormat([".po", ".pot"], gettext.read_po),
+    "mo": FileFormat([".mo", ".gmo"], gettext.read_mo, counted_in="entry"),
+    # Any other file. It may have one language or two.
+    "text": FileFormat([".txt"], text.read, write_senses=text.write_tsv_senses, is_delimited=True),
 }
-_KINDS = {own: kind for kind, endings in _ENDINGS.items() for own in endings.split()}
 _FOREIGN = {
     ".xls .xlsb .ods .numbers": "Save it as .xlsx or CSV",
     ".sdltm .tmw .mtm": "Export the memory as TMX",
@@ -38,109 +64,68 @@ _FOREIGN = {
     ".zip .tar .tgz .7z .rar .sdlppx .sdlrpx .mqxlz .xlz .mqout": "Unpack it, and name the folder",
     ".doc .docx .pdf .rtf .odt": "Export its translation as TMX or XLIFF, or save its table as .xlsx",
 }
-_XML_ROOT = re.compile(rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?(tmx|xliff|martif|tbx)[\s>]")
-_SURVEYED = 200
-_RECORDS: dict[str, Callable[[Sides, Sequence[str] | None], Iterator[Record]]] = {
-    "text": text_records,
-    "table": text_records,
-    "workbook": workbook_records,
-    "json": json_records,
-    "parquet": parquet_records,
-    "termbase": tbx.tbx_records,
-}
+_ADVICE_FOR_FOREIGN = {suffix: advice for suffixes, advice in _FOREIGN.items() for suffix in suffixes.split()}
+_XML_ROOT = re.compile(r"(?s)(?:<!--.*?-->|<[?!][^>]*>|\]>|\s)*+<(?:\w+:)?(\w+)[\s>]")
+_HEAD_BYTES = 1 << 14
+
+
+def _kind_by_ending(path: Path) -> str:
+    suffix = ending(path)
+    other = "foreign" if suffix in _ADVICE_FOR_FOREIGN else "text"
+    return next((kind for kind, file_format in FORMATS.items() if suffix in file_format.endings), other)
 
 
 def kind_of(path: Path) -> str:
-    """By its name, or else by its first bytes. `text` may have one language or two, and `foreign` isn't read."""
-    if ending(path) in _KINDS:
-        return _KINDS[ending(path)]
-    if any(ending(path) in endings.split() for endings in _FOREIGN):
-        return "foreign"
-    if not path.is_file():
-        return "text"
-    with open_bytes(path) as stream:
-        head = stream.read(4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    if root := _XML_ROOT.match(head):
-        return "termbase" if root[1].decode() in tbx.ROOTS else "memory"
-    return "memory" if ending(path) == ".xml" and head.lstrip().startswith(b"<?xml") else "text"
+    """Return a file's key in `FORMATS`, or `foreign` for a kind that is known and not read.
+
+    The ending decides, except that XML is known by its root element.
+    """
+    kind = _kind_by_ending(path)
+    if kind == "foreign" or not (kind == "text" or FORMATS[kind].xml_roots) or not path.is_file():
+        return kind
+    with open_bytes(path) as stream:  # Its ASCII characters are enough, in whichever encoding.
+        head = stream.read(_HEAD_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
+    root = _XML_ROOT.match(head)
+    if ending(path) == ".xml" and head.lstrip().startswith("<?xml"):
+        kind = "tmx"  # If its root is unknown, that reader says so.
+    return next((name for name, file_format in FORMATS.items() if root and root[1] in file_format.xml_roots), kind)
 
 
-def refuse_foreign(path: Path) -> None:
-    for endings, fix in _FOREIGN.items():
-        if ending(path) in endings.split():
-            raise InputError(f"{path}: Termloom doesn't read {ending(path)} files. {fix}.")
+def format_of(path: Path) -> FileFormat:
+    """Return a file's format, or refuse a foreign file with advice on how to convert it."""
+    if (kind := kind_of(path)) == "foreign":
+        raise InputError(
+            f"{path}: Termloom doesn't read {ending(path)} files. {_ADVICE_FOR_FOREIGN[ending(path)]}."
+        )
+    return FORMATS[kind]
 
 
-def _memory_rows(sides: Sides) -> Iterator[Row]:
-    expected = "Termloom reads TMX, XLIFF and TBX. Export it as one of those."
-    units = read_units(sides, ("tmx", "xliff"), ("tu", "trans-unit", "unit"), expected)
-    top = list(islice(units, _SURVEYED))
-    for unit in top:
-        sides.see((tmx if unit.element.tag == "tu" else xliff).unit_languages(unit))
-    for unit in chain(top, units):
-        for row in (tmx.tmx_rows if unit.element.tag == "tu" else xliff.xliff_rows)(unit, sides):
-            if UNDECODABLE in row.source or UNDECODABLE in row.target:
-                source, target = (text.replace(UNDECODABLE, "\ufffd") for text in (row.source, row.target))
-                row = Row(row.file, row.line, source, target, "undecodable")
-            yield row
-    sides.require_pair()
+def place(path: Path, line: int) -> str:
+    """Return a record's place for a message, such as `a.tsv, line 3` or `a.xlsx, row 3`."""
+    return f"{path}, {FORMATS.get(_kind_by_ending(path), FORMATS['text']).counted_in} {line}"
 
 
-_ROWS: dict[str, Callable[[Sides], Iterator[Row]]] = {"memory": _memory_rows, "po": po_rows, "mo": mo_rows}
+def read_records(
+    path: Path, languages: Languages, reading: Reading, term_columns: Sequence[str] | None = None
+) -> Iterator[Record]:
+    """Yield the records of a file in any format. `term_columns` are those of a list of terms with no header.
 
-
-def _oriented(records: Iterator[Record], sides: Sides) -> Iterator[Record]:
-    """A row that gives its own languages may be the pair in reverse, or another pair."""
-    turned = {"source": "target", "target": "source"}
-    used = False
-    for record in records:
-        line, names, cells, reason = record
-        used = used or not reason
+    A record that gives its own languages is turned round if it is the pair in reverse, and gets a reason if it
+    is another pair.
+    """
+    file_format = format_of(path)
+    sides = Sides(path, languages, reading, term_columns, file_format.counted_in)
+    opposite = {"source": "target", "target": "source"}
+    any_usable = False
+    for line, names, cells, reason in file_format.read(sides):
+        any_usable = any_usable or not reason
         if len(names) > 2 and not reason and ("source_language" in names or "target_language" in names):
             named = dict(zip(names, cells, strict=False))
-            backwards = sides.backwards(*(named.get(f"{side}_language", "").strip() for side in SIDES))
+            backwards = sides.is_backwards(*(named.get(f"{side}_language", "").strip() for side in SIDES))
             if backwards is None:
-                record = line, names, cells, "other_language"
-            elif backwards and sides.reading.columns is None:
-                record = line, tuple(turned.get(name, name) for name in names), cells, None
-        yield record
-    if not used or sides.has_refused:
+                reason = "other_language"
+            elif backwards and reading.columns is None:
+                names = tuple(opposite.get(name, name) for name in names)
+        yield line, names, cells, reason
+    if not any_usable or sides.has_other_pair:
         sides.require_pair()
-
-
-def read_records(sides: Sides, plain: Sequence[str] | None = None) -> Iterator[Record]:
-    """Any file as records. `plain` is for a list of terms: its columns when it has no header."""
-    refuse_foreign(sides.path)
-    kind = kind_of(sides.path)
-    if kind in _ROWS:
-        return ((row.line, SIDES, [row.source, row.target], row.reason) for row in _ROWS[kind](sides))
-    records = _RECORDS[kind](sides, plain)
-    return records if kind == "termbase" else _oriented(records, sides)
-
-
-def _pairs(sides: Sides, trimmed: bool) -> Iterator[Row]:
-    path, known, source, target, guards = sides.path, None, 0, 1, False
-    for line, names, cells, reason in read_records(sides):
-        if names is not known:
-            known, source, target = names, names.index("source"), names.index("target")
-            guards = names == (*SIDES, "format") and ending(path) == ".csv"
-        if not max(source, target) < len(cells) <= len(names) or reason == "above_header":
-            if "".join(cells).strip() or reason:
-                yield Row(path, line, cells[0].strip(), "\t".join(cells[1:]).strip(), reason or "malformed")
-            else:
-                yield Row(path, line, "", "")
-        elif guards and cells[-1].isdecimal():
-            check_format(int(cells[-1]), CSV_FORMAT, place(path, line))
-            yield Row(path, line, unguarded(cells[source]), unguarded(cells[target]), reason)
-        elif trimmed:
-            yield Row(path, line, cells[source].strip(), cells[target].strip(), reason)
-        else:
-            yield Row(path, line, cells[source], cells[target], reason)
-
-
-def read_rows(sides: Sides) -> Iterator[Row]:
-    """Any bilingual file as pairs."""
-    kind = kind_of(sides.path)
-    if kind == "termbase":
-        raise InputError(f"{sides.path}: this is a termbase, not a corpus. Give it as a glossary.")
-    return _ROWS[kind](sides) if kind in _ROWS else _pairs(sides, trimmed=kind not in ("json", "parquet"))

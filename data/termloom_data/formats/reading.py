@@ -10,14 +10,14 @@ from termloom_data.text.languages import parse_language
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
-def _two(value: object) -> object:
+def _split_two(value: object) -> object:
     names = value.split(",") if isinstance(value, str) else value
     if not isinstance(names, list | tuple) or len(names) != 2 or not all(str(name).strip() for name in names):
         raise ValueError("it needs two, the source's and then the target's, with a comma between them")
     return tuple(str(name).strip() for name in names)
 
 
-Two = Annotated[tuple[str, str], BeforeValidator(_two)]
+TwoNames = Annotated[tuple[str, str], BeforeValidator(_split_two)]
 
 
 class Reading(Settings):
@@ -27,16 +27,16 @@ class Reading(Settings):
     """Such as windows-1252 or gb18030."""
     separator: str | None = None
     """Between a table's cells: one character, or `tab`."""
-    columns: Two | None = None
+    columns: TwoNames | None = None
     """The source's and the target's, by their names or their numbers from 1."""
     sheet: Annotated[str, BeforeValidator(str)] | None = None
     """A workbook's sheet, by its name or its number from 1."""
-    locales: Two | None = None
+    locales: TwoNames | None = None
     """The source's and the target's, such as en-GB and zh-TW, for a file with several of one language."""
 
     @field_validator("encoding")
     @classmethod
-    def _known(cls, name: str | None) -> str | None:
+    def _check_encoding(cls, name: str | None) -> str | None:
         try:
             b"a".decode(name or "utf-8", "replace")
         except (LookupError, ValueError):
@@ -45,14 +45,14 @@ class Reading(Settings):
 
     @field_validator("separator")
     @classmethod
-    def _one_character(cls, name: str | None) -> str | None:
-        found = _SEPARATORS.get(name or "", name)
-        if found not in (None, "|||") and (len(found or "") != 1 or found in ('"', " ", "\n", "\r")):
+    def _parse_separator(cls, name: str | None) -> str | None:
+        separator = _SEPARATORS.get(name or "", name)
+        if separator not in (None, "|||") and (len(separator or "") != 1 or separator in ('"', " ", "\n", "\r")):
             raise ValueError(f"{name!r} can't part cells. Use one character such as ; or the word tab")
-        return found
+        return separator
 
     def in_locales(self, source: str, target: str) -> Self:
-        """With the regions or scripts that the two language codes have."""
+        """Return these options with the two language codes as the locales, if either has a region or a script."""
         bare = all(code.lower() == parse_language(code) for code in (source, target))
         return self if bare or self.locales else self.model_copy(update={"locales": (source, target)})
 

@@ -1,20 +1,14 @@
-"""What the readers yield."""
+"""The rows that readers yield and that writers take."""
 
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from termloom_data.formats.io.compression import ending
-
+T = TypeVar("T")
+SIDES = ("source", "target")
 UNREADABLE = ("malformed", "undecodable", "line_too_long")
 """The reasons that say a row is damaged. A fuzzy or an untranslated one is not."""
-_COUNTED_IN = {
-    ".xlsx": "row",
-    ".xlsm": "row",
-    ".parquet": "row",
-    ".mo": "entry",
-    ".gmo": "entry",
-    ".json": "entry",
-}
 
 
 class Row(NamedTuple):
@@ -26,15 +20,27 @@ class Row(NamedTuple):
     source: str
     target: str
     reason: str | None = None
-    """Why the entry is no usable pair, if it isn't."""
+    """Why the entry is not a usable pair, if it isn't."""
 
 
 Record = tuple[int, tuple[str, ...], list[str], str | None]
-"""A table's row or an object: its line, what its cells mean, the cells, and any reason why it is of no use.
+"""What a format's reader yields: the line, the names of the cells, the cells, and any reason to leave it out.
 
-A plain tuple, since there may be fifty million.
+A pair is `(line, SIDES, [source, target], None)`. A glossary's further cells are named as the fields of `Sense`.
+It is a plain tuple, since there may be fifty million.
 """
+Pairs = Iterable[tuple[str, str]]
+Tags = tuple[str, str]
+"""The source and target languages, as a written file is to name them."""
 
 
-def place(path: Path, line: int) -> str:
-    return f"{path}, {_COUNTED_IN.get(ending(path), 'line')} {line}"
+def warn_of_replaced(path: Path, rows: Iterable[T], is_affected: Callable[[T], object], what: str) -> Iterator[T]:
+    """Yield the rows, and then warn of how many had characters that the file's format replaces with spaces."""
+    count = 0
+    for row in rows:
+        count += bool(is_affected(row))
+        yield row
+    if count:
+        logging.getLogger("termloom").warning(
+            "%s: %s in %d rows became spaces. A .jsonl file keeps them.", path, what, count
+        )

@@ -1,3 +1,5 @@
+"""Glossaries in TBX, tables and JSON, and lists of terms."""
+
 import json
 
 import pytest
@@ -28,11 +30,11 @@ def tbx(form):
     }[form]
 
     def term(text, **notes):
-        own = "".join(f'<termNote type="{name}">{value}</termNote>' for name, value in notes.items())
-        return f"{opening}<term>{text}</term>{own}{closing}"
+        facts = "".join(f'<termNote type="{name}">{value}</termNote>' for name, value in notes.items())
+        return f"{opening}<term>{text}</term>{facts}{closing}"
 
-    def section(tag, *own):
-        return f'<{language} xml:lang="{tag}">{"".join(own)}</{language}>'
+    def section(tag, *groups):
+        return f'<{language} xml:lang="{tag}">{"".join(groups)}</{language}>'
 
     german = section(
         "de-DE",
@@ -75,7 +77,7 @@ OBJECTS = [
         ("a.json", json.dumps({"name": "Our terms", "entries": OBJECTS})),
         ("a.jsonl", "\n".join(map(json.dumps, OBJECTS))),
     ],
-    ids=lambda own: own[:6] if isinstance(own, str) else "",
+    ids=lambda value: value[:6] if isinstance(value, str) else "",
 )
 def test_senses_flags_and_notes_survive_and_an_untranslated_term_is_counted(tmp_path, caplog, name, content):
     assert senses(write(tmp_path / name, content)) == EXPECTED
@@ -84,7 +86,7 @@ def test_senses_flags_and_notes_survive_and_an_untranslated_term_is_counted(tmp_
 
 def test_a_deprecated_term_is_forbidden_only_as_a_translation(tmp_path):
     found = senses(write(tmp_path / "a.tbx", tbx("v3")), src="de", tgt="en")
-    assert [(own.source, own.target, own.status) for own in found][::3] == [
+    assert [(sense.source, sense.target, sense.status) for sense in found][::3] == [
         ("Akte", "file", "approved"),
         ("Firefox", "Firefox", "approved"),
     ]
@@ -103,7 +105,7 @@ def test_json_from_terms_to_their_translations(tmp_path):
 
 def test_a_third_column_of_statuses_needs_no_header(tmp_path, caplog):
     found = senses(write(tmp_path / "a.tsv", "file\tDatei\t\nfile\tAkte\tforbidden\n"))
-    assert [own.status for own in found] == ["approved", "forbidden"]
+    assert [sense.status for sense in found] == ["approved", "forbidden"]
     assert senses(write(tmp_path / "a.tsv", "file\tDatei\nfile\tAkte\tforbidden\n")) == found
     assert terms(write(tmp_path / "a.tsv", "file\tDatei\ton a disk\n")) == [("file", "Datei")]
     assert "only two columns are read" in caplog.text
@@ -140,9 +142,10 @@ def test_titles_lose_their_qualifiers(tmp_path):
 
 def test_the_real_samples(data):
     folder = data / "formats"
-    assert (own := senses(folder / "pontoon.de.tbx")[0]).note.startswith("The setting or circumstance")
-    assert (own.source, own.target, own.pos) == ("context", "Kontext", "noun")
+    sense = senses(folder / "pontoon.de.tbx")[0]
+    assert sense.note.startswith("The setting or circumstance")
+    assert (sense.source, sense.target, sense.pos) == ("context", "Kontext", "noun")
     stars = senses(folder / "astronomy-v3.tbx", src="es", tgt="en")
-    assert {own.status for own in stars if own.target == "galactic cluster"} == {"forbidden"}
+    assert {sense.status for sense in stars if sense.target == "galactic cluster"} == {"forbidden"}
     assert terms(folder / "tico19-facebook.en-de.csv", src="de", tgt="en")[0] == ("Grippe von 1918", "1918 flu")
     assert senses(folder / "tico19-google.en-de.csv")[0].pos == "adjective"

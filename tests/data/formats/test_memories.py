@@ -123,7 +123,7 @@ def test_nothing_that_xml_refers_to_is_opened(tmp_path):
             asked.append(self.path)
             self.send_error(404)
 
-    local = write(tmp_path / "own.dtd", '<!ENTITY word "fetched">')
+    local = write(tmp_path / "local.dtd", '<!ENTITY word "fetched">')
     with http.server.HTTPServer(("127.0.0.1", 0), Recording) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         for address in (local.as_uri(), f"http://127.0.0.1:{server.server_port}/a.dtd"):
@@ -191,7 +191,7 @@ def test_a_damaged_entry_spoils_no_other_and_a_cut_off_catalog_is_an_error(tmp_p
 def test_the_real_samples(data):
     folder = data / "formats"
     catalog = polib.pofile(str(folder / "godot.de.po"))
-    assert {(own.msgid, own.msgstr) for own in catalog.translated_entries() if own.msgstr} <= {
+    assert {(entry.msgid, entry.msgstr) for entry in catalog.translated_entries() if entry.msgstr} <= {
         *pairs(folder / "godot.de.po")
     }
     memory_ = folder / "tico19.en-zh.tmx"

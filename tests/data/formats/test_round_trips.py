@@ -62,11 +62,11 @@ def test_a_glossary(scratch, ending, written):
 @given(written=st.lists(SENSES, max_size=5))
 def test_a_services_file_has_each_term_once_and_as_it_is(scratch, name, written):
     service, written = SERVICES[name], [Sense("file", "Datei"), *written, *written[:2]]
-    kept = [own for own, why in zip(written, why_left_out(written, service), strict=True) if not why]
+    kept = [sense for sense, why in zip(written, why_left_out(written, service), strict=True) if not why]
     write_for_service(scratch / "a.csv", kept, service, TAGS)
     with (scratch / "a.csv").open(newline="", encoding="utf-8") as file:
         found = list(map(tuple, csv.reader(file, strict=True)))
-    pairs = [(own.source, own.target) for own in kept]
+    pairs = [(sense.source, sense.target) for sense in kept]
     assert found == [TAGS] * service.has_header + pairs
     assert terms(scratch / "a.csv") == pairs
     assert len(dict(pairs)) == len(pairs)
@@ -85,7 +85,7 @@ def test_no_cell_is_a_formula(tmp_path):
         assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
     for name in ("a.xlsx", "b.xlsx"):
         cells = openpyxl.load_workbook(tmp_path / name).active[2][:2]
-        assert [(own.value, own.data_type, own.number_format) for own in cells] == [
+        assert [(cell.value, cell.data_type, cell.number_format) for cell in cells] == [
             ("=1+1", "s", "@"),
             ("@SUM(A1)", "s", "@"),
         ]

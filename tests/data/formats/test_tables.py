@@ -102,7 +102,7 @@ def test_words_that_look_like_a_header_are_pairs(tmp_path):
         ("a.jsonl", '{"q": "one", "a": "eins"}\n', "--columns", {"columns": "q,a"}),
         ("a.xlsx", workbook(A=HEADED, B=[("en", "de"), ("one", "eins")]), "sheets: A, B.*--sheet", {"sheet": "b"}),
     ],
-    ids=lambda own: own if isinstance(own, str) else "",
+    ids=lambda value: value if isinstance(value, str) else "",
 )  # fmt: skip
 def test_what_is_ambiguous_names_the_option_that_settles_it(tmp_path, name, content, message, options):
     path = write(tmp_path / name, content)
@@ -126,7 +126,7 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(tmp_path, name, cont
         ("a.xls", "x", r"Save it as \.xlsx"),
         ("a.parquet", "PAR1 and no more", "not readable Parquet"),
     ],
-    ids=lambda own: own[:20] if isinstance(own, str) else "",
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_bad_tables_are_explained(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
@@ -227,7 +227,9 @@ def test_objects_in_json_and_parquet(tmp_path, objects):
         for text in (json.dumps(listed), json.dumps(listed, indent=1), "\n\n".join(map(json.dumps, listed))):
             assert pairs(write(tmp_path / name, text)) == terms(tmp_path / name) == PAIRS
     pq.write_table(pa.Table.from_pylist(listed), tmp_path / "a.parquet")
-    assert [row[1:] for row in rows(tmp_path / "a.parquet")] == [(n, *own, None) for n, own in enumerate(PAIRS, 1)]
+    assert [row[1:] for row in rows(tmp_path / "a.parquet")] == [
+        (line, *pair, None) for line, pair in enumerate(PAIRS, 1)
+    ]
 
 
 def test_a_bad_json_line_is_one_rejected_row_and_numbers_stay_as_written(tmp_path):

@@ -69,6 +69,33 @@ def test_each_side_has_its_own_encoding(tmp_path):
     assert pairs(english, tmp_path / "a.zh", tgt="zh") == [("Müller’s café", "打开")]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "tgt"), [("gb18030", "zh"), ("cp1252", "zh"), ("cp1251", "ru"), ("cp1252", "de")]
+)
+@pytest.mark.parametrize("text", ["You can’t open the file", "Save as…", "Delete “Drafts”?"])
+def test_english_has_only_signs_to_tell_its_encoding(tmp_path, encoding, tgt, text):
+    files = write(tmp_path / "a.en", f"{text}\n".encode(encoding)), write(tmp_path / f"a.{tgt}", "OK\n")
+    assert pairs(*files, tgt=tgt) == [(text, "OK")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "tgt", "texts", "bad_byte"),
+    [("gb18030", "zh", CHINESE, b"\xb4"), ("cp1252", "de", PAIRS, b"\x9d")],
+)
+def test_one_bad_byte_does_not_change_the_encoding_of_the_other_rows(tmp_path, encoding, tgt, texts, bad_byte):
+    path = write(tmp_path / "a.tsv", table(texts).encode(encoding) + b"Cut\toff " + bad_byte + b"\n")
+    assert [reason for *_, reason in read(path, tgt=tgt)][-1] == "undecodable"
+    assert pairs(path, tgt=tgt) == texts
+
+
+@pytest.mark.parametrize(
+    ("encoding", "tgt", "text"),
+    [("cp1252", "nb", "Åpne søkevinduet"), ("cp1251", "kk", "Файлды ашу"), ("cp1252", "it", "Il file è aperto")],
+)
+def test_text_that_chardet_knows_little_of(tmp_path, encoding, tgt, text):
+    assert pairs(write(tmp_path / "a.tsv", f"Open\t{text}\n".encode(encoding)), tgt=tgt) == [("Open", text)]
+
+
 def test_an_encoding_that_fits_neither_language_is_not_guessed(tmp_path):
     path = write(tmp_path / "a.tsv", table(CHINESE).encode("gb18030"))
     with pytest.raises(InputError, match=r"a\.tsv, line 1: 2 of the 2 rows.*--encoding"):
@@ -76,9 +103,15 @@ def test_an_encoding_that_fits_neither_language_is_not_guessed(tmp_path):
     assert pairs(path, encoding="gb18030") == CHINESE
 
 
+def test_a_binary_file_is_given_no_encoding(tmp_path, caplog):
+    with pytest.raises(InputError, match="is not text in any encoding"):
+        read(write(tmp_path / "a.tsv", b"\x7fELF\0\0\0\0 Gr\xf6\xdfe\n" * 3))
+    assert "is read as" not in caplog.text
+
+
 def test_two_encodings_that_fit_as_well_are_left_to_the_user(tmp_path):
     with pytest.raises(InputError, match=r"as well in windows-1252 as in windows-1250.*--encoding"):
-        read(write(tmp_path / "a.tsv", b"a\xe8b\tc\n"), src="fr", tgt="cs")
+        read(write(tmp_path / "a.tsv", b"a \xe8 b\tc\n"), src="fr", tgt="cs")
 
 
 def test_a_declared_encoding_is_believed(tmp_path):
@@ -140,6 +173,12 @@ def test_compressed_files_are_read_and_a_cut_off_one_is_an_error(tmp_path, packi
 
 def test_a_file_that_a_browser_has_unpacked_is_read(tmp_path):
     assert pairs(write(tmp_path / "a.tsv.gz", table(PAIRS))) == PAIRS
+
+
+def test_a_file_of_parallel_zstd_is_read(tmp_path):
+    packed = zstd(table(PAIRS).encode(), tmp_path)
+    size_frame = b"\x50\x2a\x4d\x18\x04\0\0\0" + len(packed).to_bytes(4, "little")
+    assert pairs(write(tmp_path / "a.tsv.zst", size_frame + packed)) == PAIRS
 
 
 def peak_of_refusal(path, message):

@@ -1,1 +1,1 @@
-"""Parallel corpora: finding their files, and reading and writing their pairs."""
+"""Parallel corpora: finding their files, and reading their pairs from any format."""

@@ -31,7 +31,7 @@ def _folder() -> Path:
 
 
 def public_file(name: str, languages: Languages) -> Path:
-    """Where the corpus is, or will be once it is fetched."""
+    """Return where the corpus is, or will be once it is fetched."""
     if not _ID.fullmatch(id_ := name.removeprefix(PREFIX)):
         raise InputError(f"{name}: an id reads group-name-version-language-language. `mtdata list` shows them.")
     return _folder() / f"{languages.source}-{languages.target}" / f"{id_}.jsonl"
@@ -42,8 +42,11 @@ def is_public(path: Path) -> bool:
 
 
 def is_fetched(path: Path) -> bool:
-    seal = path.with_suffix(".sha256")
-    return path.exists() and seal.exists() and seal.read_bytes().strip() == checksum(path).encode()
+    """Return whether the corpus is there, and unchanged since it was fetched."""
+    checksum_file = path.with_suffix(".sha256")
+    return (
+        path.exists() and checksum_file.exists() and checksum_file.read_bytes().strip() == checksum(path).encode()
+    )
 
 
 def require_mtdata(path: Path) -> None:
@@ -70,8 +73,8 @@ def fetch(path: Path, languages: Languages) -> None:
         write_lines(path.with_suffix(".sha256"), [checksum(path)])
 
 
-def _rows(id_: str, source: str, target: str) -> Iterator[str]:
-    """Every record, where mtdata's own commands would leave out those with an empty side."""
+def _json_lines(id_: str, source: str, target: str) -> Iterator[str]:
+    """Yield every record as a JSON line. mtdata's commands would leave out those with an empty side."""
     import requests
     from mtdata.cache import Cache
     from mtdata.entry import DatasetId, Langs
@@ -88,7 +91,7 @@ def _rows(id_: str, source: str, target: str) -> Iterator[str]:
         raise InputError(f"its languages are not {source} and {target}. Name another corpus.")
     get: Any = requests.get
     # After a bad certificate, mtdata would try again without checking it.
-    requests.get = lambda *given, **named: get(*given, **named | {"verify": True})
+    requests.get = lambda *args, **kwargs: get(*args, **kwargs | {"verify": True})
     for record in Parser(Cache(_folder()).get_entry(entry), ext=entry.in_ext or None, ent=entry).read_segs(False):
         sides = [*record[:2], None][:2]
         yield json_line(dict(zip(("source", "target"), sides[::-1] if swapped else sides, strict=True)))
@@ -96,7 +99,7 @@ def _rows(id_: str, source: str, target: str) -> Iterator[str]:
 
 if __name__ == "__main__":
     try:
-        write_lines(Path(sys.argv[1]), _rows(Path(sys.argv[1]).stem, *sys.argv[2:]))
+        write_lines(Path(sys.argv[1]), _json_lines(Path(sys.argv[1]).stem, *sys.argv[2:]))
     except InputError as error:
         print(error)
         sys.exit(_BAD_INPUT)

@@ -20,21 +20,23 @@ _ATTRIBUTES = r"""((?:"[^"]*"|[^">])*)"""
 _DOCUMENT = re.compile(rf"<doc\b{_ATTRIBUTES}>", re.IGNORECASE)
 _SEGMENT = re.compile(rf"<seg\b{_ATTRIBUTES}>(.*?)</seg>", re.IGNORECASE)
 _TERM = re.compile(rf"<term\b{_ATTRIBUTES}>(.*?)</term>", re.IGNORECASE)
-_OWN_TAG = re.compile(r"</?(?:seg|term)\b", re.IGNORECASE)
+_WMT_TAG = re.compile(r"</?(?:seg|term)\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 
 
-class _Segment(NamedTuple):
+class _SgmlSegment(NamedTuple):
     text: str
     terms: list[Term]
     """From a reference's tags. The form that the reference has is among a term's senses."""
 
 
 class TestSet(NamedTuple):
+    """The sentences of a test set, with their references and terms."""
+
     sources: list[str]
     references: list[str]
     terms: dict[int, list[list[Term]]]
-    """For each mode that it has."""
+    """Each sentence's terms, for each mode that the set has."""
 
 
 def _is_sgml(path: Path) -> bool:
@@ -45,37 +47,42 @@ def _is_json(path: Path) -> bool:
     return ending(path) == ".jsonl"
 
 
-def _plain(text: str) -> str:
-    return tidy(_ENTITY.sub(lambda found: html.unescape(found[0]), text))
+def _unescaped(text: str) -> str:
+    return tidy(_ENTITY.sub(lambda match: html.unescape(match[0]), text))
 
 
 def _attributes(text: str) -> dict[str, str]:
-    return {name.lower(): _plain(a or b) for name, a, b in re.findall(r"""(\w+)=(?:"([^"]*)"|'([^']*)')""", text)}
+    return {
+        name.lower(): _unescaped(double or single)
+        for name, double, single in re.findall(r"""(\w+)=(?:"([^"]*)"|'([^']*)')""", text)
+    }
 
 
-def _segment(body: str, where: str) -> _Segment:
+def _segment(body: str, where: str) -> _SgmlSegment:
     terms = []
     for attributes, surface in _TERM.findall(body):
-        own = _attributes(attributes)
-        senses = [sense for text in (*own.get("tgt", "").split("|"), _plain(surface)) if (sense := text.strip())]
-        if not own.get("src") or not senses:
+        term = _attributes(attributes)
+        senses = [
+            sense for text in (*term.get("tgt", "").split("|"), _unescaped(surface)) if (sense := text.strip())
+        ]
+        if not term.get("src") or not senses:
             raise InputError(f'{where}: a term lacks a side. Write <term src="…" tgt="…"> … </term>.')
         first, *others = dict.fromkeys(senses)
-        terms.append(Term(own["src"], first, tuple(others)))
-    if _OWN_TAG.search(text := _TERM.sub(r"\2", body)):
+        terms.append(Term(term["src"], first, tuple(others)))
+    if _WMT_TAG.search(text := _TERM.sub(r"\2", body)):
         raise InputError(f"{where}: a tag is not closed. Close each <term> before the next, and before </seg>.")
-    return _Segment(_plain(text), terms)
+    return _SgmlSegment(_unescaped(text), terms)
 
 
-def _segments(path: Path) -> dict[tuple[str, str], _Segment]:
-    """By their document's id and their own."""
-    segments: dict[tuple[str, str], _Segment] = {}
+def _segments(path: Path) -> dict[tuple[str, str], _SgmlSegment]:
+    """Return a file's segments, by the id of their document and their own id."""
+    segments: dict[tuple[str, str], _SgmlSegment] = {}
     document = ""
     for number, line in enumerate(read_lines(path), 1):
         where = f"{path}, line {number}"
-        if found := _DOCUMENT.match(line.lstrip()):
-            document = _attributes(found[1]).get("docid", "")
-        if _OWN_TAG.search(_SEGMENT.sub("", line)):
+        if start := _DOCUMENT.match(line.lstrip()):
+            document = _attributes(start[1]).get("docid", "")
+        if _WMT_TAG.search(_SEGMENT.sub("", line)):
             raise InputError(f"{where}: a segment is broken. Write each as <seg id=…> … </seg>, on one line.")
         for attributes, body in _SEGMENT.findall(line):
             key = document, _attributes(attributes).get("id", str(len(segments)))
@@ -87,19 +94,21 @@ def _segments(path: Path) -> dict[tuple[str, str], _Segment]:
     return segments
 
 
-def _in_order(path: Path, leader: Path) -> list[_Segment]:
-    """In the order of the leading file's segments, if that is SGML too."""
-    own = _segments(path)
-    order = _segments(leader) if _is_sgml(leader) and leader != path else own
-    if odd := sorted(own.keys() ^ order.keys()):
-        lacking = path if odd[0] in order else leader
-        raise InputError(f"{lacking}: segment {odd[0][1]} of document {odd[0][0]!r} is missing. Add it.")
-    return [own[key] for key in order]
+def _ordered_segments(path: Path, source_file: Path) -> list[_SgmlSegment]:
+    """Return a file's segments in the order of the source file's, if that is SGML too."""
+    segments = _segments(path)
+    order = _segments(source_file) if _is_sgml(source_file) and source_file != path else segments
+    if unpaired := sorted(segments.keys() ^ order.keys()):
+        lacking = path if unpaired[0] in order else source_file
+        raise InputError(f"{lacking}: segment {unpaired[0][1]} of document {unpaired[0][0]!r} is missing. Add it.")
+    return [segments[key] for key in order]
 
 
 def _records(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each with its line's number. A blank line is no record."""
-    return ((n, parse_json(line, path, n)) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    """Yield each JSON line with its number. Blank lines are skipped."""
+    return (
+        (number, parse_json(line, path, number)) for number, line in enumerate(read_lines(path), 1) if line.strip()
+    )
 
 
 def _field(path: Path, name: str, kind: type, example: str) -> list[Any]:
@@ -111,19 +120,19 @@ def _field(path: Path, name: str, kind: type, example: str) -> list[Any]:
     return values
 
 
-def read_side(path: Path, language: str, leader: Path) -> list[str]:
-    """One language's sentences, from plain lines, WMT21's SGML or WMT25's JSON Lines. `leader` is the source."""
+def read_side(path: Path, language: str, source_file: Path) -> list[str]:
+    """Return one language's sentences, from plain lines, WMT21's SGML or WMT25's JSON Lines."""
     if _is_sgml(path):
-        return [segment.text for segment in _in_order(path, leader)]
+        return [segment.text for segment in _ordered_segments(path, source_file)]
     if not _is_json(path):
         return list(read_lines(path, Clues((language,))))
     return [one_line(text) for text in _field(path, language, str, '"…"')]
 
 
-def read_terms(path: Path, languages: Languages, leader: Path, kind: str = "proper") -> list[list[Term]]:
-    """From a `--terms` file, or from a reference that has them."""
+def read_terms(path: Path, languages: Languages, source_file: Path, kind: str = "proper") -> list[list[Term]]:
+    """Return each sentence's terms, from a `--terms` file or from a reference that has them."""
     if _is_sgml(path):
-        return [segment.terms for segment in _in_order(path, leader)]
+        return [segment.terms for segment in _ordered_segments(path, source_file)]
     terms = read_line_terms(path, languages, kind)
     if not has_terms(path, kind):
         return terms
@@ -132,7 +141,7 @@ def read_terms(path: Path, languages: Languages, leader: Path, kind: str = "prop
 
 
 def has_terms(path: Path, kind: str = "proper") -> bool:
-    """Whether a file of references lists its own terms."""
+    """Return whether a file of references lists its own terms."""
     if not _is_json(path):
         return _is_sgml(path) and kind == "proper"
     _, first = next(_records(path), (0, None))
@@ -140,17 +149,17 @@ def has_terms(path: Path, kind: str = "proper") -> bool:
 
 
 def read_test_set(files: Sequence[Path], languages: Languages) -> TestSet:
-    """WMT25's one file; or a source and a reference, and then any files of proper terms and of random ones."""
+    """Read WMT25's one file; or a source, a reference, and then any files of proper terms and of random ones."""
     if len(files) == 1 and not _is_json(files[0]):
         raise InputError(f"{files[0]}: a test set of one file is WMT25's .jsonl. Name its reference after it.")
     source, reference, *lists = files if len(files) > 1 else [files[0]] * 2
     sides = read_side(source, languages.source, source), read_side(reference, languages.target, source)
-    named = dict(zip((2, 3), lists or [reference] * has_terms(reference), strict=False))
-    terms = {mode: read_terms(path, languages, source) for mode, path in named.items()}
+    term_files = dict(zip((2, 3), lists or [reference] * has_terms(reference), strict=False))
+    terms = {mode: read_terms(path, languages, source) for mode, path in term_files.items()}
     if not lists and has_terms(reference, "random"):
-        named[3], terms[3] = reference, read_terms(reference, languages, source, "random")
+        term_files[3], terms[3] = reference, read_terms(reference, languages, source, "random")
     counts = {str(source): len(sides[0]), str(reference): len(sides[1])}
-    require_equal_lines(counts | {str(named[mode]): len(own) for mode, own in terms.items()})
+    require_equal_lines(counts | {str(term_files[mode]): len(terms[mode]) for mode in terms})
     if not sides[0]:
         raise InputError(f"{source}: this test set has no sentences. Check the path.")
     sources, references = ([tidy(text) for text in side] for side in sides)

@@ -1,1 +1,1 @@
-"""Bilingual documents, whose units have inline codes and states: XLIFF, TMX and gettext."""
+"""Bilingual documents: XLIFF files and gettext catalogs."""

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 
 import regex
 
-from termloom_data.formats.io.xml import restored
+from termloom_data.formats.io.xml import unmask_controls
 
 _STANDALONE = {"ph", "x", "ut"}
-_HALVES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
-"""Their content is a code. That of any other element is text."""
-_PARTING = regex.compile(
+_PAIR_HALVES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
+"""The content of these elements is a code. That of any other element is text."""
+_SEPARATES_WORDS = regex.compile(
     r"(?i)</?(?:br|p|div|li|t[dhr]|h[1-6]|d[dt]|hr|title|entry|w:(?:br|tab))\b|\\(?:par|line|tab|cell|[nt])\b"
     r"|&(?:nbsp|#160);|\b(?:lb|linebreak|listitem|paragraph)\b|^\s+$"
 )
@@ -21,12 +21,14 @@ _WITHIN_WORD = regex.compile(
 )
 """Accelerators, soft hyphens, and formatting that is written as a code by itself."""
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\uff00-\uffef]"
-_GLUED = regex.compile(rf"(?!{_UNSPACED})[\w\p{{M}}.,;:!?%)\]”»](?!{_UNSPACED})[\w(\[“„«]")
+_TOUCHING_WORDS = regex.compile(rf"(?!{_UNSPACED})[\w\p{{M}}.,;:!?%)\]”»](?!{_UNSPACED})[\w(\[“„«]")
 _NEW_WORD = regex.compile(r"[\p{Ll}.:!?]\p{Lu}")
 _INDENT = regex.compile(r"[ \t]*\n[ \t\n]*[ \t]")
 
 
 class _Gap(IntEnum):
+    """What a removed code leaves in the text."""
+
     FORMAT = 1
     """It may lie inside a word, as with a bold first letter."""
     BREAK = 2
@@ -34,14 +36,14 @@ class _Gap(IntEnum):
 
 
 def _is_deleted(element: Element) -> bool:
-    """A tracked change of Trados or memoQ."""
+    """Return whether a tracked change of Trados or memoQ deletes the element."""
     return element.get("mtype") == "x-sdl-deleted" or element.get("mq:tctype") == "del"
 
 
-def _gap(code: Element) -> _Gap:
+def _gap_of(code: Element) -> _Gap:
     native = code.text or code.get("equiv-text") or code.get("equiv") or ""
     kinds = " ".join(code.get(name, "") for name in ("type", "ctype", "subType")).strip()
-    if _PARTING.search(native) or _PARTING.search(kinds):
+    if _SEPARATES_WORDS.search(native) or _SEPARATES_WORDS.search(kinds):
         return _Gap.BREAK
     return _Gap.BREAK if code.tag in _STANDALONE and not _WITHIN_WORD.search(native) else _Gap.FORMAT
 
@@ -51,17 +53,17 @@ def _pieces(element: Element) -> Iterator[str | _Gap]:
     for child in element:
         if child.tag == "cp" and regex.fullmatch(r"0*[0-9A-Fa-f]{1,2}", child.get("hex", "")):
             yield chr(int(child.attrib["hex"], 16))
-        elif child.tag in _STANDALONE or child.tag in _HALVES:
-            yield _gap(child)
+        elif child.tag in _STANDALONE or child.tag in _PAIR_HALVES:
+            yield _gap_of(child)
         elif child.tag in ("g", "pc"):
-            edge = _gap(Element("g", child.attrib))
+            edge = _gap_of(Element("g", child.attrib))
             yield from (edge, *_pieces(child), edge)
         elif not _is_deleted(child):
             yield from _pieces(child)
         yield child.tail or ""
 
 
-def _joined(element: Element) -> str:
+def _text_without_codes(element: Element) -> str:
     parts: list[str] = []
     gap = 0
     for piece in filter(None, _pieces(element)):
@@ -71,7 +73,7 @@ def _joined(element: Element) -> str:
         if gap and parts:
             if parts[-1][-1].isspace():
                 piece = piece.lstrip(" ")
-            elif (_GLUED if gap == _Gap.BREAK else _NEW_WORD).match(parts[-1][-1] + piece[0]):
+            elif (_TOUCHING_WORDS if gap == _Gap.BREAK else _NEW_WORD).match(parts[-1][-1] + piece[0]):
                 parts.append(" ")
         if piece:
             parts.append(piece)
@@ -80,10 +82,13 @@ def _joined(element: Element) -> str:
 
 
 def segment_text(element: Element | None, keeps_space: bool = False) -> str:
-    """Unless it `keeps_space`, a line break with an indent is the layout of the XML, and stands for a space."""
+    """Return an element's text without its inline codes.
+
+    Unless it `keeps_space`, a line break with an indent is the layout of the XML, and stands for a space.
+    """
     if element is None:
         return ""
-    text = _joined(element) if len(element) else element.text or ""
+    text = _text_without_codes(element) if len(element) else element.text or ""
     if "\n" in text and (not keeps_space or _INDENT.match(element.text or "")):
         text = _INDENT.sub(" ", text).strip()
-    return restored(text if keeps_space else text.strip())
+    return unmask_controls(text if keeps_space else text.strip())

@@ -1,14 +1,11 @@
-"""A file's bytes, whether or not it is compressed."""
+"""Reading and writing files that may be compressed, with a limit on how far they may unpack."""
 
 import io
-import re
+import os
 import shutil
-import sys
 import tempfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,27 +17,16 @@ MAX_GROWTH = 200
 """Text shrinks about 4 times when it is compressed, and wordy XML about 30 times."""
 FREE_BYTES = 32 << 20
 """A file may unpack to this much, however small it is."""
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_BY_SUFFIX = {".gz": "gzip", ".gzip": "gzip", ".xz": "lzma", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2"}
-_BY_START = {
-    rb"\x1f\x8b": "gzip",
-    rb"\xfd7zXZ\0": "lzma",
-    rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18": _ZSTD,
-    rb"BZh\d1AY&SY": "bz2",
-}
-_SMALLEST = 10
-_READ_AHEAD = 128 << 10
-"""The most that a decompressor takes in before it needs to."""
-
-
-def plain_name(path: Path) -> Path:
-    """The name without the ending of a compression."""
-    return path.with_suffix("") if path.suffix.lower() in _BY_SUFFIX else path
+_COMPRESSIONS = {".gz": "gz", ".gzip": "gz", ".xz": "xz", ".zst": "zst", ".zstd": "zst", ".bz2": "bz2"}
+_PZSTD_START = b"\x50\x2a\x4d\x18"  # Parallel zstd starts its files so, and xopen doesn't know that.
+_SMALLEST_PACKED = 10
+_READ_AHEAD = 512 << 10  # The most that a decompressor takes in before it needs to.
 
 
 def ending(path: Path) -> str:
-    """`.tmx` for `a.TMX` and for `a.tmx.gz`."""
-    return plain_name(path).suffix.lower()
+    """Return the ending that tells a file's format: `.tmx` for `a.TMX` and for `a.tmx.gz`."""
+    unpacked = path.with_suffix("") if path.suffix.lower() in _COMPRESSIONS else path
+    return unpacked.suffix.lower()
 
 
 def require_file(path: Path) -> None:
@@ -51,6 +37,7 @@ def require_file(path: Path) -> None:
 
 
 def check_growth(path: Path, packed: int, unpacked: int) -> None:
+    """Refuse a file whose `packed` bytes have given more `unpacked` bytes than the limit allows."""
     if unpacked > max(FREE_BYTES, MAX_GROWTH * packed):
         raise InputError(
             f"{path}: it unpacks to over {MAX_GROWTH} times its size, which is the limit. "
@@ -58,57 +45,61 @@ def check_growth(path: Path, packed: int, unpacked: int) -> None:
         )
 
 
-def _cut_off(path: Path, cause: object) -> InputError:
+def _damaged(path: Path, cause: object) -> InputError:
     return InputError(f"{path}: this compressed file is cut off or damaged ({cause}). Copy or download it again.")
 
 
-class _Unpacked(io.RawIOBase):
-    def __init__(self, path: Path, packed: IO[bytes], module: Any) -> None:
-        self._path, self._packed, self._stream, self._size = path, packed, module.open(packed), 0
-        own = (getattr(module, name) for name in ("LZMAError", "ZstdError") if hasattr(module, name))
-        self._faults: tuple[type[Exception], ...] = (EOFError, OSError, zlib.error, *own)
+class _LimitedReader(io.RawIOBase):
+    """The unpacked bytes of a file. Damage, and growth past the limit, raise an `InputError`."""
+
+    def __init__(self, path: Path, packed: IO[bytes], unpacked: Any) -> None:
+        self._path, self._packed, self._unpacked, self._size = path, packed, unpacked, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            count = int(self._stream.readinto(buffer))
-        except self._faults as error:
-            raise _cut_off(self._path, error) from None
+            count = int(self._unpacked.readinto(buffer))
+        except Exception as error:  # Each decompressor has its own kinds of error.
+            raise _damaged(self._path, error) from None
         self._size += count
         check_growth(self._path, self._packed.tell() if self._packed.seekable() else self._size, self._size)
         return count
 
-    def look_ahead(self) -> None:
+    def check_start(self) -> None:
         """Read while the file might be too dense, to refuse it before millions of its rows have been handled."""
-        while self.read(CHUNK) and self._size > MAX_GROWTH * (self._packed.tell() - _READ_AHEAD) / 2:
-            if self._size > FREE_BYTES:
-                break
+        while self.read(CHUNK) and self._size > MAX_GROWTH * (self._packed.tell() - _READ_AHEAD):
+            pass
 
 
 @contextmanager
 def open_bytes(path: Path) -> "Iterator[io.BufferedReader[Any]]":
-    """The first bytes say how a file is compressed: a browser may unpack one and leave its name."""
+    """Open a file, and unpack it if its first bytes say that it is compressed.
+
+    A browser may unpack a file and leave its name. xopen would believe the name, so it gets a file without one.
+    """
+    from xopen import xopen
+
     require_file(path)
     try:
-        file = io.BufferedReader(io.FileIO(path), CHUNK)
+        file = io.BufferedReader(io.FileIO(os.open(path, os.O_RDONLY)), CHUNK)
     except OSError as error:
         raise InputError(f"{path}: it can't be read ({error.strerror}). Check its permissions.") from None
     with file:
-        head = file.peek(_SMALLEST)[:_SMALLEST]
-        module = next((name for start, name in _BY_START.items() if re.match(start, head)), None)
-        if not module and path != plain_name(path) and len(head) < _SMALLEST:
-            raise _cut_off(path, f"it has {len(head)} bytes")
-        if module and file.seekable():
-            _Unpacked(path, file, import_module(module)).look_ahead()
-            file.seek(0)
-        yield io.BufferedReader(_Unpacked(path, file, import_module(module)), CHUNK) if module else file
+        head = file.peek(_SMALLEST_PACKED)
+        if path.suffix.lower() in _COMPRESSIONS and len(head) < _SMALLEST_PACKED:
+            raise _damaged(path, f"it has {len(head)} bytes")
+        unpacked: Any = xopen(file, "rb", threads=0, format="zst" if head.startswith(_PZSTD_START) else None)
+        if unpacked is not file and file.seekable():
+            _LimitedReader(path, file, unpacked).check_start()
+            unpacked.seek(0)
+        yield file if unpacked is file else io.BufferedReader(_LimitedReader(path, file, unpacked), CHUNK)
 
 
 @contextmanager
 def open_seekable(path: Path) -> Iterator[IO[bytes]]:
-    """For the formats that are read from their end."""
+    """Open a file for a format that is read from its end. A compressed file is unpacked into a temporary one."""
     with open_bytes(path) as stream:
         if stream.seekable():
             yield stream
@@ -120,20 +111,18 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears whole or not at all, compressed if its name says so."""
-    with atomic_path(path) as draft, draft.open("wb") as file:
-        if module := _BY_SUFFIX.get(path.suffix.lower()):
-            # gzip would store the draft's name.
-            named = {"filename": "", "fileobj": file, "mode": "wb"}
-            own = import_module(module)
-            with own.GzipFile(**named) if module == "gzip" else own.open(file, "wb") as packed:
-                yield packed
-        else:
-            yield file
+def writing(path: Path, mode: Any = "wb") -> Iterator[Any]:
+    """Open a file that appears whole or not at all, compressed if its name says so. Mode `wt` writes UTF-8."""
+    from xopen import xopen
+
+    compression = _COMPRESSIONS.get(path.suffix.lower())
+    with (
+        atomic_path(path) as draft,
+        xopen(draft, mode, compresslevel=6, threads=0, newline="", format=compression) as file,
+    ):
+        yield file
 
 
-@contextmanager
-def writing_text(path: Path) -> Iterator[IO[str]]:
-    with writing(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
-        yield text
+def write_text(path: Path, lines: Iterable[str], end: str = "\n") -> None:
+    with writing(path, "wt") as file:
+        file.writelines(line + end for line in lines)

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from termloom_data.text.normalisation import tidy
 
 FORMULA_STARTS = ("=", "+", "-", "@")
-_GUARDED = (*FORMULA_STARTS, '"', "'")
-"""A spreadsheet reads a cell that starts with one of these as a formula or as quoting."""
+_GUARDED = (*FORMULA_STARTS, '"', "'")  # A spreadsheet reads a cell that starts so as a formula or as quoting.
 
 
 def guarded(cell: str) -> str:

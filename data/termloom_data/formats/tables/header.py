@@ -1,4 +1,4 @@
-"""What the names of a table's columns, or of a record's fields, mean."""
+"""Telling what the names of a table's columns, or of an object's fields, mean."""
 
 import re
 import unicodedata
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from termloom_data.errors import AmbiguousInputError
+from termloom_data.formats.row import SIDES
 from termloom_data.formats.sides import Sides, language_of
 from termloom_data.text.languages import NAMES
 
-SIDES = ("source", "target")
 _ALIASES = {
     "source": "source, src, original, source text, source term, source string, source segment, source sentence, "
     "source phrase, src text, src term, original text, msgid, term, quelle, quelltext, ausgangstext, "
@@ -35,23 +35,25 @@ _MEANINGS = {
 }
 _ROLE_WORDS = {"source", "target", "src", "tgt", "term", "terms", "text", "string", "segment", "sentence",
                "translation", "original"}  # fmt: skip
-_LONGEST = 60
+_LONGEST_NAME = 60
+_CLDR_LOCALES = {"zh": ("zh", "zh_Hant")}  # Where one of our codes is several of Babel's locales.
+_Words = tuple[str, ...]
 
 
-def _words(text: str) -> tuple[str, ...]:
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
-    return tuple(re.findall(r"[^\s_\-–()\[\]（）/.,:*#>\"'\ufeff]+", parted.lower()))
+def _words(text: str) -> _Words:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
+    return tuple(re.findall(r"[^\s_\-–()\[\]（）/.,:*#>\"'\ufeff]+", spaced.lower()))
 
 
 @cache
-def _spoken(codes: tuple[str, str]) -> tuple[dict[tuple[str, ...], str], dict[tuple[str, ...], str]]:
-    """The names of languages, and of regions and scripts, in English and in the pair's languages."""
+def _locale_names(codes: tuple[str, str]) -> tuple[dict[_Words, str], dict[_Words, str]]:
+    """Return the names of languages, and of regions and scripts, in English and in the pair's languages."""
     from babel import Locale, localedata
 
-    languages: dict[tuple[str, ...], str] = {("汉语",): "zh", ("漢語",): "zh"}
-    qualifiers: dict[tuple[str, ...], str] = {("uk",): "GB", ("usa",): "US", ("prc",): "CN"}
-    for code in filter(localedata.exists, ("en", *codes, *["zh_Hant"] * ("zh" in codes))):
-        locale = Locale.parse(code)
+    languages: dict[_Words, str] = {("汉语",): "zh", ("漢語",): "zh"}
+    qualifiers: dict[_Words, str] = {("uk",): "GB", ("usa",): "US", ("prc",): "CN"}
+    identifiers = [identifier for code in ("en", *codes) for identifier in _CLDR_LOCALES.get(code, [code])]
+    for locale in map(Locale.parse, filter(localedata.exists, identifiers)):
         for tag, name in locale.languages.items():
             if tag.partition("_")[0] in (*NAMES, *codes):
                 languages |= {_words(form): tag for form in (name, name.replace("语", "文"))}
@@ -59,10 +61,11 @@ def _spoken(codes: tuple[str, str]) -> tuple[dict[tuple[str, ...], str], dict[tu
     return languages, qualifiers
 
 
-def _as_tag(words: tuple[str, ...], codes: tuple[str, str]) -> str | None:
+def _as_tag(words: _Words, codes: tuple[str, str]) -> str | None:
+    """Return the language tag that these words name, such as `en-GB` for "English (UK)"."""
     from langcodes import tag_is_valid
 
-    languages, qualifiers = _spoken(codes)
+    languages, qualifiers = _locale_names(codes)
     if words in languages:
         return languages[words]
     for size in range(len(words) - 1, 0, -1):
@@ -81,8 +84,8 @@ def _as_tag(words: tuple[str, ...], codes: tuple[str, str]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _label(cell: str, codes: tuple[str, str]) -> tuple[str, str]:
-    """What a name means, and the language that it names. Either may be empty."""
-    words = _words(cell) if len(cell) <= _LONGEST else ()
+    """Return what a column's name means, and the language that it names. Either may be empty."""
+    words = _words(cell) if len(cell) <= _LONGEST_NAME else ()
     if not words or "".join(words) in _MEANINGS:
         return _MEANINGS.get("".join(words), ""), ""
     if tag := _as_tag(tuple(word for word in words if word not in _ROLE_WORDS), codes):
@@ -90,15 +93,15 @@ def _label(cell: str, codes: tuple[str, str]) -> tuple[str, str]:
     for cut in range(1, len(words)):  # Note (German), DE status
         for meaning, language in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
             if (known := _MEANINGS.get("".join(meaning))) and (tag := _as_tag(language, codes)):
-                spoken = language_of(tag)
-                # A source term's standing doesn't bear on its translation.
+                # A source term's status doesn't bear on its translation.
                 allowed = codes[1:] if known in ("status", "forbidden") else codes
-                return (known if spoken in map(language_of, allowed) and known not in SIDES else ""), ""
+                applies = language_of(tag) in map(language_of, allowed) and known not in SIDES
+                return known if applies else "", ""
     return "", ""
 
 
 def languages_named(cells: Sequence[str], sides: Sides) -> list[str]:
-    """For each cell the language that it names, or nothing."""
+    """Return for each cell the language that it names, or an empty string."""
     return [_label(cell, sides.codes)[1] for cell in cells]
 
 
@@ -107,39 +110,46 @@ def meanings(cells: Sequence[str], sides: Sides) -> list[str]:
 
 
 def chosen_columns(cells: Sequence[str], sides: Sides) -> list[list[int]] | None:
-    """The places of the two `columns`, if these cells have both names. A number is a place."""
-    places = []
+    """Return the indexes of the two columns that the user names or numbers, if these cells have both."""
+    indexes = []
     for name in sides.reading.columns or ():
-        named = [at for at, cell in enumerate(cells) if _words(cell) == _words(name)][:1]
-        places.append([int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(cells) else named)
-    return places if places and all(places) and places[0] != places[1] else None
+        named = [index for index, cell in enumerate(cells) if _words(cell) == _words(name)][:1]
+        indexes.append([int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(cells) else named)
+    return indexes if indexes and all(indexes) and indexes[0] != indexes[1] else None
 
 
-def _found_columns(cells: Sequence[str], sides: Sides, where: object) -> list[list[int]] | None:
-    own, tags = meanings(cells, sides), languages_named(cells, sides)
-    by_language = sides.pick(tags, where) if any(tags) else ([], [])
-    by_role = [[at for at, name in enumerate(own) if name == side] for side in SIDES]
-    if all(exact := [[at for at in places if _words(cells[at])[-1] in SIDES] for places in by_role]):
+def _recognised_columns(cells: Sequence[str], sides: Sides, line: int) -> list[list[int]] | None:
+    roles, tags = meanings(cells, sides), languages_named(cells, sides)
+    by_language = sides.pick(tags, line) if any(tags) else ([], [])
+    by_role = [[index for index, role in enumerate(roles) if role == side] for side in SIDES]
+    if all(exact := [[index for index in indexes if _words(cells[index])[-1] in SIDES] for indexes in by_role]):
         by_role = exact
     # Beside two languages, a column named Source says where the term was found.
-    places = list(by_language) if all(by_language) else [a or b for a, b in zip(by_role, by_language, strict=True)]
-    return places if all(places) else None
+    if all(by_language):
+        return list(by_language)
+    indexes = [role or language for role, language in zip(by_role, by_language, strict=True)]
+    return indexes if all(indexes) else None
 
 
-def name_columns(cells: Sequence[str], sides: Sides, where: object) -> tuple[str, ...] | None:
-    """Each column's meaning, if these cells are a header: one `source`, one `target`, and nothing if unknown."""
+def name_columns(cells: Sequence[str], sides: Sides, line: int) -> tuple[str, ...] | None:
+    """Return each column's meaning if these cells are a header, and else None.
+
+    One column is `source` and one `target`. An unknown column has an empty meaning.
+    """
     columns = sides.reading.columns
     if columns and all(map(str.isdecimal, columns)):
-        known = zip(meanings(cells, sides), languages_named(cells, sides), strict=True)
-        places = chosen_columns(cells, sides) if len({own for own in known if any(own)}) > 1 else None
+        labels = zip(meanings(cells, sides), languages_named(cells, sides), strict=True)
+        indexes = chosen_columns(cells, sides) if len(set(filter(any, labels))) > 1 else None
     else:
-        places = chosen_columns(cells, sides) if columns else _found_columns(cells, sides, where)
-    if not places:
+        indexes = chosen_columns(cells, sides) if columns else _recognised_columns(cells, sides, line)
+    if not indexes:
         return None
-    if rivals := next((own for own in places if len(own) > 1), None):
-        told = " and ".join(f"{at + 1} ({cells[at].strip()})" for at in rivals)
-        raise AmbiguousInputError.by("columns", f"{where}: the columns {told} name the same side.")
     names = ["" if name in SIDES else name for name in meanings(cells, sides)]
-    for side, (place,) in zip(SIDES, places, strict=True):
-        names[place] = side
+    for side, candidates in zip(SIDES, indexes, strict=True):
+        if len(candidates) > 1:
+            listed = " and ".join(f"{index + 1} ({cells[index].strip()})" for index in candidates)
+            raise AmbiguousInputError.by(
+                "columns", f"{sides.place(line)}: the columns {listed} name the same side."
+            )
+        names[candidates[0]] = side
     return tuple(names)

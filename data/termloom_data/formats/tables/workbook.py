@@ -7,17 +7,19 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
 
 from termloom_data.errors import AmbiguousInputError, InputError
 from termloom_data.formats.io.compression import CHUNK, check_growth, open_seekable, writing
 from termloom_data.formats.io.xml import element_names
-from termloom_data.formats.row import Record
+from termloom_data.formats.row import Pairs, Record, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables.delimited import Cells
-from termloom_data.formats.tables.records import TOP_ROWS, find_header, records
+from termloom_data.formats.tables.glossary_columns import glossary_table
+from termloom_data.formats.tables.records import TOP_ROWS, find_header, table_records
+from termloom_data.glossary.entries import Sense
 
 log = logging.getLogger("termloom")
 _MAX_ROWS, _MAX_CELL = 1_048_576, 32_767
@@ -28,7 +30,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, Value
 
 
 def _has_formulas(path: Path, file: IO[bytes]) -> bool:
-    """It also holds the workbook's parts to the limits, which openpyxl doesn't."""
+    """Return whether a workbook has formulas. Refuse one that is past the limits, which openpyxl doesn't check."""
     names: set[str] = set()
     with zipfile.ZipFile(file) as archive:
         parts = archive.infolist()
@@ -41,33 +43,33 @@ def _has_formulas(path: Path, file: IO[bytes]) -> bool:
     return "f" in names
 
 
-def _number(value: float, form: str) -> str:
-    """As Excel shows it, so that 007 and 1.10 keep their zeros."""
-    if found := re.fullmatch(r"(0+)(?:\.(0+))?(%?)", form):
-        decimals = len(found[2] or "")
-        width = len(found[1]) + (decimals + 1 if decimals else 0)
-        return f"{value * (100 if found[3] else 1):0{width}.{decimals}f}{found[3]}"
+def _format_number(value: float, number_format: str) -> str:
+    """Return a number as Excel shows it, so that 007 and 1.10 keep their zeros."""
+    if match := re.fullmatch(r"(0+)(?:\.(0+))?(%?)", number_format):
+        decimals = len(match[2] or "")
+        width = len(match[1]) + (decimals + 1 if decimals else 0)
+        return f"{value * (100 if match[3] else 1):0{width}.{decimals}f}{match[3]}"
     return str(value) if isinstance(value, int) else f"{value:.15g}"
 
 
-def _text(cell: Any, formula: Any) -> str:
+def _cell_text(cell: Any, formula: Any) -> str:
     value = cell.value
     if formula is not None and isinstance(formula.value, str) and (value is None or cell.data_type == "e"):
         # Excel took the text for a formula and couldn't work it out, or nothing has tried to.
         return re.sub(r"^=(?=[-+@])", "", formula.value) if value or cell.data_type != "str" else ""
     if isinstance(value, str):
-        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _number(value, cell.number_format)
+        return _format_number(value, cell.number_format)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value)
 
 
 def _rows(books: Sequence[Any], name: str) -> Iterator[Cells]:
-    """Up to the last row with text. A second book gives the formulas."""
+    """Yield a sheet's rows, up to the last one with text. A second book, if there is one, gives the formulas."""
     for book in books:
         book[name].reset_dimensions()  # Some programs write wrong ones, which would cut the sheet short.
     formulas = books[1][name].iter_rows() if books[1:] else repeat(repeat(None))
@@ -75,18 +77,21 @@ def _rows(books: Sequence[Any], name: str) -> Iterator[Cells]:
     for number, row in enumerate(zip(books[0][name].iter_rows(), formulas, strict=False), 1):
         if number > _MAX_ROWS:
             raise ValueError("a sheet has more rows than Excel allows")
-        cells = list(map(_text, *row))
-        while cells and not cells[-1].strip():
+        cells = [text.strip() for text in map(_cell_text, *row)]
+        while cells and not cells[-1]:
             cells.pop()
         if cells:
             yield from ((empty, []) for empty in range(last + 1, number))
-            yield (last := number), cells
+            yield number, cells
+            last = number
 
 
-def _sheet(books: Sequence[Any], sides: Sides) -> str:
+def _choose_sheet(books: Sequence[Any], sides: Sides) -> str:
     names, asked = [sheet.title for sheet in books[0].worksheets], sides.reading.sheet
     if asked:
-        known = {str(at): name for at, name in enumerate(names, 1)} | {name.lower(): name for name in names}
+        known = {str(number): name for number, name in enumerate(names, 1)} | {
+            name.lower(): name for name in names
+        }
         if asked.lower() not in known:
             raise InputError(f"{sides.path}: it has no sheet {asked!r}. Give --sheet one of: {', '.join(names)}.")
         return str(known[asked.lower()])
@@ -98,22 +103,26 @@ def _sheet(books: Sequence[Any], sides: Sides) -> str:
         name for name, top in tops.items() if any(len(cells) > 1 for _, cells in top)
     ]
     if len(fitting) != 1:
-        told = ", ".join(fitting or tops)
-        raise AmbiguousInputError.by("sheet", f"{sides.path}: the pairs may be on several of its sheets: {told}.")
+        listed = ", ".join(fitting or tops)
+        raise AmbiguousInputError.by(
+            "sheet", f"{sides.path}: the pairs may be on several of its sheets: {listed}."
+        )
     others = ", ".join(name for name in tops if name not in fitting)
     log.warning("%s: the sheet %s is read, and not %s. --sheet names another.", sides.path, fitting[0], others)
     return str(fitting[0])
 
 
-def workbook_records(sides: Sides, plain: Sequence[str] | None) -> Iterator[Record]:
+def read(sides: Sides) -> Iterator[Record]:
     import openpyxl
 
     with open_seekable(sides.path) as file:
         try:
-            forms = [True, False] if _has_formulas(sides.path, file) else [True]
+            views = [True, False] if _has_formulas(sides.path, file) else [True]
             with warnings.catch_warnings(action="ignore"):  # Of styles and extensions, which aren't read.
-                books = [openpyxl.load_workbook(file, True, data_only=own, keep_links=False) for own in forms]
-            yield from records(_rows(books, _sheet(books, sides)), sides, plain, grid=True)
+                books = [
+                    openpyxl.load_workbook(file, True, data_only=values, keep_links=False) for values in views
+                ]
+            yield from table_records(_rows(books, _choose_sheet(books, sides)), sides, is_sheet=True)
         except _DAMAGE as error:
             raise InputError(
                 f"{sides.path}: this is not a readable workbook ({error}). "
@@ -121,8 +130,8 @@ def workbook_records(sides: Sides, plain: Sequence[str] | None) -> Iterator[Reco
             ) from None
 
 
-def write_workbook(path: Path, title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text is stored and formatted as text, so that no cell is a formula, even after it is edited."""
+def _write(path: Path, title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write one sheet. Text is formatted as text, so that no cell is a formula, even after it is edited."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
@@ -131,30 +140,37 @@ def write_workbook(path: Path, title: str, header: Sequence[str], rows: Iterable
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
-    for at, name in enumerate(header, 1):
+    for column, name in enumerate(header, 1):
         narrow = name in ("status", "kind", "count", "score", "pos", "format")
-        sheet.column_dimensions[get_column_letter(at)].width = 14 if narrow else 40
+        sheet.column_dimensions[get_column_letter(column)].width = 14 if narrow else 40
 
-    def cell(value: object, number: int) -> Any:
+    def make_cell(value: object, number: int) -> Any:
         if not isinstance(value, str):
             return value
-        text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        text = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         if len(text) > _MAX_CELL or number > _MAX_ROWS:
             raise InputError(
                 f"{path}, row {number}: a sheet holds {_MAX_ROWS:,} rows, and a cell {_MAX_CELL:,} characters. "
                 "Write another format, such as .jsonl."
             )
-        own = WriteOnlyCell(sheet, text or None)
-        own.data_type, own.number_format = "s", "@"
+        cell = WriteOnlyCell(sheet, text or None)
+        cell.data_type, cell.number_format = "s", "@"
         if number == 1:
-            own.font = Font(bold=True)
-        return own
+            cell.font = Font(bold=True)
+        return cell
 
     try:
-        sheet.append([cell(name, 1) for name in header])
-        for number, row in enumerate(rows, 2):
-            sheet.append([cell(value, number) for value in row])
+        for number, row in enumerate(chain([header], rows), 1):
+            sheet.append([make_cell(value, number) for value in row])
     finally:
         sheet.close()
     with writing(path) as file:
         book.save(file)
+
+
+def write_pairs(path: Path, pairs: Pairs, tags: Tags) -> None:
+    _write(path, "Pairs", tags, pairs)
+
+
+def write_senses(path: Path, senses: Sequence[Sense], tags: Tags) -> None:
+    _write(path, "Glossary", *glossary_table(senses))

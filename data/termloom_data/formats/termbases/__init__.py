@@ -1,1 +1,1 @@
-"""Glossaries and lists of terms: reading and writing them."""
+"""Glossaries and lists of terms, read from any format."""

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import regex
 
@@ -18,24 +19,23 @@ _QUALIFIER = regex.compile(r"(?<=\S)\s*[(（][^()（）]*[)）]$")
 
 
 def read_words(path: Path, language: str) -> list[str]:
-    """The first field of each line, once each, in order."""
+    """Return the first field of each line, once each, in order."""
     words = (tidy(line.split("\t")[0]) for line in read_lines(path, Clues((language,))))
     return list(dict.fromkeys(word for word in words if word))
 
 
 def read_titles(path: Path, languages: Languages) -> list[tuple[str, str]]:
-    """Pairs of titles, without the `(qualifier)` that an encyclopaedia adds."""
+    """Return pairs of titles, without the `(qualifier)` that an encyclopaedia adds."""
     senses = read_glossary(path, languages)
     return [(_QUALIFIER.sub("", sense.source), _QUALIFIER.sub("", sense.target)) for sense in senses]
 
 
-def _terms(value: object, languages: Languages, kind: str) -> list[Term]:
+def _parse_terms(value: Any, languages: Languages, kind: str) -> list[Term]:
     if isinstance(value, dict):  # A whole line of WMT25's test set, or of a submission.
         value = next((value[name] for name in (kind, "terms") if isinstance(value.get(name), dict)), value)
-    if isinstance(value, list):
-        entries = [(entry[languages.source], entry[languages.target]) for entry in value]
-    elif isinstance(value, dict):
         entries = list(value.items())
+    elif isinstance(value, list):
+        entries = [(entry[languages.source], entry[languages.target]) for entry in value]
     else:
         raise TypeError(value)
     terms = []
@@ -47,14 +47,14 @@ def _terms(value: object, languages: Languages, kind: str) -> list[Term]:
 
 
 def read_line_terms(path: Path, languages: Languages, kind: str = "proper") -> list[list[Term]]:
-    """A `--terms` file, in WMT23's form or WMT25's. An empty line has no terms.
+    """Return each line's terms from a `--terms` file, in WMT23's form or WMT25's. An empty line has none.
 
     From WMT25's test set itself, it takes the terms of this kind.
     """
     lines = []
     for number, line in enumerate(read_lines(path, Clues((languages.source, languages.target))), 1):
         try:
-            terms = _terms(parse_json(line, path, number), languages, kind) if line.strip() else []
+            terms = _parse_terms(parse_json(line, path, number), languages, kind) if line.strip() else []
         except (KeyError, TypeError):
             raise InputError(
                 f'{path}, line {number}: write the terms as {{"source term": "target term"}} or as '

@@ -5,44 +5,38 @@ import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 
 from termloom_data.errors import AmbiguousInputError, InputError, check_format
-from termloom_data.formats.corpora.reader import unreadable_fix
-from termloom_data.formats.kinds import kind_of, read_records
+from termloom_data.formats.kinds import format_of, place, read_records
 from termloom_data.formats.reading import DEFAULT_READING, Reading
-from termloom_data.formats.rejects import Rejects
-from termloom_data.formats.row import UNREADABLE, Row, place
-from termloom_data.formats.sides import Sides
+from termloom_data.formats.rejects import Rejects, explain_damage
+from termloom_data.formats.row import SIDES, UNREADABLE, Row
 from termloom_data.formats.swapped import SAMPLED, warn_if_swapped
 from termloom_data.formats.tables.formula_guard import unguarded
-from termloom_data.formats.tables.header import SIDES
+from termloom_data.formats.tables.glossary_columns import BRIEF_COLUMNS, COLUMNS
 from termloom_data.formats.tables.records import UNNAMED
 from termloom_data.glossary.entries import GLOSSARY_FORMAT, STATUSES, VERBATIM, Sense, status_named
 from termloom_data.text.languages import Languages
 from termloom_data.text.normalisation import tidy
 
 log = logging.getLogger("termloom")
-COLUMNS = tuple(field.name for field in fields(Sense))
-BRIEF_COLUMNS = COLUMNS[:-2]
-"""Those of a glossary with no parts of speech and no notes."""
-_PASTED = {len(own) + 1: (*own, "format") for own in (COLUMNS, BRIEF_COLUMNS)}
+_COLUMNS_BY_WIDTH = {len(columns) + 1: (*columns, "format") for columns in (COLUMNS, BRIEF_COLUMNS)}
 _YES = ("yes", "y", "true", "1", "x", "ja", "wahr", "是", "✓")
 _NO = ("no", "n", "false", "0", "nein", "falsch", "否", "-")
 Entry = dict[str, str]
 
 
 class _BadRow(Exception):
-    """Its reason, and what is wrong with it."""
+    """A row gives no sense. The arguments are the reason's name and a message."""
 
 
-def _entry(names: Sequence[str], cells: Sequence[str], guards: bool, where: str) -> Entry:
+def _name_cells(names: Sequence[str], cells: Sequence[str], is_guarded: bool, where: str) -> Entry:
     # A row of a mined glossary, pasted whole into a shorter table, keeps its own columns.
-    spare = len(cells) > len(names) or UNNAMED in names
-    if spare and len(cells) in _PASTED and cells[2].lower() in STATUSES and cells[-1].isdecimal():
-        names = _PASTED[len(cells)]
+    has_extra = len(cells) > len(names) or UNNAMED in names
+    if has_extra and len(cells) in _COLUMNS_BY_WIDTH and cells[2].lower() in STATUSES and cells[-1].isdecimal():
+        names = _COLUMNS_BY_WIDTH[len(cells)]
     if "".join(cells[len(names) :]).strip():
         raise _BadRow("malformed", "it has more fields than the header. Remove the stray separator.")
     entry = dict(zip(names, cells, strict=False))
@@ -51,11 +45,11 @@ def _entry(names: Sequence[str], cells: Sequence[str], guards: bool, where: str)
         entry["note"] = " | ".join(dict.fromkeys(filter(None, notes)))
     if (version := entry.get("format", "").strip()).isdecimal():
         check_format(int(version), GLOSSARY_FORMAT, where)
-        return {name: unguarded(cell) for name, cell in entry.items()} if guards else entry
+        return {name: unguarded(cell) for name, cell in entry.items()} if is_guarded else entry
     return entry
 
 
-def _answer(entry: Entry, name: str) -> bool | None:
+def _yes_or_no(entry: Entry, name: str) -> bool | None:
     value = entry.get(name, "").lower()
     if value and value not in (*_YES, *_NO) and status_named(value) not in ("forbidden", VERBATIM):
         raise _BadRow("malformed", f"the column `{name}` has {entry[name]!r}. Write yes or no, or empty it.")
@@ -73,7 +67,7 @@ def _sense(entry: Entry) -> Sense:
     cells = {name: tidy(cell) for name, cell in entry.items() if cell}
     source, target, kind = cells.get("source", ""), cells.get("target", ""), cells.get("kind") or "glossary"
     status = status_named(cells.get("status") or "approved")
-    if status == VERBATIM or _answer(cells, "dnt") or _answer(cells, "translatable") is False:
+    if status == VERBATIM or _yes_or_no(cells, "dnt") or _yes_or_no(cells, "translatable") is False:
         if source and target and target != source:
             raise _BadRow("malformed", f"{source!r} is not to be translated, but has a translation. Remove one.")
         source = target = source or target  # It stays as it is in either direction.
@@ -91,70 +85,77 @@ def _sense(entry: Entry) -> Sense:
     count, score = int(_number(cells, "count")), _number(cells, "score")
     texts = (cells.get(name, "") for name in COLUMNS[6:])
     return Sense(
-        source, target, "forbidden" if _answer(cells, "forbidden") else status, kind, count, score, *texts
+        source, target, "forbidden" if _yes_or_no(cells, "forbidden") else status, kind, count, score, *texts
     )
 
 
-class _Reader:
-    """One file. A damaged row is an error, unless there are `rejects` to take it."""
+class _GlossaryReader:
+    """A reader of one file. A damaged row is an error, unless there are `rejects` to take it."""
 
     def __init__(self, path: Path, languages: Languages, reading: Reading, rejects: Rejects | None) -> None:
-        self._sides, self._languages, self._strict = Sides(path, languages, reading), languages, rejects is None
+        self._path, self._languages, self._reading = path, languages, reading
+        self._strict = rejects is None
         self.rejects = rejects or Rejects()
         self.damaged: list[str] = []
 
     def reject(self, line: int, texts: Sequence[str], reason: str, why: str = "") -> None:
-        path = self._sides.path
         if reason in UNREADABLE:
-            why = why or f"this row {unreadable_fix(reason, self._languages)}."
-            self.damaged.append(f"{place(path, line)}: {why}")
+            why = why or f"this row {explain_damage(reason, self._languages)}."
+            self.damaged.append(f"{place(self._path, line)}: {why}")
             if self._strict:
                 raise InputError(self.damaged[0])
-        self.rejects.add(Row(path, line, texts[0], "\t".join(texts[1:]), reason))
+        self.rejects.add(Row(self._path, line, texts[0], "\t".join(texts[1:]), reason))
 
     def entries(self, columns: Sequence[str]) -> Iterator[tuple[int, Entry]]:
-        path = self._sides.path
-        kind = kind_of(path)
-        for line, names, cells, reason in read_records(self._sides, columns):
+        is_guarded = format_of(self._path).is_delimited
+        for line, names, cells, reason in read_records(self._path, self._languages, self._reading, columns):
             if reason or "\0" in "".join(cells):  # No repair follows, as it does for a corpus.
                 self.reject(line, cells, reason or "undecodable")
             elif len(cells) == 2 == len(names) and cells[0].strip():  # Most of a large termbase, and far faster.
                 yield line, {names[0]: cells[0], names[1]: cells[1]}
-            elif "".join(cells).strip() or kind == "termbase":
+            elif "".join(cells).strip():
                 try:
-                    yield line, _entry(names, cells, kind in ("text", "table"), place(path, line))
-                except _BadRow as bad:
-                    self.reject(line, cells, *bad.args)
+                    yield line, _name_cells(names, cells, is_guarded, place(self._path, line))
+                except _BadRow as error:
+                    self.reject(line, cells, *error.args)
 
     def senses(self) -> Iterator[tuple[int, Sense]]:
         warned = False
         for line, entry in self.entries(SIDES):
-            if len(entry) == 2 and (a := tidy(entry.get("source", ""))) and (b := tidy(entry.get("target", ""))):
-                yield line, Sense(a, b)
+            if (
+                len(entry) == 2
+                and (source := tidy(entry.get("source", "")))
+                and (target := tidy(entry.get("target", "")))
+            ):
+                yield line, Sense(source, target)
                 continue
-            if not warned and (warned := bool(entry.get(UNNAMED, "").strip())):
-                where = place(self._sides.path, line)
+            if not warned and entry.get(UNNAMED, "").strip():
+                warned = True
+                where = place(self._path, line)
                 log.warning("%s: with no header, only two columns are read. Name them in a first row.", where)
             try:
                 yield line, _sense(entry)
-            except _BadRow as bad:
-                self.reject(line, [entry.get(side, "") for side in SIDES], *bad.args)
+            except _BadRow as error:
+                self.reject(line, [entry.get(side, "") for side in SIDES], *error.args)
 
 
 def _check_sides(senses: Iterable[Sense], languages: Languages, path: Path) -> None:
-    warn_if_swapped(((own.source, own.target) for own in islice(senses, SAMPLED)), languages, path)
+    warn_if_swapped(((sense.source, sense.target) for sense in islice(senses, SAMPLED)), languages, path)
 
 
 def read_entries(path: Path, languages: Languages, columns: Sequence[str]) -> Iterator[tuple[int, Entry]]:
-    """Each line's number, and its cells by their columns' names. `columns` are those of a table with no header."""
-    reader = _Reader(path, languages, DEFAULT_READING, None)
+    """Yield each line's number and its cells by column name. `columns` are those of a table with no header."""
+    reader = _GlossaryReader(path, languages, DEFAULT_READING, None)
     yield from reader.entries(columns)
     reader.rejects.warn("left out")
 
 
 def read_glossary(path: Path, languages: Languages, reading: Reading = DEFAULT_READING) -> list[Sense]:
-    """A glossary to work by. It would be wrong to go on without one of its terms, so a damaged row is an error."""
-    reader = _Reader(path, languages, reading, None)
+    """Return the senses of a glossary to work by.
+
+    It would be wrong to go on without one of its terms, so a damaged row is an error.
+    """
+    reader = _GlossaryReader(path, languages, reading, None)
     try:
         senses = [sense for _, sense in reader.senses()]
     except AmbiguousInputError as error:
@@ -167,14 +168,14 @@ def read_glossary(path: Path, languages: Languages, reading: Reading = DEFAULT_R
 def salvage_glossary(
     path: Path, languages: Languages, reading: Reading, rejects: Rejects
 ) -> list[tuple[int, Sense]]:
-    """The senses with their lines. Damaged rows go to `rejects`, unless half of the rows are."""
-    reader = _Reader(path, languages, reading, rejects)
-    found = list(reader.senses())
-    if reader.damaged and len(reader.damaged) >= len(found):
+    """Return the senses with their lines. Damaged rows go to `rejects`, unless half of the rows are damaged."""
+    reader = _GlossaryReader(path, languages, reading, rejects)
+    numbered = list(reader.senses())
+    if reader.damaged and len(reader.damaged) >= len(numbered):
         raise InputError(reader.damaged[0])
-    if not found:
+    if not numbered:
         log.warning("%s: it has no term with a translation. Check that it is the file you meant.", path)
     for message in reader.damaged[:10]:
         log.warning("%s", message)
-    _check_sides((sense for _, sense in found), languages, path)
-    return found
+    _check_sides((sense for _, sense in numbered), languages, path)
+    return numbered

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
-from termloom_data.formats.row import place
+from termloom_data.formats.kinds import place
 from termloom_data.formats.termbases.reader import read_entries
 from termloom_data.glossary.entries import REFUSED, Sense
 from termloom_data.text.languages import Languages
@@ -15,7 +15,7 @@ _STATUSES = ("approved", "rejected", "corrected", "forbidden", "mined")
 
 
 def start_review(path: Path) -> None:
-    """A file with no verdicts."""
+    """Write a review file that has no verdicts yet."""
     write_lines(path, ["\t".join(_COLUMNS)])
 
 
@@ -43,6 +43,9 @@ def _verdicts(entry: dict[str, str], where: str) -> list[Sense]:
 
 
 def read_review(path: Path, languages: Languages) -> list[Sense]:
-    """Approved, rejected and forbidden senses, in order. A rejection with no target is of the whole term."""
+    """Return the approved, rejected and forbidden senses, in order.
+
+    A rejection with no target is of the whole term.
+    """
     entries = read_entries(path, languages, _COLUMNS)
     return [sense for number, entry in entries for sense in _verdicts(entry, place(path, number))]

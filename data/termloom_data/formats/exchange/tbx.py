@@ -1,0 +1,186 @@
+"""Termbases in TBX: 2008, with `tig` or `ntig`, and version 3."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from termloom_data.formats.documents.inline import segment_text
+from termloom_data.formats.io.compression import writing
+from termloom_data.formats.io.xml import ILLEGAL, UNDECODABLE, XmlUnit, escaped, read_units
+from termloom_data.formats.row import Record, Tags, warn_of_replaced
+from termloom_data.formats.sides import Sides
+from termloom_data.glossary.entries import GLOSSARY_FORMAT, REFUSED, VERBATIM, Sense, status_named
+
+ROOTS = ("martif", "tbx")
+_LANGUAGES, _TERMS = ("langSet", "langSec"), ("tig", "ntig", "termSec")
+_STATUS_CATEGORIES = ("administrativestatus", "normativeauthorization", "usagestatus", "status", "termstatus")
+_NOTE_CATEGORIES = ("definition", "explanation", "note", "usagenote", "descrip", "transfercomment", "comment")
+_EXTRAS_PREFIX = "Termloom "  # It starts the data category that holds the fields that TBX has no place for.
+_Facts = list[tuple[str, str]]  # Data categories and their values.
+
+
+class _Term(NamedTuple):
+    text: str
+    facts: _Facts
+
+
+def _facts(element: Element) -> Iterator[tuple[str, str]]:
+    """Yield each data category at this level, in lower case, with its value."""
+    for child in element:
+        if child.tag.endswith("Grp"):
+            yield from _facts(child)
+        elif child.tag not in (*_LANGUAGES, *_TERMS):
+            name = child.get("type") or child.tag.rpartition(":")[2]
+            yield re.sub(r"^x-|[\W_]", "", name.lower()), segment_text(child)
+
+
+def _values(facts: _Facts, *names: str) -> list[str]:
+    return [value for name, value in facts if name in names and value]
+
+
+def _says(facts: _Facts, names: Sequence[str], answers: Sequence[str]) -> bool:
+    return any(value.lower() in answers for value in _values(facts, *names))
+
+
+def _terms(language: Element) -> Iterator[_Term]:
+    shared = list(_facts(language))
+    for group in (child for child in language if child.tag in _TERMS):
+        facts = list(_facts(group))
+        for text in _values(facts, "term")[:1]:
+            yield _Term(text, facts + shared)
+
+
+def _status(facts: _Facts) -> str:
+    named = [status_named(value) for value in _values(facts, *_STATUS_CATEGORIES)]
+    if _says(facts, ["forbidden"], ["true", "yes"]):
+        return "forbidden"
+    unchecked = "mined" in map(status_named, _values(facts, "processstatus")) and "approved" not in named
+    return next(
+        (status for status in (*REFUSED, "mined") if status in named), "mined" if unchecked else "approved"
+    )
+
+
+def _is_verbatim(facts: _Facts) -> bool:
+    return (
+        _says(facts, ["translationneeded", "translationnote", "translatable", "translate"], ["no", "false"])
+        or _says(facts, ["donottranslate", "dnt", "nontranslatable"], ["yes", "true", "1"])
+        or VERBATIM in map(status_named, _values(facts, *_STATUS_CATEGORIES, *_NOTE_CATEGORIES))
+    )
+
+
+def _extras(facts: _Facts) -> dict[str, str]:
+    for value in _values(facts, "applicationsubset"):
+        with suppress(ValueError, AttributeError, RecursionError):
+            if value.startswith(_EXTRAS_PREFIX):
+                return {name: str(extra) for name, extra in json.loads(value.removeprefix(_EXTRAS_PREFIX)).items()}
+    return {}
+
+
+def _fields(source: _Term, target: _Term, entry: _Facts, context_side: str) -> dict[str, str]:
+    """Return the cells of one sense.
+
+    A deprecated source term may still turn up in a text, so only the target's status counts.
+    """
+    all_facts, extras = [*entry, *source.facts, *target.facts], _extras(entry)
+    status = _status(target.facts + entry)
+    fields = {name: extras[name] for name in ("kind", "count", "score", "format") if name in extras} | {
+        "source": source.text,
+        "target": target.text,
+        "status": "rejected" if status == "forbidden" and extras.get("status") == "rejected" else status,
+        "dnt": "yes" * (len({source.text, target.text} - {""}) == 1 and _is_verbatim(all_facts)),
+        "pos": "".join(_values([*source.facts, *target.facts, *entry], "partofspeech", "pos")[:1]),
+        "note": " | ".join(dict.fromkeys(_values(all_facts, *_NOTE_CATEGORIES))),
+    }
+    for side, term in (("source", source), ("target", target)):
+        fields[f"example_{side}"] = "".join(_values(term.facts + entry * (side == context_side), "context")[:1])
+    return fields
+
+
+def _preference(term: _Term) -> tuple[bool, bool]:
+    preferred = any(value.lower().startswith("preferred") for value in _values(term.facts, *_STATUS_CATEGORIES))
+    return _status(term.facts) in REFUSED, not preferred
+
+
+def _records(unit: XmlUnit, sides: Sides) -> Iterator[Record]:
+    languages = [child for child in unit.element if child.tag in _LANGUAGES]
+    tags = [section.get("xml:lang") or section.get("lang") or "" for section in languages]
+    sources, targets = (
+        [term for index in indexes for term in _terms(languages[index])] for indexes in sides.pick(tags, unit.line)
+    )
+    flags = unit.element.get("weblate-flags", "").split(",")
+    entry = [*_facts(unit.element), *(("status", flag.strip()) for flag in flags)]
+    context_side = "target" if sides.closest(1, [unit.inherited.get("xml:lang", "")]) else "source"
+    for source in sources or [_Term("", [])]:
+        for target in sorted(targets, key=_preference) or [_Term("", [])]:
+            fields = _fields(source, target, entry, context_side)
+            undecodable = UNDECODABLE in source.text + target.text
+            yield unit.line, tuple(fields), list(fields.values()), "undecodable" if undecodable else None
+
+
+def read(sides: Sides) -> Iterator[Record]:
+    """Yield every source term of a concept with every target term, the preferred one first."""
+    advice = "A termbase in XML must be TBX. Export it as that."
+    for unit in read_units(sides.path, sides.clues, ROOTS, ("termEntry", "conceptEntry"), advice):
+        yield from _records(unit, sides)
+    sides.require_pair()
+
+
+def _element(name: str, kind: str, text: str) -> list[str]:
+    return [f'<{name} type="{kind}">{escaped(text)}</{name}>'] if text else []
+
+
+def _concept_lines(number: int, sense: Sense, tags: Tags, best: bool) -> Iterator[str]:
+    usage = "deprecated" if sense.status in REFUSED else "preferred" if best else "admitted"
+    status_note = _element("termNote", "administrativeStatus", f"{usage}Term-admn-sts")
+    if sense.status == "mined":
+        status_note = _element("termNote", "processStatus", "unprocessed")
+    extras = {name: getattr(sense, name) for name in ("status", "kind", "count", "score")}
+    yield f'<termEntry id="c{number}">'
+    for line in (
+        *_element("admin", "applicationSubset", _EXTRAS_PREFIX + json.dumps(extras | {"format": GLOSSARY_FORMAT})),
+        *_element("descrip", "Translation needed", "No" * (sense.kind == VERBATIM)),
+        *[f"<note>{escaped(sense.note)}</note>"] * bool(sense.note),
+    ):
+        yield f"  {line}"
+    for tag, term, example, notes in (
+        (tags[0], sense.source, sense.example_source, []),
+        (tags[1], sense.target, sense.example_target, status_note),
+    ):
+        facts = [
+            *_element("termNote", "partOfSpeech", sense.pos),
+            *notes,
+            *_element("descrip", "context", example),
+        ]
+        yield from (f'  <langSet xml:lang="{tag}">', "    <tig>", f"      <term>{escaped(term)}</term>")
+        yield from (*(f"      {line}" for line in facts), "    </tig>", "  </langSet>")
+    yield "</termEntry>"
+
+
+def _has_illegal_characters(sense: Sense) -> bool:
+    return any(ILLEGAL.search(str(value)) for value in vars(sense).values())
+
+
+def write_senses(path: Path, senses: Sequence[Sense], tags: Tags) -> None:
+    """Write TBX 2008 with `tig`, which the most tools import. Each sense is a concept."""
+    approved_terms = set()
+    with writing(path, "wt") as file:
+        file.write(
+            '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">\n'
+            f'<martif type="TBX" xml:lang="{tags[0]}">\n  <martifHeader>\n'
+            "    <fileDesc><sourceDesc><p>Termloom</p></sourceDesc></fileDesc>\n"
+            '    <encodingDesc><p type="XCSURI">TBXXCSV02.xcs</p></encodingDesc>\n'
+            "  </martifHeader>\n  <text>\n    <body>\n"
+        )
+        checked = warn_of_replaced(path, senses, _has_illegal_characters, "control characters")
+        for number, sense in enumerate(checked, 1):
+            file.writelines(
+                f"      {line}\n"
+                for line in _concept_lines(number, sense, tags, sense.source not in approved_terms)
+            )
+            if sense.status == "approved":
+                approved_terms.add(sense.source)
+        file.write("    </body>\n  </text>\n</martif>\n")

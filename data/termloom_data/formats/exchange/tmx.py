@@ -1,0 +1,57 @@
+"""Translation memories in TMX."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+
+from termloom_data.formats.documents.inline import segment_text
+from termloom_data.formats.documents.units import UnitPairs, unit_records
+from termloom_data.formats.io.compression import writing
+from termloom_data.formats.io.xml import ILLEGAL, XmlUnit, escaped
+from termloom_data.formats.row import Pairs, Record, Tags, warn_of_replaced
+from termloom_data.formats.sides import Sides
+
+ROOTS = ("tmx",)
+
+
+def _unit_tags(unit: XmlUnit) -> list[str]:
+    # TMX 1.1 wrote `lang`.
+    return [variant.get("xml:lang") or variant.get("lang") or "" for variant in unit.element.findall("tuv")]
+
+
+def _unit_pairs(unit: XmlUnit, sides: Sides) -> UnitPairs:
+    """Yield one pair, unless the unit has several texts in a language."""
+    variants, tags = unit.element.findall("tuv"), _unit_tags(unit)
+    sources, targets = (
+        [segment_text(variants[index].find("seg"), keeps_space=True) for index in indexes]
+        for indexes in sides.pick(tags, unit.line)
+    )
+    for source, target in product(sources or [""], targets or [""]):
+        if sources and targets:
+            reason = "untranslated" if bool(source.strip()) != bool(target.strip()) else None
+        else:
+            reason = "malformed" if not all(tags) else "untranslated" if len(tags) < 2 else "other_language"
+        yield [source, target], reason
+
+
+def read(sides: Sides) -> Iterator[Record]:
+    return unit_records(sides, ROOTS, ["tu"], _unit_tags, _unit_pairs)
+
+
+def write_pairs(path: Path, pairs: Pairs, tags: Tags) -> None:
+    with writing(path, "wt") as file:
+        file.write(
+            '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
+            f'  <header creationtool="Termloom" creationtoolversion="{version("termloom")}" segtype="sentence"'
+            f' o-tmf="Termloom" adminlang="en" srclang="{tags[0]}" datatype="plaintext"/>\n  <body>\n'
+        )
+        for pair in warn_of_replaced(
+            path, pairs, lambda pair: ILLEGAL.search("".join(pair)), "control characters"
+        ):
+            variants = (
+                f'      <tuv xml:lang="{tag}"><seg>{escaped(text)}</seg></tuv>\n'
+                for tag, text in zip(tags, pair, strict=True)
+            )
+            file.write(f"    <tu>\n{''.join(variants)}    </tu>\n")
+        file.write("  </body>\n</tmx>\n")
