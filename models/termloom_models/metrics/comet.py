@@ -1,4 +1,4 @@
-"""COMET, through its own `comet-score` command. It pins other versions of our dependencies."""
+"""COMET, which runs as the command `comet-score` because it pins other versions of our dependencies."""
 
 import shutil
 import subprocess
@@ -12,6 +12,7 @@ from termloom_data.text.normalisation import one_line
 
 
 def check_comet(command: Sequence[str], setting: str = "evaluate.comet") -> None:
+    """Raise an error that names the setting if a command is given and its program is missing."""
     if command and not shutil.which(command[0]):
         raise InputError(
             f"{setting}: there is no program {command[0]!r}. Install unbabel-comet in an environment of its own, "
@@ -22,7 +23,7 @@ def check_comet(command: Sequence[str], setting: str = "evaluate.comet") -> None
 def comet_scores(
     command: Sequence[str], sources: Sequence[str], outputs: Sequence[str], references: Sequence[str]
 ) -> list[tuple[float, int]]:
-    """Each sentence's score, as a share of 1."""
+    """Return each sentence's score with a count of 1, which is the row that `Scorecard.add` takes."""
     check_comet(command)
     with tempfile.TemporaryDirectory(prefix="termloom-comet-") as folder:
         result = Path(folder, "scores.json")
@@ -39,6 +40,6 @@ def comet_scores(
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             scores = []
     if run.returncode or len(scores) != len(sources):
-        said = run.stderr.strip().rpartition("\n")[2] or "it gave no score for each sentence"
-        raise TermloomError(f"{command[0]} failed ({said}). Run it by hand on a few lines to see why.")
+        reason = run.stderr.strip().rpartition("\n")[2] or "it gave no score for each sentence"
+        raise TermloomError(f"{command[0]} failed ({reason}). Run it by hand on a few lines to see why.")
     return scores

@@ -1,4 +1,4 @@
-"""Finding a sentence's terms in a translation: exact match, CSR and window overlap (Alam et al.)."""
+"""Finding a sentence's terms in a translation, for term success, exact match, CSR and window overlap."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from termloom_data.glossary.term import Term
 from termloom_data.morphology import morphology_of
-from termloom_data.text.tokens import tokens_of, words_of
+from termloom_data.text.normalisation import tidy
+from termloom_data.text.tokens import tokens_of
 
 
 class Tokens(NamedTuple):
-    """Words, marks and Chinese characters, in folded case."""
+    """A text's words, punctuation marks and Chinese characters, in folded case."""
 
     surface: tuple[str, ...]
     lemmas: tuple[str, ...]
@@ -19,56 +20,89 @@ class Tokens(NamedTuple):
     @staticmethod
     @lru_cache(maxsize=4096)
     def of(text: str, language: str) -> "Tokens":
-        found = tokens_of(text)
-        lemmas = (morphology_of(language).lemma(text[start:end]).casefold() for start, end, _ in found)
-        return Tokens(tuple(token.term for token in found), tuple(lemmas))
+        tokens, morphology = tokens_of(text), morphology_of(language)
+        lemmas = (morphology.lemma(text[start:end]).casefold() for start, end, _ in tokens)
+        return Tokens(tuple(token.term for token in tokens), tuple(lemmas))
 
 
 class Hit(NamedTuple):
+    """The range of tokens where a sense of a term stands, as it is written or by its lemmas."""
+
     start: int
     end: int
     by_surface: bool
     sense: str
 
 
+def _fold(text: str) -> str:
+    return tidy(text).lower()
+
+
+def _is_substring(sense: str, output: str, language: str | None) -> bool:
+    if _fold(sense) in _fold(output):
+        return True
+    if not language:
+        return False
+    return " ".join(Tokens.of(sense, language).lemmas) in " ".join(Tokens.of(output, language).lemmas)
+
+
+def term_counts(source: str, output: str, terms: Sequence[Term], language: str | None = None) -> tuple[int, int]:
+    """Return how many of the terms that are in the source are in the output too, and how many there are.
+
+    Given the output's language, a term is also looked for among the lemmas.
+    """
+    distinct = {tuple(map(_fold, (term.source, *term.senses))): term for term in terms}.values()
+    met = [
+        any(_is_substring(sense, output, language) for sense in term.senses)
+        for term in distinct
+        if _fold(term.source) in _fold(source)
+    ]
+    return sum(met), len(met)
+
+
+def term_success(
+    sources: Sequence[str], outputs: Sequence[str], terms: Sequence[Sequence[Term]], language: str | None = None
+) -> tuple[float | None, int]:
+    """Return the percentage of terms that are in their outputs, or None without terms, and the number of terms.
+
+    This is the measure of WMT23 and WMT25. VARCO-MT calls it CSR.
+    """
+    counts = [term_counts(*sentence, language) for sentence in zip(sources, outputs, terms, strict=True)]
+    total = sum(total for _, total in counts)
+    return (100 * sum(met for met, _ in counts) / total if total else None), total
+
+
+def hits(text: Tokens, term: Term, language: str) -> Iterator[Hit]:
+    """Yield each place where a sense of the term stands as it is written, and then each where its lemmas do."""
+    for tokens, by_surface in ((text.surface, True), (text.lemmas, False)):
+        for sense in term.senses:
+            wanted = Tokens.of(sense, language).surface if by_surface else Tokens.of(sense, language).lemmas
+            for start in range(len(tokens) - len(wanted) + 1):
+                if wanted and tokens[start : start + len(wanted)] == wanted:
+                    yield Hit(start, start + len(wanted), by_surface, sense)
+
+
+def assign_hits(text: Tokens, terms: Sequence[Term], language: str) -> list[Hit | None]:
+    """Give each term a different place, or None if none is left. All surface matches go before those by lemma."""
+    choices = [list(hits(text, term, language)) for term in terms]
+    assigned: list[Hit | None] = [None] * len(terms)
+    for by_surface in (True, False):
+        for index in sorted(range(len(terms)), key=lambda index: len(choices[index])):
+            taken = {hit[:2] for hit in assigned if hit}
+            free = (hit for hit in choices[index] if hit.by_surface == by_surface and hit[:2] not in taken)
+            assigned[index] = assigned[index] or next(free, None)
+    return assigned
+
+
 def _is_word(token: str) -> bool:
     return any(map(str.isalnum, token))
 
 
-def word_count(text: str) -> int:
-    return max(len(words_of(text)), 1)
-
-
-def hits(text: Tokens, term: Term, language: str) -> Iterator[Hit]:
-    """Where any sense stands as it is written, and then where its lemmas do."""
-    for kind, tokens in enumerate(text):
-        for sense in term.senses:
-            wanted = Tokens.of(sense, language)[kind]
-            for at in range(len(tokens) - len(wanted) + 1):
-                if wanted and tokens[at : at + len(wanted)] == wanted:
-                    yield Hit(at, at + len(wanted), not kind, sense)
-
-
-def claim(text: Tokens, terms: Sequence[Term], language: str) -> list[Hit | None]:
-    """A place for each term, if one is left. A surface match goes before any term's match by lemma."""
-    found = [list(hits(text, term, language)) for term in terms]
-    claimed: list[Hit | None] = [None] * len(terms)
-    for by_surface in (True, False):
-        for index in sorted(range(len(terms)), key=lambda index: len(found[index])):
-            taken = {hit[:2] for hit in claimed if hit}
-            free = (hit for hit in found[index] if hit.by_surface == by_surface and hit[:2] not in taken)
-            claimed[index] = claimed[index] or next(free, None)
-    return claimed
-
-
-def has_words(text: Tokens, term: Term, language: str) -> bool:
-    """D-LCNMT's CSR: every word of some sense is there, in any order."""
-    for sense in term.senses:
-        own = list(zip(*Tokens.of(sense, language), strict=True))
-        words = [pair for pair in own if _is_word(pair[0])] or own
-        if all(surface in text.surface or base in text.lemmas for surface, base in words):
-            return True
-    return False
+def has_words(text: Tokens, sense: str, language: str) -> bool:
+    """Return whether the text has every word of the sense, in any order. This is D-LCNMT's CSR."""
+    tokens = list(zip(*Tokens.of(sense, language), strict=True))
+    words = [(surface, lemma) for surface, lemma in tokens if _is_word(surface)] or tokens
+    return all(surface in text.surface or lemma in text.lemmas for surface, lemma in words)
 
 
 def _window(text: Tokens, hit: Hit, size: int) -> Counter[str]:
@@ -77,9 +111,9 @@ def _window(text: Tokens, hit: Hit, size: int) -> Counter[str]:
 
 
 def window_overlap(reference: Tokens, place: Hit, output: Tokens, found: Sequence[Hit], size: int) -> float | None:
-    """The share of the reference's words around a term that stand around it in the output, where it does best.
+    """Return the share of the words around a term in the reference that are around it in the output (Alam et al.).
 
-    It is 0 for a term that the output lacks, and None for one that is the whole reference.
+    The best of the output's hits counts. A missing term scores 0, and one that is the whole reference None.
     """
     wanted = _window(reference, place, size)
     shared = max(((wanted & _window(output, hit, size)).total() for hit in found), default=0)

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from termloom_data.formats.corpora.wmt import read_side, read_test_set
 from termloom_data.glossary.term import Term
 from termloom_data.text.languages import Languages
-from termloom_models.metrics import Scorecard, score_translations, term_success
+from termloom_models.metrics import term_success
 from termloom_models.metrics.bootstrap import intervals
-from termloom_models.metrics.edits import term_edit_rate
+from termloom_models.metrics.quality import term_edit_rate
+from termloom_models.metrics.scorecard import Scorecard
 
 
 def test_term_success_on_a_worked_example():
@@ -32,14 +33,14 @@ def test_term_success_on_a_worked_example():
     ],
 )
 def test_bleu_uses_the_target_languages_tokenizer(language, tokenizer, output, reference):
-    scores = score_translations(["source"], [output], [reference], [[]], language)
+    scores = Scorecard.of(["source"], [output], [reference], [[]], language).summary()
     assert 0 < scores["bleu"] == sacrebleu.corpus_bleu([output], [[reference]], tokenize=tokenizer).score
     assert scores["chrf++"] == sacrebleu.corpus_chrf([output], [[reference]], word_order=2).score
     assert f"tok:{tokenizer}" in scores["signatures"]["bleu"]
 
 
 def scored(output, reference, terms, source="", language="en"):
-    return score_translations([source], [output], [reference], [terms], language)
+    return Scorecard.of([source], [output], [reference], [terms], language).summary()
 
 
 def test_exact_match_claims_each_place_once_and_csr_ignores_the_order():
@@ -76,8 +77,8 @@ def test_an_edit_on_a_term_costs_two(output, edits):
 
 @given(*[st.lists(st.sampled_from("abcd"), min_size=1, max_size=9)] * 2)
 def test_without_terms_term_is_ter(output, reference):
-    theirs = sacrebleu.sentence_ter(" ".join(output), [" ".join(reference)]).score
-    assert 100 * term_edit_rate(output, reference, ()) == pytest.approx(theirs)
+    ter = sacrebleu.sentence_ter(" ".join(output), [" ".join(reference)]).score
+    assert 100 * term_edit_rate(output, reference, ()) == pytest.approx(ter)
 
 
 def test_consistency_reads_unlisted_translations_off_the_alignment():
@@ -86,7 +87,7 @@ def test_consistency_reads_unlisted_translations_off_the_alignment():
     terms = [[Term("file", "Datei")]] * 4 + [[Term("page", "Seite")]] * 2
 
     def consistency(align):
-        return score_translations(sources, outputs, outputs, terms, "de", align)["consistency"]
+        return Scorecard.of(sources, outputs, outputs, terms, "de", align).summary()["consistency"]
 
     assert consistency(lambda pairs: [[(0, 0), (1, 1)]] * len(pairs)) == pytest.approx(100 * (2 / 4 + 1) / 2)
     assert consistency(None) is None
@@ -94,19 +95,19 @@ def test_consistency_reads_unlisted_translations_off_the_alignment():
 
 def test_ambiguous_sentences_are_also_scored_apart():
     terms = [[Term("a", "x", ("y",)), Term("a", "z")], [Term("a", "x")]]
-    scores = score_translations(["a"] * 2, ["y", "x"], ["x z", "x"], terms, "en")
+    scores = Scorecard.of(["a"] * 2, ["y", "x"], ["x z", "x"], terms, "en").summary()
     assert (scores["exact_match"], scores["ambiguous"]["exact_match"]) == (pytest.approx(200 / 3), 50)
 
 
 def test_the_bootstrap_is_paired_and_as_wide_as_theory_says():
     def card(hits):
-        outputs = ["x" if at < hits else "y" for at in range(400)]
+        outputs = ["x" if index < hits else "y" for index in range(400)]
         return Scorecard.of(["a"] * 400, outputs, ["x"] * 400, [[Term("a", "x")]] * 400, "en", brief=True)
 
-    found = intervals(card(200), card(184), np.ones(400))["exact_match"]
-    assert found["interval"] == pytest.approx([50 - 1.96 * 2.5, 50 + 1.96 * 2.5], abs=0.6)
-    assert found["difference"] == pytest.approx(4)
-    assert found["difference_interval"] == pytest.approx([4 - 1.96 * 0.98, 4 + 1.96 * 0.98], abs=0.4)
+    paired = intervals(card(200), card(184), np.ones(400))["exact_match"]
+    assert paired["interval"] == pytest.approx([50 - 1.96 * 2.5, 50 + 1.96 * 2.5], abs=0.6)
+    assert paired["difference"] == pytest.approx(4)
+    assert paired["difference_interval"] == pytest.approx([4 - 1.96 * 0.98, 4 + 1.96 * 0.98], abs=0.4)
 
 
 def published(data, source, output, reference, target):
