@@ -81,7 +81,7 @@ def chinese_english(data: Path, folder: Path) -> Values:
 
 
 def noisy_multi30k(data: Path, folder: Path) -> Values:
-    """A part of the training set with half of its pairs spoiled, and every filter on."""
+    """Describe a project on a part of the training set, with noise in half of its pairs and every filter on."""
     rows = noisy(data, Corpus("multi30k/train", "de", "en"), _NOISY_PAIRS)
     for side, code in enumerate(("de", "en")):
         write_lines(folder / f"noisy.{code}", (row[side] for row in rows))
@@ -100,7 +100,7 @@ PROJECTS: dict[str, Callable[[Path, Path], Values]] = {
 
 
 def write_project(name: str, data: Path, work: Path) -> Path:
-    """The corpora are clean, so similarity is off. Alignment is `fast`."""
+    """Write a project file and return its folder. Alignment is `fast`, and similarity is off for clean corpora."""
     (folder := work / name).mkdir(parents=True, exist_ok=True)
     common = {"preset": "cpu", "similarity": {"enabled": False}, "align": align_quality("cpu", "fast")}
     write_lines(folder / "termloom.yaml", [yaml.safe_dump(common | PROJECTS[name](data.resolve(), folder))])

@@ -17,13 +17,13 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from training_speed import RATE, WARM_UP, Plain
+from training_speed import RATE, WARM_UP, PlainTransformer
 
 from termloom_data.encoders.hardware import best_device, best_dtype
 from termloom_data.text.languages import Languages
 from termloom_models.methods.method import Encoded
 from termloom_models.settings import TrainSettings
-from termloom_models.training.distributed import SharedLoss, joined, process_rank, world_size
+from termloom_models.training.distributed import distribute, process_group, process_rank, world_size
 from termloom_models.training.job import torchrun
 from termloom_models.training.loop import update
 from termloom_models.training.loss import batch_loss
@@ -36,13 +36,13 @@ LENGTH = 32
 Loop = tuple[Callable[[list[Encoded]], None], torch.optim.Optimizer]
 
 
-def plain(subwords: Subwords, settings: TrainSettings) -> Loop:
+def plain_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
     device = best_device()
-    network = DistributedDataParallel(Plain(settings, subwords.size).to(device))
+    network = DistributedDataParallel(PlainTransformer(settings, subwords.size).to(device))
     optimiser = torch.optim.Adam(network.parameters(), RATE)
 
     def step(batch: list[Encoded]) -> None:
-        source, target = (torch.tensor([own[side] for own in batch], device=device) for side in (0, 1))
+        source, target = (torch.tensor([example[side] for example in batch], device=device) for side in (0, 1))
         with torch.autocast(device.type, torch.bfloat16, enabled=best_dtype(device) == torch.bfloat16):
             logits = network(source, nn.functional.pad(target[:, :-1], (1, 0), value=subwords.end))
             loss = nn.functional.cross_entropy(logits.flatten(0, 1), target.flatten(), label_smoothing=0.1)
@@ -55,14 +55,15 @@ def plain(subwords: Subwords, settings: TrainSettings) -> Loop:
     return step, optimiser
 
 
-def ours(subwords: Subwords, settings: TrainSettings) -> Loop:
+def our_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
     network = from_scratch("baseline", subwords, settings).network.train()
     optimiser = make_optimiser("adam", network, network.parameter_groups())
-    shared = SharedLoss(network, lambda batch: batch_loss(network, batch, settings))
+    module = distribute(network, lambda batch: batch_loss(network, batch, settings))
 
     def step(batch: list[Encoded]) -> None:
-        loss, _ = shared(batch)
-        update(network, optimiser, loss, RATE)
+        loss, _ = module(batch)
+        loss.backward()
+        update(network, optimiser, RATE)
         loss.item()
 
     return step, getattr(optimiser, "optim", optimiser)
@@ -76,28 +77,33 @@ def measure(name: str, loop: Loop, batches: list[list[Encoded]]) -> None:
         step(batch)
     rate = world_size() * LENGTH * sum(map(len, batches[WARM_UP:])) / (time.perf_counter() - started)
     state = sum(
-        own.nbytes for values in optimiser.state.values() for own in values.values() if isinstance(own, Tensor)
+        value.nbytes
+        for values in optimiser.state.values()
+        for value in values.values()
+        if isinstance(value, Tensor)
     )
     peak = f", peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if torch.cuda.is_available() else ""
     if not process_rank():
-        told = f"{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}"
-        print(f"{world_size()} x {best_device().type}  {name:16}{told}", flush=True)
+        figures = f"{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}"
+        print(f"{world_size()} x {best_device().type}  {name:16}{figures}", flush=True)
 
 
-def work(arguments: argparse.Namespace) -> None:
-    settings, draw = TrainSettings(network=arguments.network), random.Random(0)
-    words = ["".join(draw.choices("abcdefghijklmnop", k=7)) for _ in range(2 * arguments.subwords)]
+def measure_both(arguments: argparse.Namespace) -> None:
+    settings, rng = TrainSettings(network=arguments.network), random.Random(0)
+    words = ["".join(rng.choices("abcdefghijklmnop", k=7)) for _ in range(2 * arguments.subwords)]
     subwords = Subwords.learn(
         zip(words, words, strict=True), Languages.of("en", "de"), SubwordSettings(size=arguments.subwords)
     )
-    draw.seed(process_rank())
+    rng.seed(process_rank())
 
     def sentence() -> list[int]:
-        return draw.choices(range(max(subwords.tags) + 1, subwords.size), k=LENGTH)
+        return rng.choices(range(max(subwords.tags) + 1, subwords.size), k=LENGTH)
 
-    sizes = range(WARM_UP + arguments.batches), range(settings.batch_tokens // LENGTH)
-    batches = [[Encoded(sentence(), sentence()) for _ in sizes[1]] for _ in sizes[0]]
-    for name, make in (("nn.Transformer", plain), ("Termloom", ours)):
+    batches = [
+        [Encoded(sentence(), sentence()) for _ in range(settings.batch_tokens // LENGTH)]
+        for _ in range(WARM_UP + arguments.batches)
+    ]
+    for name, make in (("nn.Transformer", plain_loop), ("Termloom", our_loop)):
         if torch.cuda.is_available():
             torch.cuda.reset_peak_memory_stats()
         measure(name, make(subwords, settings), batches)
@@ -109,14 +115,14 @@ def main() -> None:
     parser.add_argument("--network", default="big" if torch.cuda.is_available() else "cpu")
     parser.add_argument("--subwords", type=int, default=32000 if torch.cuda.is_available() else 4000)
     parser.add_argument("--batches", type=int, default=20)
-    parser.add_argument("--meeting", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--store", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if arguments.meeting:
-        with joined(arguments.meeting):
-            return work(arguments)
+    if arguments.store:
+        with process_group(arguments.store):
+            return measure_both(arguments)
     for processes in arguments.processes:
         with tempfile.TemporaryDirectory() as folder:
-            program = [__file__, *sys.argv[1:], "--meeting", f"{folder}/team"]
+            program = [__file__, *sys.argv[1:], "--store", f"{folder}/store"]
             with torchrun(processes, Path(folder), program) as process:
                 sys.stdout.writelines(line for line in process.stdout if "find_unused_parameters" not in line)
                 if process.wait():

@@ -2,7 +2,7 @@
 
     python benchmarks/training_speed.py DATA
 
-Both get the same length-sorted batches of Multi30k, by turns, in the precision that the processor suits.
+Both get the same length-sorted batches of Multi30k, in alternation, in the precision that the processor suits.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from termloom_models.methods.method import Encoded
 from termloom_models.model import Model
 from termloom_models.networks.transformer import sinusoids
 from termloom_models.settings import TrainSettings
-from termloom_models.training.examples import TrainingSet
+from termloom_models.training.examples import training_set
 from termloom_models.training.loop import update
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
@@ -36,25 +36,25 @@ RATE = 1e-3
 WARM_UP = 3
 
 
-class Plain(nn.Module):
+class PlainTransformer(nn.Module):
     def __init__(self, settings: TrainSettings, size: int) -> None:
         super().__init__()
-        own = settings.shape
-        self.embedding = nn.Embedding(size, own.width)
-        nn.init.normal_(self.embedding.weight, std=own.width**-0.5)
+        shape = settings.shape
+        self.embedding = nn.Embedding(size, shape.width)
+        nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
         self.dropout = nn.Dropout(settings.dropout)
-        sizes = own.width, own.heads, own.encoder_layers, own.decoder_layers, own.feed_forward
+        sizes = shape.width, shape.heads, shape.encoder_layers, shape.decoder_layers, shape.feed_forward
         self.transformer = nn.Transformer(*sizes, settings.dropout, batch_first=True)
 
     def embed(self, tokens: Tensor) -> Tensor:
         width, places = self.embedding.embedding_dim, torch.arange(tokens.shape[1], device=tokens.device)
         return self.dropout(self.embedding(tokens) * width**0.5 + sinusoids(places, width))
 
-    def forward(self, source: Tensor, written: Tensor) -> Tensor:
+    def forward(self, source: Tensor, previous: Tensor) -> Tensor:
         states = self.transformer(
             self.embed(source),
-            self.embed(written),
-            tgt_mask=nn.Transformer.generate_square_subsequent_mask(written.shape[1], written.device),
+            self.embed(previous),
+            tgt_mask=nn.Transformer.generate_square_subsequent_mask(previous.shape[1], previous.device),
             src_key_padding_mask=source == 0,
             memory_key_padding_mask=source == 0,
             tgt_is_causal=True,
@@ -64,13 +64,13 @@ class Plain(nn.Module):
 
 def plain_loop(model: Model, settings: TrainSettings) -> Step:
     device = model.network.device
-    network = Plain(settings, model.vocabulary.size).to(device)
+    network = PlainTransformer(settings, model.vocabulary.size).to(device)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
 
     def step(batch: Sequence[Encoded]) -> None:
         source, target = (
-            pad([own.source for own in batch], 0, device),
-            pad([own.target for own in batch], 0, device),
+            pad([example.source for example in batch], 0, device),
+            pad([example.target for example in batch], 0, device),
         )
         with model.network.mixed_precision():
             logits = network(source, nn.functional.pad(target[:, :-1], (1, 0), value=model.vocabulary.end))
@@ -92,7 +92,8 @@ def our_loop(subwords: Subwords, settings: TrainSettings, name: str) -> Step:
 
     def step(batch: Sequence[Encoded]) -> None:
         loss, _ = batch_loss(network, batch, settings)
-        update(network, optimiser, loss, RATE)
+        loss.backward()
+        update(network, optimiser, RATE)
         loss.item()
 
     return step
@@ -112,7 +113,7 @@ def main() -> None:
     model = from_scratch("baseline", subwords, settings)
     with tempfile.TemporaryDirectory() as folder:
         write_set(Path(folder), "train", 1, (Example("", "", *pair, []) for pair in pairs))
-        batches = TrainingSet(Path(folder), model, settings).batches(0)[: WARM_UP + arguments.batches]
+        batches = training_set(Path(folder), model, settings).batches(0)[: WARM_UP + arguments.batches]
     loops = {"nn.Transformer, Adam": plain_loop(model, settings)}
     loops |= {f"Termloom, {name.title()}": our_loop(subwords, settings, name) for name in ("adam", "muon")}
     seconds = dict.fromkeys(loops, 0.0)
@@ -121,10 +122,10 @@ def main() -> None:
             started = time.perf_counter()
             step(batch)
             seconds[name] += (time.perf_counter() - started) * (number >= WARM_UP)
-    tokens = sum(len(own.target) for batch in batches[WARM_UP:] for own in batch)
+    tokens = sum(len(example.target) for batch in batches[WARM_UP:] for example in batch)
     print(f"{model.network.device}, {torch.get_num_threads()} threads, {best_dtype(model.network.device)}")
-    for name, own in seconds.items():
-        print(f"{name:22}{tokens / own:8,.0f} tokens/s  {next(iter(seconds.values())) / own:.2f} times")
+    for name, spent in seconds.items():
+        print(f"{name:22}{tokens / spent:8,.0f} tokens/s  {next(iter(seconds.values())) / spent:.2f} times")
 
 
 if __name__ == "__main__":

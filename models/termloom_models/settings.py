@@ -1,4 +1,4 @@
-"""The settings of subwords, training and evaluation. They load without torch."""
+"""The settings of training and evaluation. They load without torch."""
 
 import math
 from collections.abc import Mapping
@@ -72,8 +72,8 @@ class TrainSettings(Settings):
     lora_rank: int = Field(0, ge=0)
     """Tune the pretrained model through LoRA's updates of this rank. 0 tunes all of its weights."""
     anchor_share: float = Field(0.0, ge=0, lt=1)
-    """For `inline` and `baseline`: the share of each target token that is learned from the untuned model, and not
-    from the reference, so that the model keeps what it knew."""
+    """Distillation, for `inline` and `baseline`: the share of each target token that is learned from the untuned
+    model and not from the reference, so that the model keeps what it knew."""
     update_share: float = Field(1.0, gt=0, le=1)
     """How much of the change to a pretrained model is kept in the end. Less forgets less of other domains."""
     short_share: float = Field(1.0, gt=0, le=1)
@@ -130,7 +130,7 @@ class TrainSettings(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _recipe(cls, given: Any) -> Any:
+    def _apply_recipe(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
         network = "pretrained" if given.get("pretrained") else given.get("network", "big")
@@ -152,28 +152,31 @@ class TrainSettings(Settings):
         return self
 
     def check_method(self, name: str) -> None:
-        """A pretrained model takes ForceGen's input and prefix, without the copy mechanism."""
+        """Raise a `ValueError` if the method needs a network that the pretrained model doesn't have.
+
+        ForceGen is allowed: a pretrained model takes its input and its prefix, without the copy mechanism.
+        """
         if self.pretrained and METHODS[name].network != "plain" and name != "forcegen":
             raise ValueError(
                 f"{name} adds to the network, so a pretrained model can't use it. Use inline, forcegen or template"
             )
 
     def base_model(self, languages: Languages) -> BaseModelSpec | None:
-        """Find the pretrained model to fine-tune. Returns None for training from scratch."""
+        """Find the pretrained model to fine-tune, or return None for training from scratch."""
         name = self.pretrained
         return BaseModelSpec.find(name, "train.pretrained", languages, self.prompt) if name else None
 
     def terms_for(self, method: Method) -> TermSource:
-        """Only the simulated constraints have several senses to a term."""
+        """Return the kind of terms that the method trains on. Only simulated constraints have several senses."""
         usual: TermSource = "termbase" if self.pretrained and method.learns_from == "modes" else method.learns_from
         return "constraints" if method.takes_senses else self.terms or usual
 
     def tunes(self, method: Method) -> bool:
-        """Whether the method goes on from the trained baseline."""
+        """Return whether the method is fine-tuned from the trained baseline."""
         return method.uses_terms and (bool(self.tuning_epochs) or method.network == "vecconst")
 
     def for_tuning(self) -> Self:
-        """The settings with which a method goes on from the baseline."""
+        """Return the settings with which a method is fine-tuned from the baseline."""
         epochs = self.tuning_epochs or self.epochs / 5
         validations = min(math.ceil(self.validations * epochs / self.epochs), self.validations)
         return self.model_copy(update={"epochs": epochs, "terms_from": 0.0, "validations": validations})
@@ -203,5 +206,5 @@ class EvaluateSettings(Settings):
 
     @property
     def switches(self) -> dict[str, bool]:
-        """For `Model.translate`."""
+        """The keyword arguments that these settings give to `Model.translate`."""
         return {"vdba": self.vdba, "gated_decoding": self.gated_decoding}

@@ -1,1 +1,1 @@
-"""The one training loop, and its parts."""
+"""Training. One loop serves every translation network and the sense chooser."""

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from termloom_data.files import atomic_path
 from termloom_models.training.distributed import process_rank
-from termloom_models.training.optimisers import load_state, whole_state
+from termloom_models.training.optimisers import gather_state, load_state
 
 log = logging.getLogger("termloom")
 CHECKPOINT_FORMAT = 1
@@ -22,34 +22,33 @@ CHECKPOINT_FORMAT = 1
 
 @dataclass
 class Position:
-    """How far training has come, and what it has seen."""
+    """How far training has come, and its curves so far. Checkpoints and `curve.json` store these fields."""
 
     step: int = 0
     epoch: int = 0
-    """The turns done. An epoch has one for each stretch of the training set."""
+    """The number of chunks done, which is the number of epochs only if the training set is one chunk."""
     batch: int = 0
-    """Batches done in this turn."""
+    """The number of batches done in the current chunk."""
     seconds: float = 0.0
     losses: list[dict[str, float]] = field(default_factory=list)
     validations: list[dict[str, Any]] = field(default_factory=list)
 
 
-def _trained(network: nn.Module) -> list[tuple[str, Tensor]]:
-    return [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+def _trainable(network: nn.Module) -> dict[str, Tensor]:
+    return {name: weight.detach() for name, weight in network.named_parameters() if weight.requires_grad}
 
 
 def weights_of(network: nn.Module) -> dict[str, Tensor]:
-    """A copy of the weights that are trained, with a tied tensor once."""
-    return {name: weight.detach().to("cpu", copy=True) for name, weight in _trained(network)}
+    """Return a copy of the trainable weights. A tied tensor is in it once."""
+    return {name: weight.to("cpu", copy=True) for name, weight in _trainable(network).items()}
 
 
-@torch.no_grad()
 def set_weights(network: nn.Module, weights: dict[str, Tensor]) -> None:
-    for name, weight in _trained(network):
+    for name, weight in _trainable(network).items():
         weight.copy_(weights[name])
 
 
-def _crc(tensors: dict[str, Tensor], position: str) -> str:
+def _checksum(tensors: dict[str, Tensor], position: str) -> str:
     crc = zlib.crc32(position.encode())
     for name in sorted(tensors):
         crc = zlib.crc32(tensors[name].cpu().flatten().view(torch.uint8).numpy().data, crc)
@@ -63,33 +62,35 @@ def save_checkpoint(
     best: dict[str, Tensor],
     position: Position,
 ) -> None:
-    """The best weights so far go into the same file, so that a crash can't part them from their score."""
-    state = whole_state(optimiser)
+    """Write a checkpoint. Every process must call this, and the first one writes.
+
+    The best weights so far go into the same file, so that a crash can't separate them from their score.
+    """
+    groups = {"weights": _trainable(network), "best": best, "optimiser": gather_state(optimiser)}
     if process_rank():
         return
-    tensors = {f"weights/{name}": weight.detach() for name, weight in _trained(network)}
-    tensors |= {f"best/{name}": weight for name, weight in best.items()}
-    for index, own in state.items():
-        tensors |= {f"optimiser/{index}/{name}": value for name, value in own.items()}
+    tensors = {f"{group}/{name}": tensor for group, members in groups.items() for name, tensor in members.items()}
     tensors["random/cpu"] = torch.get_rng_state()
     if torch.cuda.is_available():
         tensors["random/cuda"] = torch.cuda.get_rng_state()
-    told = json.dumps(asdict(position))
+    text = json.dumps(asdict(position))
     with atomic_path(path) as draft:
-        save_file(tensors, draft, {"format": str(CHECKPOINT_FORMAT), "position": told, "crc": _crc(tensors, told)})
+        save_file(
+            tensors, draft, {"format": str(CHECKPOINT_FORMAT), "position": text, "crc": _checksum(tensors, text)}
+        )
 
 
 def resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[Position, dict[str, Tensor]]:
-    """Load the checkpoint, if there is one. Returns where to go on from, and the best weights so far."""
+    """Load the checkpoint, if there is a sound one. Return its position and the best weights so far."""
     if not path.exists():
         return Position(), {}
     groups: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}, "optimiser": {}, "random": {}}
     try:
         with safe_open(path, "pt") as file:
-            facts, tensors = file.metadata(), {key: file.get_tensor(key).clone() for key in file.offset_keys()}
-        if "crc" in facts and facts["crc"] != _crc(tensors, facts["position"]):
+            metadata, tensors = file.metadata(), {key: file.get_tensor(key).clone() for key in file.offset_keys()}
+        if "crc" in metadata and metadata["crc"] != _checksum(tensors, metadata["position"]):
             raise ValueError("checksum")
-        position = Position(**json.loads(facts["position"]))
+        position = Position(**json.loads(metadata["position"]))
         for key, tensor in tensors.items():
             group, _, name = key.partition("/")
             groups[group][name] = tensor
@@ -97,11 +98,7 @@ def resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> 
         log.warning("The checkpoint %s is damaged, so training starts again.", path)
         return Position(), {}
     set_weights(network, groups["weights"])
-    state: dict[int, dict[str, Tensor]] = {}
-    for key, value in groups["optimiser"].items():
-        index, _, name = key.partition("/")
-        state.setdefault(int(index), {})[name] = value
-    load_state(optimiser, state)
+    load_state(optimiser, groups["optimiser"])
     torch.set_rng_state(groups["random"]["cpu"])
     if "cuda" in groups["random"] and torch.cuda.is_available():
         torch.cuda.set_rng_state(groups["random"]["cuda"])

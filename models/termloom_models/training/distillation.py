@@ -1,8 +1,8 @@
-"""Tuning that stays near the pretrained model (Khayrallah et al.).
+"""Fine-tuning with distillation, which keeps a model near its base model (Khayrallah et al.).
 
-Each target token is learned as a mixture of the reference's and of what the untuned model would write. The untuned
-model sees no terms, so a term's own tokens are learned from the reference alone, as are the characters
-that it lacks.
+The teacher is the base model before tuning. Each target token is learned as a mixture of the reference's token and
+the teacher's prediction. The teacher sees no terms, so a term's tokens are learned from the reference alone. So
+are the characters that were added to the vocabulary.
 """
 
 import copy
@@ -23,45 +23,47 @@ from termloom_models.settings import TrainSettings
 
 
 def anchored(model: Model, example: Encoded, source: str, target: str, terms: Sequence[Term]) -> Encoded:
-    """With the source that the untuned model reads, and roles that mark each term and the word before it."""
+    """Add the teacher's source to an example, and mark each term and the word before it with the role `TERM`."""
     spans = [
         (target.rfind(" ", 0, max(start - 1, 0)) + 1, end)
         for term in terms
         for start, end, _ in renderings(target, term.target, model.card.languages.target)
     ]
-    ends = [len(model.vocabulary.decode(example.target[:at])) for at in range(len(example.target) + 1)]
-    added = model.vocabulary.size - len(model.card.added_characters)
+    offsets = [len(model.vocabulary.decode(example.target[:count])) for count in range(len(example.target) + 1)]
+    first_added = model.vocabulary.size - len(model.card.added_characters)
     roles = [
-        TERM if id_ >= added or overlaps((ends[at], ends[at + 1] + 1), spans) else FREE
-        for at, id_ in enumerate(example.target)
+        TERM if token >= first_added or overlaps((offsets[index], offsets[index + 1] + 1), spans) else FREE
+        for index, token in enumerate(example.target)
     ]
     return example._replace(roles=roles, plain=model.prompt(source, []).source)
 
 
 class Anchor:
-    def __init__(self, network: Pretrained, settings: TrainSettings) -> None:
-        """The network must be as yet untrained. With LoRA it is its own untuned twin, once the updates are off."""
-        self._network, self._settings = network, settings
-        self._untuned = network if settings.lora_rank else copy.deepcopy(network).eval()
+    """The distillation loss of a network, which must not have been tuned yet.
 
-    @torch.no_grad()
-    def _untuned_probabilities(self, source: Tensor, target: Tensor) -> Tensor:
-        with self._network.model.disable_adapter() if self._settings.lora_rank else nullcontext():
-            return self._untuned.logits(source, target).softmax(dim=1, dtype=torch.float32)
+    With LoRA the teacher needs no copy: it is the same network with its adapters switched off.
+    """
+
+    def __init__(self, network: Pretrained, settings: TrainSettings) -> None:
+        self._network, self._settings = network, settings
+        self._teacher = network if settings.lora_rank else copy.deepcopy(network).eval()
 
     def loss(self, batch: Sequence[Encoded]) -> tuple[Tensor, Tensor]:
-        """What training lowers; and the log-probability of each target token."""
+        """Return the loss, and the log-probability of each target token."""
         network, settings = self._network, self._settings
-        sides = [own.source for own in batch], [own.plain for own in batch], [own.target for own in batch]
+        sides = zip(*((example.source, example.plain, example.target) for example in batch), strict=True)
         source, plain, target = (pad(side, network.pad, network.device) for side in sides)
         with network.mixed_precision():
-            wanted = self._untuned_probabilities(plain, target)
-            log_probs = network.logits(source, target).log_softmax(dim=1, dtype=torch.float32)
-        is_term = torch.tensor([role == TERM for own in batch for role in own.roles], device=network.device)
-        shares, gold = settings.anchor_share * ~is_term, target[target != network.pad][:, None]
-        wanted.mul_(shares[:, None]).scatter_add_(1, gold, 1 - shares[:, None])
+            with torch.no_grad(), network.model.disable_adapter() if settings.lora_rank else nullcontext():
+                labels = self._teacher.logits(plain, target).softmax(dim=1, dtype=torch.float32)
+            log_probs = network.logits(source, target).log_softmax(dim=1, dtype=torch.float32)  # [tokens, size]
+        is_term = torch.tensor(
+            [role == TERM for example in batch for role in example.roles], device=network.device
+        )
+        teacher_share, gold = settings.anchor_share * ~is_term, target[target != network.pad][:, None]
+        labels.mul_(teacher_share[:, None]).scatter_add_(1, gold, 1 - teacher_share[:, None])
         if smoothing := settings.label_smoothing:
-            wanted.mul_(1 - smoothing).add_(smoothing / wanted.shape[1])
+            labels.mul_(1 - smoothing).add_(smoothing / labels.shape[1])
         weights = torch.where(is_term, settings.term_weight, 1.0)
-        loss = -torch.dot(wanted.mul_(weights[:, None]).flatten(), log_probs.flatten()) / weights.sum()
+        loss = -torch.dot(labels.mul_(weights[:, None]).flatten(), log_probs.flatten()) / weights.sum()
         return loss, log_probs.detach().gather(1, gold)[:, 0]

@@ -1,4 +1,4 @@
-"""A turn's batches. Each sentence is shown with terms drawn afresh."""
+"""The batches of a translation model. In each epoch, each sentence gets a new random choice of terms."""
 
 import logging
 import math
@@ -14,54 +14,56 @@ from termloom_data.text.tokens import words_of
 from termloom_models.methods.method import Encoded
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
-from termloom_models.training.chunks import Chunks
+from termloom_models.training.chunks import ChunkedSet
 from termloom_models.training.distillation import anchored
-from termloom_models.training.terms import term_supply
+from termloom_models.training.termbase import make_sampler
 from termloom_models.vocab.masking import MaskedText
 
 log = logging.getLogger("termloom")
 _SHORT_WORDS = 6
 
 
-class _Stretch:
+class _PairChunk:
+    """One chunk of sentence pairs, and the sampler of their terms."""
+
     def __init__(self, sets: Path, rows: range, model: Model, settings: TrainSettings) -> None:
         self.model, self.settings = model, settings
-        self.examples = read_set(sets, "train", 1, rows)
-        self.supply = term_supply(sets, model.method, settings, model.card.languages, rows)
-        self._plain: dict[int, Encoded] = {}
-        self._short = {at for at, own in enumerate(self.examples) if len(words_of(own.source)) < _SHORT_WORDS}
-        self._shorts_shown = math.ceil(settings.short_share * len(self._short))
-        self.size = len(self.examples) - len(self._short) + self._shorts_shown
-        """The sentences in a turn."""
+        self.pairs = read_set(sets, "train", 1, rows)
+        self.sampler = make_sampler(sets, model.method, settings, model.card.languages, rows)
+        self._without_terms: dict[int, Encoded] = {}
+        self._short = [index for index, pair in enumerate(self.pairs) if len(words_of(pair.source)) < _SHORT_WORDS]
+        self.size = len(self.pairs) - len(self._short) + math.ceil(settings.short_share * len(self._short))
 
-    def _shown(self, draw: random.Random) -> list[int]:
-        left_out = set(draw.sample(sorted(self._short), len(self._short) - self._shorts_shown))
-        return [index for index in range(len(self.examples)) if index not in left_out]
-
-    def _example(self, source: str, target: str, terms: list[Term]) -> Encoded:
-        """A model that will see stand-ins is trained on them, where the two sides have the same."""
+    def _encode(self, source: str, target: str, terms: list[Term]) -> Encoded:
+        """Encode a pair. A model that will see masks is trained on them, if both sides have the same ones."""
         if self.model.needs_masking:
-            shield = MaskedText.over(source, protected_spans(source), self.model.cannot_copy, terms)
-            if shield.stand_ins and (covered := shield.cover(target)):
-                source, target, terms = shield.text, covered, list(shield.terms)
+            masked = MaskedText.over(source, protected_spans(source), self.model.cannot_copy, terms)
+            if masked.stand_ins and (masked_target := masked.cover(target)):
+                source, target, terms = masked.text, masked_target, list(masked.terms)
         example = self.model.method.example(self.model.vocabulary, source, target, terms)
         return anchored(self.model, example, source, target, terms) if self.settings.anchor_share else example
 
-    def _encode(self, index: int, with_terms: bool, draw: random.Random) -> Encoded:
-        example = self.examples[index]
+    def _sample(self, index: int, with_terms: bool, rng: random.Random) -> Encoded:
+        pair = self.pairs[index]
         if (
             with_terms
-            and draw.random() >= self.settings.no_terms_share
-            and (terms := self.supply.draw(index, draw))
+            and rng.random() >= self.settings.no_terms_share
+            and (terms := self.sampler.draw(index, rng))
         ):
-            return self._example(*self.supply.show(example, terms, self.settings.swap_share, draw))
-        if index not in self._plain:
-            self._plain[index] = self._example(example.source, example.target, [])
-        return self._plain[index]
+            return self._encode(*self.sampler.show(pair, terms, self.settings.swap_share, rng))
+        if index not in self._without_terms:
+            self._without_terms[index] = self._encode(pair.source, pair.target, [])
+        return self._without_terms[index]
 
-    def batches(self, draw: random.Random, with_terms: bool) -> list[list[Encoded]]:
+    def batches(self, rng: random.Random, epochs_at_end: float) -> list[list[Encoded]]:
         limit = self.model.network.max_length
-        encoded = [self._encode(index, with_terms, draw) for index in self._shown(draw)]
+        with_terms = (
+            self.model.method.uses_terms and epochs_at_end > self.settings.terms_from * self.settings.epochs
+        )
+        skipped = set(rng.sample(self._short, len(self.pairs) - self.size))
+        encoded = [
+            self._sample(index, with_terms, rng) for index in range(len(self.pairs)) if index not in skipped
+        ]
         lengths = [max(len(example.source), len(example.target)) for example in encoded]
         order = [index for index, length in enumerate(lengths) if not limit or length <= limit]
         if not order:
@@ -72,27 +74,15 @@ class _Stretch:
                 len(encoded) - len(order),
                 limit,
             )
-        draw.shuffle(order)
-        # Among pairs with an equally long longer side, those with like terms and a like shorter side go together.
+        rng.shuffle(order)
+        # Batches go by the longer side. Grouping by the terms' length and the shorter side too saves padding.
         order.sort(
-            key=lambda at: (len(encoded[at].terms) // 8, (len(encoded[at].source) - len(encoded[at].target)) // 3)
+            key=lambda i: (len(encoded[i].terms) // 8, (len(encoded[i].source) - len(encoded[i].target)) // 3)
         )
         batches = token_batches(lengths, self.settings.batch_tokens, order)
-        draw.shuffle(batches)
+        rng.shuffle(batches)
         return [[encoded[index] for index in batch] for batch in batches]
 
 
-class TrainingSet:
-    def __init__(self, sets: Path, model: Model, settings: TrainSettings) -> None:
-        self.model, self.settings = model, settings
-        self.stretches = Chunks(sets, settings.seed, lambda rows: _Stretch(sets, rows, model, settings))
-        self.size = self.stretches.at(0).size * len(self.stretches)
-        """About as many sentences as an epoch has."""
-
-    def batches(self, turn: int) -> list[list[Encoded]]:
-        """They depend on the seed and the turn alone, so a resumed run sees the same."""
-        own = self.settings
-        with_terms = (
-            self.model.method.uses_terms and (turn + 1) / len(self.stretches) > own.terms_from * own.epochs
-        )
-        return self.stretches.at(turn).batches(random.Random(f"{own.seed} {turn}"), with_terms)
+def training_set(sets: Path, model: Model, settings: TrainSettings) -> ChunkedSet[_PairChunk]:
+    return ChunkedSet(sets, settings.seed, lambda rows: _PairChunk(sets, rows, model, settings))

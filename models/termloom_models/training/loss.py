@@ -1,4 +1,4 @@
-"""A batch's loss."""
+"""The loss of a translation network, without distillation."""
 
 from collections.abc import Sequence
 
@@ -12,20 +12,22 @@ from termloom_models.settings import TrainSettings
 
 
 def batch_loss(network: Network, batch: Sequence[Encoded], settings: TrainSettings) -> tuple[Tensor, Tensor]:
-    """What training lowers; and the log-probability of each target token that it learns from."""
+    """Return the loss, and the log-probability of each target token that counts in it."""
     sources, targets, terms, *_ = zip(*batch, strict=True)
     source, target = (pad(side, network.pad, network.device) for side in (sources, targets))
     with network.mixed_precision():
-        found = network.score(source, target, pad(terms, network.pad, network.device) if any(terms) else None)
+        likelihoods = network.score(
+            source, target, pad(terms, network.pad, network.device) if any(terms) else None
+        )
     roles = torch.tensor(
-        [role for own in batch for role in (*own.roles, *[FREE] * (len(own.target) - len(own.roles)))],
+        [role for e in batch for role in (*e.roles, *[FREE] * (len(e.target) - len(e.roles)))],
         device=network.device,
     )
     weights = torch.where(roles == TERM, settings.term_weight, 1.0) * (roles != GIVEN)
-    # A network that can copy must also generate every token unaided, or copied ones would teach it nothing.
+    # A network that can copy must also generate each token without copying, or it learns nothing from copies.
     smoothing = settings.label_smoothing
-    losses = -(1 - smoothing) * (found.gold + found.generated) / 2 - smoothing * found.mean
+    losses = -(1 - smoothing) * (likelihoods.gold + likelihoods.generated) / 2 - smoothing * likelihoods.mean
     total = (weights * losses).sum()
-    if found.integrity is not None:
-        total = total - settings.integrity_weight * found.integrity[roles == TERM].sum()
-    return total / weights.sum(), found.gold.detach()[roles != GIVEN]
+    if likelihoods.integrity is not None:
+        total = total - settings.integrity_weight * likelihoods.integrity[roles == TERM].sum()
+    return total / weights.sum(), likelihoods.gold.detach()[roles != GIVEN]

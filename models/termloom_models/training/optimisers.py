@@ -14,11 +14,14 @@ _MOMENTUM = 0.9
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 _ITERATIONS = 4
 _ADAM_SIZE = 0.2
-"""The usual root mean square of Adam's updates. With Muon's of that size, one learning rate suits both."""
+"""The usual root mean square of Adam's updates. Muon's are scaled to it, so one learning rate suits both."""
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
-    """[count, rows, columns], with no more rows than columns: the same directions, with singular values near 1."""
+    """Bring the singular values of each matrix near 1, by Newton-Schulz iteration.
+
+    The shape is [count, rows, columns], with no more rows than columns.
+    """
     a, b, c = _NEWTON_SCHULZ
     matrices = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
     matrices = matrices.to(best_dtype(matrices.device))
@@ -31,7 +34,7 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.Adam):
     """Orthogonalised momentum for the linear layers, and Adam for the rest.
 
-    torch's own Muon computes in bf16 on any processor, which is many times slower where that is emulated.
+    The Muon in torch computes in bf16 on every processor, which is many times slower where bf16 is emulated.
     """
 
     def __init__(self, network: nn.Module, groups: list[dict[str, Any]]) -> None:
@@ -44,19 +47,20 @@ class Muon(torch.optim.Adam):
         assert gradient is not None
         if not state:
             state |= {"step": torch.zeros((), device=weight.device), "momentum": torch.zeros_like(weight)}
-        weight.grad = None  # So that Adam passes over it.
+        weight.grad = None  # Adam then skips this weight.
         return gradient.lerp_(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            alike = defaultdict(list)
+            by_shape = defaultdict(list)
             for weight in group["params"]:
                 if id(weight) in self._matrices and weight.grad is not None:
-                    pair = weight, self._direction(weight)
-                    wide = pair if weight.shape[0] <= weight.shape[1] else (pair[0].T, pair[1].T)
-                    alike[wide[0].shape].append(wide)
-            for shape, pairs in alike.items():
+                    direction = self._direction(weight)
+                    if weight.shape[0] > weight.shape[1]:
+                        weight, direction = weight.T, direction.T
+                    by_shape[weight.shape].append((weight, direction))
+            for shape, pairs in by_shape.items():
                 updates = orthogonalise(torch.stack([direction for _, direction in pairs]))
                 for (weight, _), update in zip(pairs, updates, strict=True):
                     weight.sub_(update, alpha=group["lr"] * _ADAM_SIZE * shape[1] ** 0.5)
@@ -64,10 +68,10 @@ class Muon(torch.optim.Adam):
 
 
 def make_optimiser(name: str, network: nn.Module, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
-    """In a team, each process holds the state of its share of the weights, and updates those."""
+    """Make the optimiser. Of several processes, each holds one shard of its state (ZeRO stage 1)."""
 
-    def make(own: list[dict[str, Any]]) -> torch.optim.Optimizer:
-        return Muon(network, own) if name == "muon" else torch.optim.Adam(own, **_ADAM)
+    def make(shard: list[dict[str, Any]]) -> torch.optim.Optimizer:
+        return Muon(network, shard) if name == "muon" else torch.optim.Adam(shard, **_ADAM)
 
     if world_size() == 1:
         return make(groups)
@@ -76,17 +80,27 @@ def make_optimiser(name: str, network: nn.Module, groups: list[dict[str, Any]]) 
     return ZeroRedundancyOptimizer(groups, cast(type[torch.optim.Optimizer], make))
 
 
-def whole_state(optimiser: torch.optim.Optimizer) -> dict[int, dict[str, Tensor]]:
-    """For each weight's number. A whole team must ask, and only its first process gets it."""
+def gather_state(optimiser: torch.optim.Optimizer) -> dict[str, Tensor]:
+    """Return the state of all shards, with keys such as `3/exp_avg` for weight number 3.
+
+    Every process must call this, and only the first gets the state.
+    """
     if hasattr(optimiser, "consolidate_state_dict"):
         optimiser.consolidate_state_dict()
-    return {} if process_rank() else dict(optimiser.state_dict()["state"])
+    state = {} if process_rank() else optimiser.state_dict()["state"]
+    return {f"{number}/{name}": tensor for number, tensors in state.items() for name, tensor in tensors.items()}
 
 
-def load_state(optimiser: torch.optim.Optimizer, state: dict[int, dict[str, Tensor]]) -> None:
-    """Each process of a team takes its share, whatever team saved it."""
-    own: torch.optim.Optimizer = getattr(optimiser, "optim", optimiser)
-    every, mine = ([id(w) for group in some.param_groups for w in group["params"]] for some in (optimiser, own))
-    by_weight = {every[number]: values for number, values in state.items()}
-    shard = {number: by_weight[weight] for number, weight in enumerate(mine) if weight in by_weight}
-    own.load_state_dict(own.state_dict() | {"state": shard})
+def _weight_ids(optimiser: torch.optim.Optimizer) -> list[int]:
+    return [id(weight) for group in optimiser.param_groups for weight in group["params"]]
+
+
+def load_state(optimiser: torch.optim.Optimizer, state: dict[str, Tensor]) -> None:
+    """Load this process's shard of a state from `gather_state`, however many processes saved it."""
+    local: torch.optim.Optimizer = getattr(optimiser, "optim", optimiser)
+    ids, by_id = _weight_ids(optimiser), defaultdict[int, dict[str, Tensor]](dict)
+    for key, tensor in state.items():
+        number, _, name = key.partition("/")
+        by_id[ids[int(number)]][name] = tensor
+    shard = {number: by_id[weight] for number, weight in enumerate(_weight_ids(local)) if weight in by_id}
+    local.load_state_dict(local.state_dict() | {"state": shard})

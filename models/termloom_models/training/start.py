@@ -1,4 +1,4 @@
-"""Models before training."""
+"""The model that training begins with: random weights, a trained baseline, or a pretrained model."""
 
 from pathlib import Path
 
@@ -21,21 +21,21 @@ from termloom_models.vocab.subwords import Subwords
 
 def from_scratch(method: str, subwords: Subwords, settings: TrainSettings) -> Model:
     torch.manual_seed(settings.seed)
-    tracks = settings.track_terms and METHODS[method].network != "plain"
-    network = build_network(METHODS[method], settings.shape, subwords, settings.dropout, tracks)
+    tracks_terms = settings.track_terms and METHODS[method].network != "plain"
+    network = build_network(METHODS[method], settings.shape, subwords, settings.dropout, tracks_terms)
     card = Card(
         method=method,
         languages=subwords.languages,
         shape=settings.shape,
         segment_chinese=subwords.segment,
         slots=settings.most_constraints,
-        tracks_terms=tracks,
+        tracks_terms=tracks_terms,
     )
     return Model(card, network.to(best_device()), subwords)
 
 
 def from_baseline(method: str, folder: Path, settings: TrainSettings) -> Model:
-    """With the weights of a trained baseline, and new ones for what the method adds."""
+    """Build a model with the weights of a trained baseline, and random ones for what the method adds."""
     baseline = Model.load(folder)
     assert isinstance(baseline.vocabulary, Subwords)
     model = from_scratch(method, baseline.vocabulary, settings)

@@ -15,12 +15,12 @@ def job(folder, subwords, sets, **changes):
     folder.mkdir(exist_ok=True)
     subwords.save(folder)
     # An odd number of batches, so that an epoch's last update leaves a process with none.
-    own = {"network": SHAPE, "batch_tokens": 450, "epochs": 2, "validations": 3, "dev_sentences": 2}
+    defaults = {"network": SHAPE, "batch_tokens": 450, "epochs": 2, "validations": 3, "dev_sentences": 2}
     return TrainingJob(
         method="forcegen",
         sets=sets,
         languages=subwords.languages,
-        settings=TrainSettings(**own | {"learning_rate": 0.001, "terms_from": 0.5} | changes),
+        settings=TrainSettings(**defaults | {"learning_rate": 0.001, "terms_from": 0.5} | changes),
         subwords=folder,
         segment_chinese=False,
         baseline=None,
@@ -34,7 +34,7 @@ def assert_same(one, other):
     assert curves[0] == pytest.approx(curves[1], rel=1e-4)
     assert curves[0][-1] < curves[0][0] - 0.2
     torch.testing.assert_close(
-        *(load_file(own / "model/model.safetensors") for own in (one, other)), atol=1e-4, rtol=0
+        *(load_file(folder / "model/model.safetensors") for folder in (one, other)), atol=1e-4, rtol=0
     )
 
 
@@ -45,27 +45,24 @@ def test_two_processes_give_the_weights_of_one(subwords, sets, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_stopped_team_leaves_no_process_and_another_goes_on_from_its_checkpoint(subwords, sets, tmp_path):
-    team, before, children = (
-        job(tmp_path / "two", subwords, sets, processes=2),
-        psutil.Process().children(True),
-        [],
-    )
+def test_a_stopped_group_leaves_no_process_and_another_goes_on_from_its_checkpoint(subwords, sets, tmp_path):
+    distributed = job(tmp_path / "two", subwords, sets, processes=2)
+    before, children = psutil.Process().children(True), []
 
     def stop(label, share):
-        if team.checkpoint.exists():
-            children.extend(own for own in psutil.Process().children(True) if own not in before)
+        if distributed.checkpoint.exists():
+            children.extend(child for child in psutil.Process().children(True) if child not in before)
             assert listening(children) == {"127.0.0.1"}
             raise KeyboardInterrupt
 
     with watched_by(stop), pytest.raises(KeyboardInterrupt):
-        team.run()
+        distributed.run()
     assert len(children) >= 4
     eventually(lambda: gone(children), 5)
     assert not (tmp_path / "two" / "model").exists()
     shares = []
     with watched_by(lambda label, share: shares.append(share)):
-        team.run()
+        distributed.run()
     assert shares[0] > 0.3
     job(tmp_path / "one", subwords, sets, accumulate=2).run()
     assert_same(tmp_path / "one", tmp_path / "two")

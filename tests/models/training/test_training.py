@@ -11,7 +11,7 @@ from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.training import chunks, loop
 from termloom_models.training.checkpoints import weights_of
-from termloom_models.training.examples import TrainingSet
+from termloom_models.training.examples import training_set
 from termloom_models.training.start import from_scratch
 from toy import SHAPE
 
@@ -35,10 +35,10 @@ def test_forcegen_obeys_terms_that_the_source_cannot_tell(forcegen, sets, tmp_pa
     assert scores["mode2"]["chrf"] > 90
 
 
-@pytest.mark.parametrize("stretch", [1000, 100])
-def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, monkeypatch, stretch):
-    monkeypatch.setattr(chunks, "MOST_PAIRS", stretch)
-    settings = small(epochs=1.5, validations=3)
+@pytest.mark.parametrize("chunk_size", [1000, 100])
+def test_an_interrupted_run_ends_as_an_unbroken_one(subwords, sets, tmp_path, monkeypatch, chunk_size):
+    monkeypatch.setattr(chunks, "MOST_PAIRS", chunk_size)
+    settings = small(epochs=1.5, validations=3, dev_sentences=6)
     whole = from_scratch("forcegen", subwords, settings)
     curve = loop.train(whole, sets, settings, tmp_path / "whole")
     update, steps = loop.update, []
@@ -69,15 +69,15 @@ def test_a_checkpoint_with_one_wrong_byte_is_not_trusted(subwords, sets, tmp_pat
 
 
 @pytest.mark.parametrize("terms", ["modes", "constraints", "termbase"])
-def test_an_epoch_shows_each_pair_once_a_stretch_at_a_time(subwords, sets, monkeypatch, terms):
+def test_an_epoch_shows_each_pair_once_a_chunk_at_a_time(subwords, sets, monkeypatch, terms):
     monkeypatch.setattr(chunks, "MOST_PAIRS", 100)
     settings = small(terms=terms, terms_from=0, swap_share=0)
-    data = TrainingSet(sets, from_scratch("inline", subwords, settings), settings)
-    turns = [[own for batch in data.batches(turn) for own in batch] for turn in range(5, 10)]
-    assert [len(own) for own in turns] == [86] * 5
-    shown = sorted(subwords.decode(example.target) for own in turns for example in own)
+    data = training_set(sets, from_scratch("inline", subwords, settings), settings)
+    epoch = [[example for batch in data.batches(number) for example in batch] for number in range(5, 10)]
+    assert [len(chunk) for chunk in epoch] == [86] * 5
+    shown = sorted(subwords.decode(example.target) for chunk in epoch for example in chunk)
     assert shown == sorted(example.target for example in read_set(sets, "train", 1))
-    assert all(any({*subwords.tags} & {*example.source} for example in own) for own in turns)
+    assert all(any({*subwords.tags} & {*example.source} for example in chunk) for chunk in epoch)
 
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(subwords, sets, tmp_path, monkeypatch):
@@ -98,7 +98,7 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(subwords, sets, tmp_path, 
 def test_terms_are_held_back_for_the_first_epochs(subwords, sets):
     def share_with_terms(epoch, **changes):
         settings = small(terms_from=0.5, no_terms_share=0.3, **changes)
-        batches = TrainingSet(sets, from_scratch("forcegen", subwords, settings), settings).batches(epoch)
+        batches = training_set(sets, from_scratch("forcegen", subwords, settings), settings).batches(epoch)
         return mean(subwords.tags[0] in example.source for batch in batches for example in batch)
 
     assert share_with_terms(1, epochs=4) == 0
