@@ -49,17 +49,20 @@ class CompareSettings(Settings):
             raise ValueError(f"two test sets are named {twice[0]!r}. Give each its own name")
         if self.constraints == "none" and not self.modes and not self.tests:
             raise ValueError("there is nothing to test on. Set constraints, modes or tests")
-        if untested := [name for name in self.systems if not self._tests(System.parse(name))]:
+        if untested := [name for name in self.systems if not self._is_tested(System.parse(name))]:
             raise ValueError(f"{untested[0]} is tested on constraints alone. Set constraints, or leave it out")
         return self
 
-    def _tests(self, system: System) -> bool:
+    def _is_tested(self, system: System) -> bool:
         return system.in_modes or self.constraints != "none"
 
     def chosen(self, pretrained: bool) -> list[System]:
-        """The baseline is always first. By default a pretrained model gets the systems that add nothing to it."""
+        """Return the systems to compare, with the baseline first.
+
+        By default, a pretrained model gets the systems that add nothing to its network.
+        """
         systems = list(map(System.parse, self.systems or OF_THE_PAPERS))
         if not self.systems and pretrained:
-            suited = (own for own in systems if METHODS[own.method].network == "plain")
-            systems = [System("inline"), *(own for own in suited if own.chooser != "stage1_paper")]
-        return list(dict.fromkeys([System("baseline"), *filter(self._tests, systems)]))
+            suited = (system for system in systems if METHODS[system.method].network == "plain")
+            systems = [System("inline"), *(system for system in suited if system.chooser != "stage1_paper")]
+        return list(dict.fromkeys([System("baseline"), *filter(self._is_tested, systems)]))

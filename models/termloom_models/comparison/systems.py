@@ -1,4 +1,4 @@
-"""A system's name: a method, perhaps after a chooser, perhaps with options, as in `stage1+vecconst+vdba`."""
+"""The systems of a comparison. A name such as `stage1+vecconst+vdba` gives the chooser, method and options."""
 
 from typing import NamedTuple, Self
 
@@ -56,10 +56,10 @@ class System(NamedTuple):
 
     @property
     def chooses(self) -> bool:
-        """Whether it is given every sense, and not the right one."""
+        """Whether the system is given every sense of a term, and has to find the right one."""
         return bool(self.chooser) or METHODS[self.method].takes_senses
 
     @property
     def in_modes(self) -> bool:
-        """Whether it is also tested in VARCO-MT's modes."""
+        """Whether the system is also tested in VARCO-MT's modes."""
         return not self.chooses and self.options in ((), ("raw",))
