@@ -24,7 +24,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
 
 
 def read_gold(path: Path) -> list[tuple[Links, Links]]:
-    """Each line's sure links, and its possible ones, which include those. The file counts from 1."""
+    """Read each line's sure links, and its possible ones, which include those. The file counts from 1."""
 
     def links(items: Sequence[str]) -> Links:
         return {(int(a) - 1, int(b) - 1) for a, b in (item.replace("p", "-").split("-") for item in items)}
@@ -33,9 +33,11 @@ def read_gold(path: Path) -> list[tuple[Links, Links]]:
     return [(links([item for item in items if "-" in item]), links(items)) for items in lines]
 
 
-def error_rate(found: Sequence[Links], gold: Sequence[tuple[Links, Links]]) -> float:
-    right = sum(len(own & sure) + len(own & possible) for own, (sure, possible) in zip(found, gold, strict=True))
-    return 100 * (1 - right / (sum(map(len, found)) + sum(len(sure) for sure, _ in gold)))
+def error_rate(predicted: Sequence[Links], gold: Sequence[tuple[Links, Links]]) -> float:
+    right = sum(
+        len(links & sure) + len(links & possible) for links, (sure, possible) in zip(predicted, gold, strict=True)
+    )
+    return 100 * (1 - right / (sum(map(len, predicted)) + sum(len(sure) for sure, _ in gold)))
 
 
 def simalign() -> Callable[[Path, str, str], list[Links]]:
@@ -64,8 +66,8 @@ def termloom(settings: dict[str, Any]) -> Callable[[Path, str, str], list[Links]
     Aligner.of(chosen, {}).link([(["load"], ["laden"])], 0.5)
 
     def align(path: Path, src: str, tgt: str) -> list[Links]:
-        found = align_corpus(path, src=src, tgt=tgt, pretokenized=True, preset="cpu", **settings)
-        return [set(pair.links) for pair in found]
+        predicted = align_corpus(path, src=src, tgt=tgt, pretokenized=True, preset="cpu", **settings)
+        return [set(pair.links) for pair in predicted]
 
     return align
 
@@ -75,28 +77,28 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--only", nargs="+", choices=list(SETTINGS), default=list(SETTINGS))
-    given = parser.parse_args()
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: given.cores])
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
     import torch
 
     from termloom_data.encoders.hardware import best_device, encoder_precision
     from termloom_data.encoders.hub import quiet_transformers
 
-    torch.set_num_threads(given.cores)
+    torch.set_num_threads(arguments.cores)
     quiet_transformers()
     logging.disable(logging.INFO)
     print(f"Termloom computes in {encoder_precision(best_device())}. AER is on odd, even and all lines.")
-    peer = {}
-    for name in ("SimAlign", *given.only):
+    simalign_rates = {}
+    for name in ("SimAlign", *arguments.only):
         align = simalign() if name == "SimAlign" else termloom(SETTINGS[name])
         for stem, languages in SETS.items():
-            gold = read_gold(given.data / f"alignment/{stem}.gold")
+            gold = read_gold(arguments.data / f"alignment/{stem}.gold")
             started = time.perf_counter()
-            found = align(given.data / f"alignment/{stem}.src-tgt", *languages)
-            rate = len(found) / (time.perf_counter() - started)
+            predicted = align(arguments.data / f"alignment/{stem}.src-tgt", *languages)
+            rate = len(predicted) / (time.perf_counter() - started)
             parts = slice(0, None, 2), slice(1, None, 2), slice(None)
-            errors = " ".join(f"{error_rate(found[part], gold[part]):4.1f}" for part in parts)
-            ratio = rate / peer.setdefault(stem, rate)
+            errors = " ".join(f"{error_rate(predicted[part], gold[part]):4.1f}" for part in parts)
+            ratio = rate / simalign_rates.setdefault(stem, rate)
             print(f"{name:9} {stem}  AER {errors}  {rate:6.1f} pairs/s  {ratio:4.1f} times", flush=True)
 
 

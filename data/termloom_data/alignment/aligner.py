@@ -14,7 +14,7 @@ from termloom_data.errors import InputError
 from termloom_data.settings import Settings
 
 if TYPE_CHECKING:
-    from termloom_data.alignment.links import Link, Pair
+    from termloom_data.alignment.links import Link, WordPair
 
 WEAKEST_LINK = 1e-5
 """Links are stored with their strengths down to this, so a new threshold needs no encoder."""
@@ -50,19 +50,20 @@ class AlignSettings(Settings):
         return self.confidence if self.method == "context" else self.threshold
 
 
-def word_pairs(pairs: pl.DataFrame) -> "list[Pair]":
-    """The two sides' words, from a table that is annotated."""
+def word_pairs(pairs: pl.DataFrame) -> "list[WordPair]":
+    """Return the words of each pair's two sides, from an annotated table."""
     sides = (pairs[column].struct.field("words").to_list() for column in Aligner.needs)
     return list(zip(*sides, strict=True))
 
 
-def links_column(found: "Sequence[Sequence[Link]]") -> pl.Series:
-    return pl.Series("links", [[{"source": i, "target": j, "strength": s} for i, j, s in p] for p in found], LINKS)
+def links_column(links: "Sequence[Sequence[Link]]") -> pl.Series:
+    rows = [[{"source": i, "target": j, "strength": strength} for i, j, strength in pair] for pair in links]
+    return pl.Series("links", rows, LINKS)
 
 
 @dataclass(frozen=True)
 class Aligner:
-    """Adds `links`, each with its strength."""
+    """The stage that adds `links`, each with its strength."""
 
     model: ModelFolder
     layer: int
@@ -76,7 +77,10 @@ class Aligner:
 
     @classmethod
     def of(cls, settings: AlignSettings, words_from: dict[str, object]) -> Self:
-        """Tuned only if the settings' file exists already. Making it needs the corpus's words."""
+        """Make the aligner that the settings describe.
+
+        It is tuned only if the file `align.tuned` exists already, since making that needs the corpus's words.
+        """
         model = find_model(settings.model, "align.model")
         layers = encoder_layers(model)
         if settings.layer > layers:
@@ -85,20 +89,29 @@ class Aligner:
         return cls(model, settings.layer, settings.method, words_from, tuned or None)
 
     def identity(self) -> dict[str, object]:
-        own = {"model": self.model.identity(), "layer": self.layer, "method": self.method}
-        return {**own, "words": self.words_from, "tuned": self.adapter and self.adapter.checksum}
+        return {
+            "model": self.model.identity(),
+            "layer": self.layer,
+            "method": self.method,
+            "words": self.words_from,
+            "tuned": self.adapter and self.adapter.checksum,
+        }
 
     @property
     def floor(self) -> float:
+        """The strength down to which links are stored."""
         return WEAKEST_CONTEXT_LINK if self.method == "context" else WEAKEST_LINK
 
-    def link(self, pairs: "Sequence[Pair]", floor: float) -> "list[list[Link]]":
+    def link(self, pairs: "Sequence[WordPair]", floor: float) -> "list[list[Link]]":
+        """Return for each pair of word lists the links that are stronger than `floor`."""
         import torch
 
-        from termloom_data.alignment.links import link_words
+        from termloom_data.alignment.links import encoded_chunks, link_encoded, tuned_layers, word_encoder
 
+        encoder = word_encoder(self.model, self.layer)
         adapter = torch.from_numpy(self.adapter.matrix) if self.adapter else None
-        return link_words(pairs, self.model, self.layer, self.method, floor, adapter)
+        chunks = encoded_chunks(encoder, pairs, tuned_layers(self.layer) if self.adapter else [self.layer])
+        return [links for chunk in chunks for links in link_encoded(encoder, chunk, self.method, floor, adapter)]
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame(links_column(self.link(word_pairs(pairs), self.floor)))

@@ -1,16 +1,17 @@
-"""From two sides' subword states to links between their words."""
+"""Linking the words of two sentences, from the encoder's states for their subwords."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import torch
+from torch.nn.functional import normalize
 
-from termloom_data.alignment.context import Words, likeness, link_probabilities
+from termloom_data.alignment.context import WordVectors, link_probabilities
 from termloom_data.encoders.hub import ModelFolder
 from termloom_data.encoders.states import Encoder
-from termloom_data.encoders.words import TokenizedWords, encode_words
+from termloom_data.encoders.words import EncodedWords, encode_words
 
-Pair = tuple[Sequence[str], Sequence[str]]
+WordPair = tuple[Sequence[str], Sequence[str]]
 Link = tuple[int, int, float]
 """A source word, a target word, and the link's strength from 0 to 1."""
 _WORDS_AT_ONCE = 30_000
@@ -19,25 +20,25 @@ _WORDS_AT_ONCE = 30_000
 
 @lru_cache(maxsize=1)
 def word_encoder(model: ModelFolder, layer: int) -> Encoder:
-    """Loaded once for each worker."""
+    """Return the encoder up to this layer, which each worker loads once."""
     return Encoder(model, layer)
 
 
 def encoded_chunks(
-    encoder: Encoder, pairs: Sequence[Pair], layers: Sequence[int]
-) -> Iterator[tuple[Sequence[Pair], list[tuple[TokenizedWords, TokenizedWords]]]]:
-    """The pairs in order, some at a time, with both sides' states."""
+    encoder: Encoder, pairs: Sequence[WordPair], layers: Sequence[int]
+) -> Iterator[list[tuple[EncodedWords, EncodedWords]]]:
+    """Encode both sides of the pairs, and yield them in order, a chunk at a time."""
     start, words = 0, 0
     for end, (source, target) in enumerate(pairs, 1):
         words += len(source) + len(target) + 2
         if words >= _WORDS_AT_ONCE or end == len(pairs):
             encoded = encode_words(encoder, [side for pair in pairs[start:end] for side in pair], layers)
-            yield pairs[start:end], list(zip(encoded[::2], encoded[1::2], strict=True))
+            yield list(zip(encoded[::2], encoded[1::2], strict=True))
             start, words = end, 0
 
 
-def strengths(source: torch.Tensor, target: torch.Tensor, method: str) -> torch.Tensor:
-    """How firmly each source subword is tied to each target subword, from 0 to 1."""
+def _subword_strengths(source: torch.Tensor, target: torch.Tensor, method: str) -> torch.Tensor:
+    """Return how strongly each source subword is linked to each target subword, from 0 to 1."""
     if method == "softmax":
         # AccAlign: both softmaxes of the raw dot product must pass, so the lesser one decides.
         scores = source @ target.T
@@ -52,8 +53,11 @@ def strengths(source: torch.Tensor, target: torch.Tensor, method: str) -> torch.
     return torch.from_numpy(choose(cosines)).clamp(max=1)
 
 
-def _links(matrix: torch.Tensor, rows: Sequence[int], columns: Sequence[int], floor: float) -> list[Link]:
-    """`rows` and `columns` give the word of each. Two words' link is as strong as their strongest cell."""
+def _word_links(matrix: torch.Tensor, rows: Sequence[int], columns: Sequence[int], floor: float) -> list[Link]:
+    """Turn the cells above `floor` into links. `rows` and `columns` give the word of each row and column.
+
+    A link between two words is as strong as their strongest cell.
+    """
     strong = matrix > floor
     links: dict[tuple[int, int], float] = {}
     for (row, column), strength in zip(strong.nonzero().tolist(), matrix[strong].tolist(), strict=True):
@@ -62,53 +66,37 @@ def _links(matrix: torch.Tensor, rows: Sequence[int], columns: Sequence[int], fl
     return [(*words, strength) for words, strength in sorted(links.items())]
 
 
-def as_words(
-    encoder: Encoder, side: TokenizedWords, words: Sequence[str], adapter: torch.Tensor | None = None
-) -> Words:
-    """The sentence's layers side by side, seen through a tuned aligner's adapter if there is one."""
-    vectors = encoder.meanings(side.states).transpose(0, 1).flatten(1)
-    return Words.of(vectors if adapter is None else vectors @ adapter, side.words, words)
+def word_vectors(encoder: Encoder, side: EncodedWords, adapter: torch.Tensor | None = None) -> WordVectors:
+    """Make a sentence's vectors from its layers side by side, through a tuned aligner's adapter if it has one."""
+    vectors = encoder.centre(side.states).transpose(0, 1).flatten(1)
+    subwords = normalize(vectors if adapter is None else vectors @ adapter)
+    numbers, rows = torch.tensor(side.word_numbers, dtype=torch.long).unique_consecutive(return_inverse=True)
+    whole = normalize(subwords.new_zeros(len(numbers), subwords.shape[1]).index_add_(0, rows, subwords))
+    is_mark = [not any(map(str.isalnum, side.words[number])) for number in numbers.tolist()]
+    return WordVectors(subwords, whole, rows, torch.tensor(is_mark, dtype=torch.bool), numbers.tolist())
 
 
 def link_encoded(
     encoder: Encoder,
-    pairs: Sequence[Pair],
-    encoded: Sequence[tuple[TokenizedWords, TokenizedWords]],
+    pairs: Sequence[Sequence[EncodedWords]],
     method: str,
     floor: float,
     adapter: torch.Tensor | None = None,
 ) -> list[list[Link]]:
+    """Return each pair's links that are stronger than `floor`. A pair with an empty side has none."""
     links: list[list[Link]] = [[] for _ in pairs]
-    alike, places = [], []
-    for index, ((source, target), words) in enumerate(zip(encoded, pairs, strict=True)):
-        if not source.words or not target.words:
-            continue
-        if method == "context":
-            sides = as_words(encoder, source, words[0], adapter), as_words(encoder, target, words[1], adapter)
-            alike.append(likeness(*sides))
-            places.append((index, sides[0].numbers, sides[1].numbers))
-        else:
-            matrix = strengths(source.states[0], target.states[0], method)
-            links[index] = _links(matrix, source.words, target.words, floor)
-    for (index, rows, columns), matrix in zip(places, link_probabilities(alike), strict=True):
-        links[index] = _links(matrix, rows, columns, floor)
+    linkable = {index: pair for index, pair in enumerate(pairs) if all(side.word_numbers for side in pair)}
+    if method == "context":
+        vectors = [[word_vectors(encoder, side, adapter) for side in pair] for pair in linkable.values()]
+        for index, (source, target), matrix in zip(linkable, vectors, link_probabilities(vectors), strict=True):
+            links[index] = _word_links(matrix, source.numbers, target.numbers, floor)
+    else:
+        for index, (source_side, target_side) in linkable.items():
+            matrix = _subword_strengths(source_side.states[0], target_side.states[0], method)
+            links[index] = _word_links(matrix, source_side.word_numbers, target_side.word_numbers, floor)
     return links
 
 
 def tuned_layers(layer: int) -> tuple[int, int]:
-    """A tuned aligner also reads a lower layer, which knows more of spelling and less of context."""
+    """Return the two layers that a tuned aligner reads. The lower knows more of spelling and less of context."""
     return layer * 5 // 8, layer
-
-
-def link_words(
-    pairs: Sequence[Pair],
-    model: ModelFolder,
-    layer: int,
-    method: str,
-    floor: float,
-    adapter: torch.Tensor | None = None,
-) -> list[list[Link]]:
-    """For each pair of word lists, the links that are stronger than `floor`."""
-    encoder = word_encoder(model, layer)
-    chunks = encoded_chunks(encoder, pairs, (layer,) if adapter is None else tuned_layers(layer))
-    return [own for chunk in chunks for own in link_encoded(encoder, *chunk, method, floor, adapter)]

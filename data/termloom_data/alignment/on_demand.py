@@ -12,6 +12,8 @@ log = logging.getLogger("termloom")
 
 @dataclass(frozen=True)
 class LazyAligner:
+    """A function from pairs of word lists to their links, or to None if the model can't be had."""
+
     settings: AlignSettings
 
     def __call__(self, pairs: Sequence[tuple[list[str], list[str]]]) -> list[list[tuple[int, int]]] | None:

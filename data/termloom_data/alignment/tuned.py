@@ -18,8 +18,9 @@ TUNED_FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Adapter:
+    """The matrix that two layers' states, side by side, are multiplied by before they are compared."""
+
     matrix: np.ndarray
-    """Two layers' states, side by side, are multiplied by it before they are compared."""
 
     @cached_property
     def checksum(self) -> str:
@@ -27,26 +28,35 @@ class Adapter:
 
 
 def read_adapter(path: Path, model: ModelFolder, layer: int) -> Adapter:
-    """Refuses a file that was made for another encoder or layer."""
+    """Read a tuned aligner's adapter. Refuse a file that was made for another encoder or layer."""
     fix = "Name another file in `align.tuned` (--tuned), or remove this one to learn afresh."
     try:
         with safe_open(path, "numpy") as file:
-            facts, matrix = file.metadata() or {}, file.get_tensor("lens")
-        version = int(facts["termloom_format"])
+            metadata, matrix = file.metadata() or {}, file.get_tensor("lens")
+        version = int(metadata["termloom_format"])
     except (SafetensorError, OSError, KeyError, ValueError, TypeError):
         raise InputError(f"{path}: this is not a tuned aligner. {fix}") from None
     check_format(version, TUNED_FORMAT, path)
     width = 2 * int(str(model_config(model)["hidden_size"]))
-    if (facts.get("revision"), facts.get("layer"), matrix.shape) != (model.revision, str(layer), (width, width)):
+    if (metadata.get("revision"), metadata.get("layer"), matrix.shape) != (
+        model.revision,
+        str(layer),
+        (width, width),
+    ):
         raise InputError(
-            f"{path}: it was tuned for layer {facts.get('layer')} of {facts.get('model')} at revision "
-            f"{facts.get('revision')}, and the aligner is layer {layer} of {model.name}. {fix}"
+            f"{path}: it was tuned for layer {metadata.get('layer')} of {metadata.get('model')} at revision "
+            f"{metadata.get('revision')}, and the aligner is layer {layer} of {model.name}. {fix}"
         )
     return Adapter(matrix.astype(np.float32))
 
 
 def save_adapter(path: Path, adapter: Adapter, model: ModelFolder, layer: int) -> None:
     name = model.path.name if model.local else model.name
-    facts = {"termloom_format": str(TUNED_FORMAT), "model": name, "revision": model.revision, "layer": str(layer)}
+    metadata = {
+        "termloom_format": str(TUNED_FORMAT),
+        "model": name,
+        "revision": model.revision,
+        "layer": str(layer),
+    }
     with atomic_path(path) as draft:
-        draft.write_bytes(save({"lens": adapter.matrix}, facts))
+        draft.write_bytes(save({"lens": adapter.matrix}, metadata))

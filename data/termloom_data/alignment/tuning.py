@@ -1,6 +1,6 @@
 """Tuning the aligner on a corpus, with no gold links.
 
-The aligner's own confident links show the directions in which a word and its translation differ: the two
+The untuned aligner's confident links show the directions in which a word and its translation differ: the two
 languages' spelling and grammar. The adapter shrinks those directions, so that meaning is what is left to compare.
 The encoder's weights stay as they are, and so tuning costs one forward pass over a sample.
 """
@@ -17,20 +17,19 @@ from termloom_data.progress import progress
 from termloom_data.text.normalisation import pair_id
 
 log = logging.getLogger("termloom")
-Pair = tuple[Sequence[str], Sequence[str]]
-Pairs = Sequence[Pair]
+WordPair = tuple[Sequence[str], Sequence[str]]
 _SAMPLE_WORDS = 60_000
 _CONFIDENT = 0.5
 _SHRINKAGE = 0.3
 """Added to every direction's share of the differences. Fewer links than directions add more."""
 
 
-def _sample(pairs: Iterable[Pair]) -> Pairs:
-    """Distinct pairs in the order of their hashes, so the corpus's order doesn't matter."""
-    by_hash: dict[str, Pair] = {}
-    for a, b in pairs:
-        if a and b:
-            by_hash[pair_id(" ".join(a), " ".join(b))] = a, b
+def _sample(pairs: Iterable[WordPair]) -> list[WordPair]:
+    """Take distinct pairs in the order of their hashes, so that the corpus's order doesn't matter."""
+    by_hash: dict[str, WordPair] = {}
+    for source, target in pairs:
+        if source and target:
+            by_hash[pair_id(" ".join(source), " ".join(target))] = source, target
         if len(by_hash) > _SAMPLE_WORDS:  # A pair has two words at least, so half of these are enough.
             by_hash = dict(sorted(by_hash.items())[: _SAMPLE_WORDS // 2])
     chosen, words = [], 0
@@ -41,30 +40,25 @@ def _sample(pairs: Iterable[Pair]) -> Pairs:
     return chosen
 
 
-def _learn(aligner: Aligner, pairs: Pairs) -> Adapter:
+def _learn_adapter(aligner: Aligner, pairs: Sequence[WordPair]) -> Adapter:
     import torch
 
-    from termloom_data.alignment.context import likeness, link_probabilities
-    from termloom_data.alignment.links import as_words, encoded_chunks, tuned_layers, word_encoder
+    from termloom_data.alignment.context import link_probabilities
+    from termloom_data.alignment.links import encoded_chunks, tuned_layers, word_encoder, word_vectors
 
     encoder = word_encoder(aligner.model, aligner.layer)
     width = 2 * encoder.network.config.hidden_size
     scatter, links = torch.zeros(width, width), 0
     with progress("tune the aligner", len(pairs)) as advance:
-        for words, encoded in encoded_chunks(encoder, pairs, tuned_layers(aligner.layer)):
-            sides = [
-                (as_words(encoder, source, own[0]), as_words(encoder, target, own[1]))
-                for (source, target), own in zip(encoded, words, strict=True)
-                if source.words and target.words
-            ]
-            for (source, target), odds in zip(
-                sides, link_probabilities([likeness(*s) for s in sides]), strict=True
-            ):
-                rows, columns = (odds > _CONFIDENT).nonzero().T
+        for chunk in encoded_chunks(encoder, pairs, tuned_layers(aligner.layer)):
+            linkable = [pair for pair in chunk if all(side.word_numbers for side in pair)]
+            vectors = [[word_vectors(encoder, side) for side in pair] for pair in linkable]
+            for (source, target), probabilities in zip(vectors, link_probabilities(vectors), strict=True):
+                rows, columns = (probabilities > _CONFIDENT).nonzero().T
                 differences = source.whole[rows] - target.whole[columns]
                 scatter.addmm_(differences.T, differences)
                 links += len(rows)
-            advance(len(words))
+            advance(len(chunk))
     if not links:
         raise InputError("The corpus gives the aligner no links to learn from. Check that its sides have text.")
     spread, directions = torch.linalg.eigh(scatter)
@@ -73,11 +67,11 @@ def _learn(aligner: Aligner, pairs: Pairs) -> Adapter:
     return Adapter((directions * (shares + _SHRINKAGE + width / links).rsqrt()).contiguous().numpy())
 
 
-def tune(aligner: Aligner, pairs: Callable[[], Iterable[Pair]], path: Path | None) -> Aligner:
+def tune(aligner: Aligner, pairs: Callable[[], Iterable[WordPair]], path: Path | None) -> Aligner:
     """Return the aligner with an adapter. If it has none, one is learned from the pairs and saved to `path`."""
     if aligner.adapter:
         return aligner
-    adapter = _learn(aligner, _sample(pairs()))
+    adapter = _learn_adapter(aligner, _sample(pairs()))
     if path:
         save_adapter(path, adapter, aligner.model, aligner.layer)
     return replace(aligner, adapter=adapter)

@@ -1,4 +1,4 @@
-"""One language's tokenizer, tagger and entity recogniser."""
+"""Analysing one language's text with spaCy."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,11 +17,12 @@ _TOKENIZER_PACKAGES = {
     "th": "pythainlp",
     "vi": "pyvi",
 }
-_RUN = regex.compile(r"[^\s\x00-\x1f]+")
+_VISIBLE_RUN = regex.compile(r"[^\s\x00-\x1f]+")
 
 
 @cache
 def blank(language: str) -> Any:
+    """Return spaCy's pipeline with only a tokenizer for the language."""
     import spacy
 
     try:
@@ -49,13 +50,10 @@ def _moses(language: str) -> Any:
     return MosesTokenizer(language)
 
 
-def _moses_words(text: str, language: str) -> list[str]:
-    # Moses deletes control characters, which would join their neighbours into a word that the text lacks.
-    return list(_moses(language).tokenize(" ".join(_RUN.findall(text)), escape=False))
-
-
 @dataclass(frozen=True)
 class Analyser:
+    """The tokenizer, tagger and entity recogniser of one language."""
+
     language: str
     pipeline: PipelineFolder | None
     """None for tokens alone. It may be the multilingual entity model, which brings no tokenizer."""
@@ -68,14 +66,15 @@ class Analyser:
     def _split(self, text: str) -> list[str]:
         morphology = morphology_of(self.language)
         if self.moses and morphology.spaced:
-            return _moses_words(text, self.language)
-        own = self.pipeline and self.pipeline.language == self.language
-        nlp = _load(self.pipeline) if own else blank(self.language)
+            # Moses deletes control characters, which would join their neighbours into a word that the text lacks.
+            return list(_moses(self.language).tokenize(" ".join(_VISIBLE_RUN.findall(text)), escape=False))
+        has_tokenizer = self.pipeline and self.pipeline.language == self.language
+        nlp = _load(self.pipeline) if has_tokenizer else blank(self.language)
         tokens = {token.idx: token.text for token in nlp.tokenizer(text)}
-        return [word for token in morphology.mend_tokens(text, tokens) for word in _RUN.findall(token)]
+        return [word for token in morphology.mend_tokens(text, tokens) for word in _VISIBLE_RUN.findall(token)]
 
     def tokenize(self, text: str) -> tuple[list[str], list[int]]:
-        """The words, and where each starts in the text."""
+        """Return the words, and where each starts in the text."""
         words, starts, end = [], [], 0
         for word in self._split(text):
             if (start := text.find(word, end)) >= 0:  # Moses respells a few things, which are no terms.
@@ -85,7 +84,7 @@ class Analyser:
         return words, starts
 
     def analyse(self, texts: Sequence[str]) -> Iterator[dict[str, object]]:
-        """For each text its words, their starts, lemmas and universal tags, and entities as word spans."""
+        """Yield for each text its words, their starts, lemmas and universal tags, and entities as word spans."""
         from spacy.tokens import Doc
 
         nlp = _load(self.pipeline) if self.pipeline else blank(self.language)
@@ -94,7 +93,7 @@ class Analyser:
             Doc(
                 nlp.vocab,
                 words,
-                [text.startswith(" ", at + len(w)) for w, at in zip(words, starts, strict=True)],
+                [text.startswith(" ", start + len(word)) for word, start in zip(words, starts, strict=True)],
             )
             for text, (words, starts) in zip(texts, tokenized, strict=True)
         )

@@ -2,14 +2,13 @@
 
 import logging
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import ClassVar, Literal, Self
 
 import polars as pl
 from pydantic import Field
 
 from termloom_data.annotation.analyser import Analyser, blank
-from termloom_data.annotation.pipelines import find_pipeline
+from termloom_data.annotation.pipelines import find_pipeline, spacy_series
 from termloom_data.errors import InputError
 from termloom_data.morphology import morphology_of
 from termloom_data.settings import Settings
@@ -41,6 +40,7 @@ class AnnotateSettings(Settings):
 
 
 def find_analyser(language: str, settings: AnnotateSettings) -> Analyser:
+    """Return the language's analyser, and fetch its pipeline if that is missing."""
     setting = f"annotate.pipelines.{language}"
     name = settings.pipelines.get(language, BLANK)
     if name == BLANK:
@@ -59,7 +59,10 @@ def find_analyser(language: str, settings: AnnotateSettings) -> Analyser:
 
 
 def find_tokenizer(language: str, settings: AnnotateSettings) -> Analyser:
-    """For words alone. Only Chinese needs a pipeline for those, as pkuseg's model comes with one."""
+    """Return an analyser for splitting words only.
+
+    It has a pipeline only if the language needs a segmenter: pkuseg's model for Chinese comes with a pipeline.
+    """
     if morphology_of(language).needs_segmenter:
         return find_analyser(language, settings)
     blank(language)
@@ -68,7 +71,7 @@ def find_tokenizer(language: str, settings: AnnotateSettings) -> Analyser:
 
 @dataclass(frozen=True)
 class Annotator:
-    """Adds `source_analysis` and `target_analysis`."""
+    """The stage that adds `source_analysis` and `target_analysis`."""
 
     source: Analyser
     target: Analyser
@@ -81,8 +84,11 @@ class Annotator:
         return cls(find_analyser(languages.source, settings), find_analyser(languages.target, settings))
 
     def identity(self) -> dict[str, object]:
-        series = version("spacy").split(".")[:2]
-        return {"source": self.source.identity(), "target": self.target.identity(), "spacy": series}
+        return {
+            "source": self.source.identity(),
+            "target": self.target.identity(),
+            "spacy": spacy_series().split("."),
+        }
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame(

@@ -1,4 +1,4 @@
-"""Finding a spaCy pipeline: installed or a folder, Termloom's cache, conda-forge, spaCy's own download.
+"""Finding a spaCy pipeline on this machine, or fetching it from conda-forge or by spaCy's own download.
 
 Pipelines are not on PyPI, and the packages there that bear their names are strangers'. Nothing here
 installs by name from a package index.
@@ -31,53 +31,53 @@ class PipelineFolder:
     revision: str
 
 
-def _spacy_series() -> str:
+def spacy_series() -> str:
     return ".".join(version("spacy").split(".")[:2])
 
 
 def _data_folder(root: Path, name: str) -> Path | None:
-    """The folder with a packaged pipeline's data, anywhere below `root`."""
+    """Find the folder with a packaged pipeline's data, anywhere below `root`."""
     return next((config.parent for config in root.glob(f"**/{name}-*/config.cfg")), None)
 
 
-def _installed(name: str) -> Path | None:
+def _installed_folder(name: str) -> Path | None:
     spec = importlib.util.find_spec(name)  # Found, not imported: a stranger's namesake never runs.
     return _data_folder(Path(spec.origin).parent, name) if spec and spec.origin else None
 
 
-def _fetch_commands(name: str, into: Path) -> list[tuple[str, list[str]]]:
-    commands = []
+def _fetch_commands(name: str, into: Path) -> dict[str, list[str]]:
+    """Return the command for each place that may have the pipeline, in the order in which to try them."""
+    commands = {}
     if conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
         options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
-        package = f"spacy-model-{name}={_spacy_series()}"
-        commands.append(("conda-forge", [conda, "create", *options, "--prefix", str(into / "conda"), package]))
+        package = f"spacy-model-{name}={spacy_series()}"
+        commands["conda-forge"] = [conda, "create", *options, "--prefix", str(into / "conda"), package]
     download = [sys.executable, "-m", "spacy", "download", name, "--no-deps", "--target", str(into / "spacy")]
-    return [*commands, ("spaCy's download", download)]
+    return commands | {"spaCy's download": download}
 
 
 def _fetch(name: str, destination: Path, setting: str) -> None:
-    failures = []
     with tempfile.TemporaryDirectory() as scratch:
-        for origin, command in _fetch_commands(name, Path(scratch)):
+        commands = _fetch_commands(name, Path(scratch))
+        for origin, command in commands.items():
             log.info("Fetching the spaCy pipeline %s from %s", name, origin)
             try:
                 subprocess.run(command, capture_output=True, timeout=_FETCH_SECONDS, check=True)
             except (subprocess.SubprocessError, OSError):
-                failures.append(origin)
                 continue
-            if found := _data_folder(Path(scratch), name):
+            if fetched := _data_folder(Path(scratch), name):
                 with atomic_path(destination) as draft:
-                    shutil.copytree(found, draft)
+                    shutil.copytree(fetched, draft)
                 return
-            failures.append(origin)
     raise InputError(
-        f"{setting}: the spaCy pipeline {name!r} is not installed, and {' and '.join(failures)} could not "
+        f"{setting}: the spaCy pipeline {name!r} is not installed, and {' and '.join(commands)} could not "
         "supply it. Check the name and the network, name a folder that holds it, or choose another "
         "pipeline (`blank` needs only the multilingual entity model)."
     )
 
 
 def find_pipeline(name: str, setting: str) -> PipelineFolder:
+    """Find a pipeline: in the folder of that name, installed, or in the user's cache, where it is fetched to."""
     if (Path(name) / "config.cfg").is_file() and (Path(name) / "meta.json").is_file():
         folder = Path(name).absolute()
         return PipelineFolder(folder, read_json(folder / "meta.json")["lang"], fingerprint(checksums(folder)))
@@ -86,7 +86,7 @@ def find_pipeline(name: str, setting: str) -> PipelineFolder:
             f"{setting}: {name!r} is neither a pipeline's name (such as en_core_web_sm) nor a folder with "
             "config.cfg and meta.json. Check it."
         )
-    folder = _installed(name) or user_cache() / f"spacy-{_spacy_series()}" / name
+    folder = _installed_folder(name) or user_cache() / f"spacy-{spacy_series()}" / name
     if not (folder / "config.cfg").is_file():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):  # Another run would replace the folder under this one.

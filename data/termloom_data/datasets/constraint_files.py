@@ -1,4 +1,4 @@
-"""The sets' files for D-LCNMT: each pair's aligned phrases, and the inventory. They need pyarrow alone."""
+"""The files of D-LCNMT's simulated constraints and their inventory. Reading them needs only pyarrow."""
 
 import logging
 from collections import Counter
@@ -31,15 +31,15 @@ _SENSES = pa.schema({"source": pa.string(), "target": pa.string(), "count": pa.i
 
 
 class Constraints(NamedTuple):
-    """Of one pair. The file has a row for each row of the split's sets."""
+    """The simulated constraints of one pair. Their file has a row for each row of the split's sets."""
 
     phrases: list[Phrase]
-    """Every one that could be a constraint."""
+    """Every phrase that could be a constraint."""
     drawn: list[Phrase]
 
 
 def constraints_file(folder: Path, split: str) -> Path:
-    """The path of a split's constraints, which must be there."""
+    """Return the path of a split's constraints. Raise an error if the file is missing."""
     path = folder / f"constraints.{split}.parquet"
     if not path.exists():
         raise InputError(f"{folder}: these sets have no simulated constraints. Run the rebuild flow again.")
@@ -70,45 +70,41 @@ def inventory_writer(folder: Path) -> AbstractContextManager[Write]:
 
 
 def write_inventory(folder: Path, inventory: Inventory) -> None:
+    rows = [dict(zip(_SENSES.names, row, strict=True)) for row in inventory.rows()]
     with inventory_writer(folder) as write:
-        write(
-            pa.Table.from_pylist([dict(zip(_SENSES.names, row, strict=True)) for row in inventory.rows()], _SENSES)
-        )
+        write(pa.Table.from_pylist(rows, _SENSES))
 
 
 def _least_count(path: Path) -> int:
-    """The count from which on the translations fit in memory."""
-    counts: Counter[int] = Counter()
-    for batch in read_batches(path, CONSTRAINTS_FORMAT, columns=["count"]):
-        counts.update(batch["count"].to_pylist())
-    left = counts.total()
-    for count in sorted(counts):
-        if left <= MOST_SENSES:
-            break
-        left -= counts[count]
-    else:
-        return 0
-    if left < counts.total():
-        log.warning(
-            "The inventory has %s translations. Those seen %d times or more are used.",
-            f"{counts.total():,}",
-            count,
-        )
-    return count
+    """Return how often a translation must have been seen, for those that remain to fit in memory."""
+    batches = read_batches(path, CONSTRAINTS_FORMAT, columns=["count"])
+    senses_by_count = Counter(count for batch in batches for count in batch["count"].to_pylist())
+    total = remaining = senses_by_count.total()
+    for count in sorted(senses_by_count):
+        if remaining <= MOST_SENSES:
+            if remaining < total:
+                log.warning(
+                    "The inventory has %s translations. Those seen %d times or more are used.", f"{total:,}", count
+                )
+            return count
+        remaining -= senses_by_count[count]
+    return 0
 
 
-def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, str, int]]:
-    return (row for own in batches for row in zip(*(own[name].to_pylist() for name in _SENSES.names), strict=True))
+def _sense_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, str, int]]:
+    for batch in batches:
+        yield from zip(*(batch[name].to_pylist() for name in _SENSES.names), strict=True)
 
 
 def read_inventory(folder: Path) -> Inventory:
-    """Without the rarest translations, if there are too many."""
+    """Read the inventory. If it has too many translations, leave out the rarest."""
     least = _least_count(folder / INVENTORY)
-    return Inventory(row for row in _rows(read_batches(folder / INVENTORY, CONSTRAINTS_FORMAT)) if row[2] >= least)
+    rows = _sense_rows(read_batches(folder / INVENTORY, CONSTRAINTS_FORMAT))
+    return Inventory(row for row in rows if row[2] >= least)
 
 
 def inventory_of(folder: Path, phrases: Iterable[Phrase]) -> Inventory:
-    """Every translation of these phrases, and of no others."""
+    """Read the part of the inventory that has these phrases, with all their translations."""
     sources = pa.array({phrase.source.lower() for phrase in phrases}, pa.string())
-    batches = read_batches(folder / INVENTORY, CONSTRAINTS_FORMAT, at_once=1_000_000)
-    return Inventory(_rows(own.filter(pc.is_in(own["source"], sources)) for own in batches))
+    batches = read_batches(folder / INVENTORY, CONSTRAINTS_FORMAT, batch_size=1_000_000)
+    return Inventory(_sense_rows(batch.filter(pc.is_in(batch["source"], sources)) for batch in batches))

@@ -10,24 +10,29 @@ MOST_CONSTRAINTS = 3
 
 
 class Phrase(NamedTuple):
+    """A source phrase and its aligned translation. The starts count characters, and `words` the source's words."""
+
     source: str
     target: str
     source_start: int
     target_start: int
     words: int
-    """In the source."""
 
     def term(self) -> Term:
         return Term(self.source, self.target, start=self.source_start)
 
     def overlaps(self, other: "Phrase") -> bool:
-        return -len(self.source) < self.source_start - other.source_start < len(other.source) or -len(
-            self.target
-        ) < self.target_start - other.target_start < len(other.target)
+        return (
+            -len(self.source) < self.source_start - other.source_start < len(other.source)
+            or -len(self.target) < self.target_start - other.target_start < len(other.target)
+        )  # fmt: skip
 
 
 def draw_constraints(phrases: Sequence[Phrase], count: int, draw: random.Random) -> list[Phrase]:
-    """Up to `count` that overlap on neither side, in the source's order. Each length is as likely as another."""
+    """Draw up to `count` phrases that overlap on neither side, and return them in the source's order.
+
+    Each length of phrase is as likely as another.
+    """
     drawn: list[Phrase] = []
     while phrases and len(drawn) < count:
         words = draw.choice(sorted({phrase.words for phrase in phrases}))

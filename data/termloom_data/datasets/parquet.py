@@ -1,4 +1,4 @@
-"""Versioned Parquet files, written and read a piece at a time. They need pyarrow alone."""
+"""Versioned Parquet files, written and read a piece at a time. They need only pyarrow."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,17 +15,18 @@ _GROUP_ROWS = 50_000
 
 @contextmanager
 def table_writer(path: Path, schema: pa.Schema) -> Iterator[Write]:
-    held: list[pa.Table] = []
+    """Open a file, and give a function that appends a table to it. Small tables are joined into one row group."""
+    pending: list[pa.Table] = []
     with pq.ParquetWriter(path, schema, compression="zstd") as writer:
 
         def flush() -> None:
-            if sum(map(len, held)):
-                writer.write_table(pa.concat_tables(held).combine_chunks())
-            held.clear()
+            if sum(map(len, pending)):
+                writer.write_table(pa.concat_tables(pending).combine_chunks())
+            pending.clear()
 
         def write(table: pa.Table) -> None:
-            held.append(table.cast(schema))
-            if sum(map(len, held)) >= _GROUP_ROWS:
+            pending.append(table.cast(schema))
+            if sum(map(len, pending)) >= _GROUP_ROWS:
                 flush()
 
         yield write
@@ -33,19 +34,23 @@ def table_writer(path: Path, schema: pa.Schema) -> Iterator[Write]:
 
 
 def read_batches(
-    path: Path, known: int, rows: range | None = None, columns: list[str] | None = None, at_once: int = 5000
+    path: Path,
+    newest_format: int,
+    rows: range | None = None,
+    columns: list[str] | None = None,
+    batch_size: int = 5000,
 ) -> Iterator[pa.RecordBatch]:
-    """All the rows, or those of a range. `known` is the newest format that can be read."""
+    """Yield all the rows, or those of a range. Refuse a file whose format is above `newest_format`."""
     with pq.ParquetFile(path, pre_buffer=False) as file:
-        check_format(int((file.schema_arrow.metadata or {}).get(b"termloom_format", 0)), known, path)
-        rows, at = range(file.metadata.num_rows) if rows is None else rows, 0
+        check_format(int((file.schema_arrow.metadata or {}).get(b"termloom_format", 0)), newest_format, path)
+        rows, position = range(file.metadata.num_rows) if rows is None else rows, 0
         for group in range(file.num_row_groups):
             size = file.metadata.row_group(group).num_rows
-            if at + size <= rows.start:
-                at += size
+            if position + size <= rows.start:
+                position += size
                 continue
-            for batch in file.iter_batches(at_once, [group], columns):
-                if at >= rows.stop:
+            for batch in file.iter_batches(batch_size, [group], columns):
+                if position >= rows.stop:
                     return
-                yield batch[max(rows.start - at, 0) : rows.stop - at]
-                at += len(batch)
+                yield batch[max(rows.start - position, 0) : rows.stop - position]
+                position += len(batch)

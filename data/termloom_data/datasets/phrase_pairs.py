@@ -16,31 +16,33 @@ PHRASES = pl.List(
 _MOST_WORDS = 3
 
 
-def _fit(side: Side, span: range) -> bool:
-    """It has no punctuation and no placeholder, and more than stop words."""
+def _can_be_constraint(side: Side, span: range) -> bool:
+    """Tell whether the span has no punctuation, no placeholder, and more than stop words."""
     clean = not any(side.marks[word] or word in side.placeholders for word in span)
     return clean and not all(side.minor[word] for word in span)
 
 
 def phrase_pairs(pair: AlignedPair) -> Iterator[Phrase]:
-    """Each short source span with the smallest target span that covers its links, if none of that links away."""
+    """Yield each short source span with the smallest target span that covers its links.
+
+    A span is left out if a word of that target span is linked outside it.
+    """
     source, target = pair.source, pair.target
     for first in range(len(source.words)):
         for stop in range(first + 1, min(first + _MOST_WORDS, len(source.words)) + 1):
-            here = range(first, stop)
-            there = source.linked(here)
-            closed = all(link in here for word in there for link in target.links[word])
-            if closed and _fit(source, here) and _fit(target, there):
-                starts = source.starts[first], target.starts[there[0]]
-                yield Phrase(source.spelled(here), target.spelled(there), *starts, len(here))
+            source_span = range(first, stop)
+            target_span = source.linked(source_span)
+            consistent = all(link in source_span for word in target_span for link in target.links[word])
+            if consistent and _can_be_constraint(source, source_span) and _can_be_constraint(target, target_span):
+                starts = source.starts[first], target.starts[target_span[0]]
+                yield Phrase(source.spelled(source_span), target.spelled(target_span), *starts, len(source_span))
 
 
 @dataclass(frozen=True)
 class PhraseFinder:
-    """Adds `phrases`."""
+    """The stage that adds `phrases`. It takes the languages and the links from the candidates stage."""
 
     finder: CandidateFinder
-    """It knows the languages and the links."""
     name: ClassVar[str] = "phrases"
     version: ClassVar[int] = 1
     needs: ClassVar[tuple[str, ...]] = CandidateFinder.needs
@@ -49,7 +51,8 @@ class PhraseFinder:
         return {"threshold": self.finder.threshold, "links": self.finder.links_from}
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        own = self.finder
-        aligned = (AlignedPair(row, own.languages, own.threshold) for row in pairs.iter_rows(named=True))
-        found = [[phrase._asdict() for phrase in phrase_pairs(pair)] for pair in aligned]
-        return pl.DataFrame(pl.Series("phrases", found, PHRASES))
+        aligned = (
+            AlignedPair(row, self.finder.languages, self.finder.threshold) for row in pairs.iter_rows(named=True)
+        )
+        phrases = [[phrase._asdict() for phrase in phrase_pairs(pair)] for pair in aligned]
+        return pl.DataFrame(pl.Series("phrases", phrases, PHRASES))

@@ -1,4 +1,4 @@
-"""The files of the sets: Parquet, read with pyarrow alone so that a training host needs no Polars."""
+"""The files of the sets: Parquet, read with only pyarrow, so that a training host needs no Polars."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -15,7 +15,7 @@ from termloom_data.glossary.term import Term
 SETS_FORMAT = 1
 MODES = (1, 2, 3)
 """1: no terms. 2: proper terms. 3: random phrases."""
-_AT_ONCE = 50_000
+_BATCH_ROWS = 50_000
 _TERM = pa.struct({"source": pa.string(), "target": pa.string(), "start": pa.int32()})
 _SCHEMA = pa.schema(
     dict.fromkeys(["id", "corpus", "source", "target"], pa.string()) | {"terms": pa.list_(_TERM)},
@@ -24,6 +24,8 @@ _SCHEMA = pa.schema(
 
 
 class Example(NamedTuple):
+    """A pair of a set, with the terms that one mode gives it."""
+
     id: str
     corpus: str
     source: str
@@ -42,8 +44,8 @@ def set_writer(folder: Path, split: str, mode: int) -> AbstractContextManager[Wr
 def write_set(folder: Path, split: str, mode: int, examples: Iterable[Example]) -> None:
     rows = (example._asdict() | {"terms": [term._asdict() for term in example.terms]} for example in examples)
     with set_writer(folder, split, mode) as write:
-        while some := list(islice(rows, _AT_ONCE)):
-            write(pa.Table.from_pylist(some, _SCHEMA))
+        while batch := list(islice(rows, _BATCH_ROWS)):
+            write(pa.Table.from_pylist(batch, _SCHEMA))
 
 
 def set_size(folder: Path, split: str) -> int:
@@ -51,7 +53,7 @@ def set_size(folder: Path, split: str) -> int:
 
 
 def stream_set(folder: Path, split: str, mode: int, rows: range | None = None) -> Iterator[Example]:
-    """The examples are in the order of their ids, so any range of them is a random sample."""
+    """Yield a set's examples. They are in the order of their ids, so any range of them is a random sample."""
     for batch in read_batches(_path(folder, split, mode), SETS_FORMAT, rows):
         for row in batch.to_pylist():
             yield Example(**row | {"terms": [Term(**term) for term in row["terms"]]})

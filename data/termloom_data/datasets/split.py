@@ -1,4 +1,4 @@
-"""Training, development and test pairs."""
+"""Splitting the pairs into training, development and test sets."""
 
 import hashlib
 from collections.abc import Container, Iterator
@@ -27,51 +27,56 @@ class SplitSettings(Settings):
     """Seeds the hash that places each sentence."""
 
 
-def _place(key: str, seed: int) -> float:
-    """A number from 0 to 1 that depends on nothing but the sentence, so it holds from build to build."""
+def _position(key: str, seed: int) -> float:
+    """Hash a sentence to a number from 0 to 1. Nothing else goes into it, so it is the same in every build."""
     digest = hashlib.blake2b(f"{seed}\n{key}".encode(), digest_size=6).digest()
     return int.from_bytes(digest) / 2**48
 
 
-def _placed(pairs: pl.DataFrame, named: Container[str], settings: SplitSettings) -> pl.DataFrame:
+def _assign_splits(pairs: pl.DataFrame, roles: Container[str], settings: SplitSettings) -> pl.DataFrame:
+    """Add `split` and the sentences' keys. A set is sampled only if no source has it as its role."""
     keys = {side: list(map(sentence_key, pairs[side].to_list())) for side in ("source", "target")}
-    place = pl.lit(pl.Series([_place(key, settings.seed) for key in keys["source"]], dtype=pl.Float64))
+    position = pl.lit(pl.Series([_position(key, settings.seed) for key in keys["source"]], dtype=pl.Float64))
     # The two sets grow from opposite ends, so changing one's share leaves the other as it is.
     sampled = (
-        pl.when(place < (0 if "dev" in named else settings.dev_share))
+        pl.when(position < (0 if "dev" in roles else settings.dev_share))
         .then(pl.lit("dev"))
-        .when(place >= 1 - (0 if "test" in named else settings.test_share))
+        .when(position >= 1 - (0 if "test" in roles else settings.test_share))
         .then(pl.lit("test"))
         .otherwise(pl.lit("train"))
     )
     return pairs.with_columns(
-        *(pl.Series(f"{side}_key", own, pl.String) for side, own in keys.items()),
+        *(pl.Series(f"{side}_key", values, pl.String) for side, values in keys.items()),
         split=pl.when(pl.col("role") == "train").then(sampled).otherwise("role"),
     )
 
 
-def _without_leaks(pairs: pl.DataFrame, held: pl.DataFrame, yielding: list[str]) -> pl.DataFrame:
-    sentences = pl.concat([held[name] for name in _KEYS]).implode()
+def _drop_leaks(pairs: pl.DataFrame, held_out: pl.DataFrame, splits: list[str]) -> pl.DataFrame:
+    """Drop the pairs of these splits that share a sentence with the held-out pairs."""
+    sentences = pl.concat([held_out[name] for name in _KEYS]).implode()
     shares = pl.any_horizontal(pl.col(name).is_in(sentences) for name in _KEYS)
-    leaks = pl.when(shares & pl.col("split").is_in(yielding)).then(pl.lit("held_out"))
+    leaks = pl.when(shares & pl.col("split").is_in(splits)).then(pl.lit("held_out"))
     return pairs.with_columns(reason=pl.coalesce("reason", leaks))
 
 
 def split_parts(parts: Parts, settings: SplitSettings) -> Iterator[pl.DataFrame]:
-    """Add `split`. A pair that shares a sentence, on either side, with a more strictly held set is dropped."""
-    named = {role for part in parts for role in part["role"].unique()}
-    placed = SpillBuffer(_placed(part, named, settings) for part in parts)
-    held = pl.concat(
-        kept_pairs(part).filter(pl.col("split") != "train").select("split", "reason", *_KEYS) for part in placed
+    """Add `split`, and drop the pairs that would leak a held-out sentence, on either side.
+
+    The test set keeps all its pairs. The development set gives way to it, and the training set to both.
+    """
+    roles = {role for part in parts for role in part["role"].unique()}
+    assigned = SpillBuffer(_assign_splits(part, roles, settings) for part in parts)
+    held_out = pl.concat(
+        kept_pairs(part).filter(pl.col("split") != "train").select("split", "reason", *_KEYS) for part in assigned
     )
-    test = held.filter(split="test")
-    dev = kept_pairs(_without_leaks(held.filter(split="dev"), test, ["dev"]))
-    for part in placed:
-        yield _without_leaks(_without_leaks(part, test, ["train", "dev"]), dev, ["train"]).drop(_KEYS)
+    test = held_out.filter(split="test")
+    dev = kept_pairs(_drop_leaks(held_out.filter(split="dev"), test, ["dev"]))
+    for part in assigned:
+        yield _drop_leaks(_drop_leaks(part, test, ["train", "dev"]), dev, ["train"]).drop(_KEYS)
 
 
 def require_splits(counts: dict[str, int]) -> None:
-    """Training needs all three sets."""
+    """Raise an error if the development set or the test set is empty, since training needs both."""
     for name in SPLITS[1:]:
         if not counts.get(name):
             raise InputError(

@@ -1,4 +1,4 @@
-"""Length-sorted batches under a budget of tokens."""
+"""Batches of similar lengths, under a budget of tokens."""
 
 from collections.abc import Sequence
 
@@ -20,5 +20,6 @@ def token_batches(lengths: Sequence[int], budget: int, order: Sequence[int] | No
 
 
 def pad(rows: Sequence[Sequence[int]], value: int, device: torch.device | None = None) -> torch.Tensor:
+    """Return the rows as a tensor [rows, longest], filled up on the right with `value`."""
     width = max(map(len, rows))
     return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long, device=device)

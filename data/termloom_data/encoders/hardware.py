@@ -11,38 +11,41 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def _chosen() -> str:
-    chosen = os.environ.get("TERMLOOM_PRECISION") or "auto"
-    if chosen not in ("auto", "bf16", "fp32", "int8"):
-        raise InputError(f"TERMLOOM_PRECISION is {chosen!r}. Set it to auto, bf16, fp32 or int8.")
-    return chosen
+def _requested_precision() -> str:
+    requested = os.environ.get("TERMLOOM_PRECISION") or "auto"
+    if requested not in ("auto", "bf16", "fp32", "int8"):
+        raise InputError(f"TERMLOOM_PRECISION is {requested!r}. Set it to auto, bf16, fp32 or int8.")
+    return requested
 
 
 def best_dtype(device: torch.device) -> torch.dtype:
-    """bf16 where the processor computes in it, and fp32 elsewhere, since emulated bf16 is slower."""
-    if (chosen := _chosen()) in ("bf16", "fp32"):
-        native = chosen == "bf16"
+    """Return bf16 where the device computes in it, and fp32 elsewhere, since emulated bf16 is slower."""
+    if (requested := _requested_precision()) in ("bf16", "fp32"):
+        use_bf16 = requested == "bf16"
     elif device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        use_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+        use_bf16 = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if use_bf16 else torch.float32
 
 
 def engine_precision(device: torch.device) -> str:
-    """CTranslate2's compute type: int8 on any processor, unless another is asked for."""
+    """Return CTranslate2's compute type. It is int8 on any processor, unless another is asked for."""
     if device.type == "cuda":
         return "bfloat16" if best_dtype(device) == torch.bfloat16 else "float32"
-    return "int8" if _chosen() in ("auto", "int8") else "float32"
+    return "int8" if _requested_precision() in ("auto", "int8") else "float32"
 
 
 def encoder_precision(device: torch.device) -> str:
-    """`bf16`, `int8` or `fp32`. An encoder only runs forward, so an x86 processor without bf16 can use int8."""
+    """Return `bf16`, `int8` or `fp32`.
+
+    An encoder only runs forward, so an x86 processor without bf16 can use int8.
+    """
     has_int8 = device.type == "cpu" and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()
-    if _chosen() == "int8":
+    if _requested_precision() == "int8":
         if not has_int8:
             raise InputError("TERMLOOM_PRECISION is int8, which needs an x86 processor and no GPU. Unset it.")
         return "int8"
     if best_dtype(device) == torch.bfloat16:
         return "bf16"
-    return "int8" if has_int8 and _chosen() == "auto" else "fp32"
+    return "int8" if has_int8 and _requested_precision() == "auto" else "fp32"

@@ -1,4 +1,4 @@
-"""From a model's name to a folder on this machine, and the revision that cached results belong to."""
+"""Finding a pretrained model by its name: its folder on this machine, and its revision for cache keys."""
 
 import logging
 import os
@@ -14,11 +14,18 @@ from termloom_data.files import checksum, fingerprint, read_json
 log = logging.getLogger("termloom")
 _FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "vocab.txt", "merges.txt"]
 """All that a model needs. Pickled weights are never fetched or loaded."""
+_REQUIRED = {
+    "config.json": ["config.json"],
+    "safetensors weights (Termloom loads no pickled .bin file)": ["*.safetensors"],
+    "tokenizer": ["tokenizer.json", "vocab.*", "*.model"],
+}
 _CONVERTER = "SFconvertbot"
 
 
 @dataclass(frozen=True)
 class ModelFolder:
+    """A complete model on this machine. It is `local` if the user named a folder, and not a model of the hub."""
+
     name: str
     path: Path
     revision: str
@@ -31,34 +38,35 @@ class ModelFolder:
         return {"revision": self.revision} | ({} if self.local else {"name": self.name})
 
 
-def _lacks(folder: Path) -> str | None:
-    if not (folder / "config.json").is_file():
-        return "config.json"
-    if not any(folder.glob("*.safetensors")):
-        return "safetensors weights (Termloom loads no pickled .bin file)"
-    if not any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.*", "*.model")):
-        return "tokenizer"
+def _missing_part(folder: Path) -> str | None:
+    for part, patterns in _REQUIRED.items():
+        if not any(any(folder.glob(pattern)) for pattern in patterns):
+            return part
     return None
 
 
 def _converted_revision(name: str) -> str | None:
-    """OPUS-MT and NLLB are published as pickles. The hub's bot offers them as safetensors, in a pull request."""
+    """Return the revision in which the hub's bot has converted a model to safetensors, if there is one.
+
+    OPUS-MT and NLLB are published as pickles. The bot offers its conversion as a pull request.
+    """
     from huggingface_hub import get_repo_discussions
 
     offers = get_repo_discussions(
         name, author=_CONVERTER, discussion_type="pull_request", discussion_status="open"
     )
-    return next((own.git_reference for own in offers if own.author == _CONVERTER), None)
+    return next((offer.git_reference for offer in offers if offer.author == _CONVERTER), None)
 
 
 def _download(name: str, setting: str) -> Path:
+    """Return the model's folder in the download cache. Only a missing or incomplete model is downloaded."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
 
     try:
         stored = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
         for snapshot in (stored, *sorted(stored.parent.iterdir())):
-            if not _lacks(snapshot):
+            if not _missing_part(snapshot):
                 return snapshot
     except (OSError, ValueError):
         pass  # Not downloaded yet, or not a valid name: the attempt below tells which.
@@ -79,12 +87,15 @@ def _download(name: str, setting: str) -> Path:
 
 
 def find_model(name: str, setting: str) -> ModelFolder:
-    """A folder as it is; a name from the download cache, or else from the hub. Never another model."""
+    """Find a model: in the folder of that name, or else in the download cache, or else on the hub.
+
+    A model that can't be had is an error that names `setting`. No other model is taken in its place.
+    """
     local = Path(name).is_dir()
     if not local and name.startswith(("/", ".")):
         raise InputError(f"{setting}: there is no model folder {name}. Check the path.")
     folder = Path(name).absolute() if local else _download(name, setting)
-    if missing := _lacks(folder):
+    if missing := _missing_part(folder):
         raise InputError(f"{setting}: the model {name!r} has no {missing}. Name a complete model.")
     revision = folder.name
     if local:

@@ -39,8 +39,8 @@ class EncodedSentence(NamedTuple):
     subwords: torch.Tensor
     """[subwords, width], each of length 1."""
 
-    def matched(self, other: "EncodedSentence") -> float:
-        """The share of the longer one's subwords that are the nearest to their own nearest in the other."""
+    def matched_share(self, other: "EncodedSentence") -> float:
+        """Return the share of the longer sentence's subwords that have a mutual nearest neighbour in the other."""
         cosines = self.subwords @ other.subwords.T
         if not cosines.numel():
             return 0.0
@@ -49,8 +49,12 @@ class EncodedSentence(NamedTuple):
 
 
 class SentenceEncoder:
+    """An encoder with the pooling and the dense layers that its `modules.json` lists."""
+
     def __init__(self, model: ModelFolder) -> None:
         self.encoder = Encoder(model)
+        # Subwords match best across languages in the middle layer. The sentence vector is pooled from the last.
+        self.layers = (self.encoder.layers + 1) // 2, self.encoder.layers
         self.head = nn.Sequential()
         self.first_token = False
         self.max_length = self.encoder.max_length
@@ -66,29 +70,24 @@ class SentenceEncoder:
             if (limits := model.path / "sentence_bert_config.json").exists():
                 self.max_length = read_json(limits).get("max_seq_length") or self.max_length
 
-    @property
-    def layers(self) -> tuple[int, int]:
-        """The middle layer, where subwords match best across languages, and the last."""
-        return (self.encoder.layers + 1) // 2, self.encoder.layers
-
     @torch.inference_mode()
-    def sentence(self, states: torch.Tensor) -> EncodedSentence:
-        """From the states [`layers`, subwords, width] of a text with its special tokens."""
+    def pool(self, states: torch.Tensor) -> EncodedSentence:
+        """Make a sentence's vectors from the states [`layers`, subwords, width] of it and its special tokens."""
         middle, last = states
         vector = nn.functional.normalize(self.head(last[0] if self.first_token else last.mean(dim=0)), dim=0)
-        return EncodedSentence(vector, nn.functional.normalize(self.encoder.meanings(middle[1:-1])))
+        return EncodedSentence(vector, nn.functional.normalize(self.encoder.centre(middle[1:-1])))
 
-    def read(self, texts: Sequence[str]) -> list[EncodedSentence]:
-        """The model reads as many subwords as it was trained on."""
+    def encode(self, texts: Sequence[str]) -> list[EncodedSentence]:
+        """Encode each text, up to as many subwords as the model was trained on."""
         if not texts:
             return []
         distinct = list(dict.fromkeys(texts))
         rows = self.encoder.tokenizer(distinct, truncation=True, max_length=self.max_length)["input_ids"]
-        found = {distinct[index]: self.sentence(own) for index, own in self.encoder.states(rows, self.layers)}
-        return [found[text] for text in texts]
+        encoded = {distinct[index]: self.pool(states) for index, states in self.encoder.states(rows, self.layers)}
+        return [encoded[text] for text in texts]
 
 
 @lru_cache(maxsize=1)
 def sentence_encoder(model: ModelFolder) -> SentenceEncoder:
-    """Loaded once for each worker."""
+    """Return the model's sentence encoder, which each worker loads once."""
     return SentenceEncoder(model)

@@ -9,17 +9,22 @@ import torch
 from termloom_data.encoders.states import Encoder
 
 
-class TokenizedWords(NamedTuple):
+class EncodedWords(NamedTuple):
+    """A sentence's words, and the encoder's states [layers, subwords, width] for them."""
+
+    words: Sequence[str]
     states: torch.Tensor
-    """[layers, subwords, width]"""
-    words: list[int]
+    word_numbers: list[int]
     """The word that each subword belongs to."""
-    opening: torch.Tensor
-    """[layers, subwords, width] of the first window, with its special tokens: what a sentence vector pools."""
+    first_window: torch.Tensor
+    """The states of the first window, with its special tokens. A sentence vector is pooled from these."""
 
 
 def windows(length: int, width: int) -> list[tuple[int, int, int]]:
-    """Overlapping windows, each as its start and the span that it answers for: the part nearest its middle."""
+    """Cover a text with overlapping windows. Return each one's start, and the span that is taken from it.
+
+    A subword is taken from the window whose middle it is nearest.
+    """
     if length <= width:
         return [(0, 0, length)]
     starts = [*range(0, length - width, width - width // 4), length - width]
@@ -29,8 +34,8 @@ def windows(length: int, width: int) -> list[tuple[int, int, int]]:
 
 def encode_words(
     encoder: Encoder, sentences: Sequence[Sequence[str]], layers: Sequence[int]
-) -> list[TokenizedWords]:
-    """Each sentence alone, and a repeated one once."""
+) -> list[EncodedWords]:
+    """Encode each sentence alone, in windows if it is too long. A repeated sentence is encoded once."""
     tokenizer = encoder.tokenizer
     encoded = tokenizer([list(words) for words in sentences], is_split_into_words=True, add_special_tokens=False)
     width = encoder.max_length - 4  # Two special tokens, and RoBERTa's two reserved positions.
@@ -42,13 +47,22 @@ def encode_words(
     for index, all_ids in enumerate(encoded["input_ids"]):
         kept = [pair for pair in zip(all_ids, encoded.word_ids(index), strict=True) if pair[0] != space]
         ids = [token for token, _ in kept]
-        parts = [
-            (rows.setdefault((first, *ids[at : at + width], last), len(rows)), 1 + start - at, 1 + end - at)
-            for at, start, end in windows(len(ids), width)
+        # For each window: its row in the encoder's input, and the subwords that are taken from that row.
+        pieces = [
+            (
+                rows.setdefault((first, *ids[offset : offset + width], last), len(rows)),
+                slice(1 + start - offset, 1 + end - offset),
+            )
+            for offset, start, end in windows(len(ids), width)
         ]
-        plans.append((parts, [word for _, word in kept]))
+        plans.append((pieces, [word for _, word in kept]))
     states = dict(encoder.states(list(rows), layers))
     return [
-        TokenizedWords(torch.cat([states[row][:, a:b] for row, a, b in parts], dim=1), words, states[parts[0][0]])
-        for parts, words in plans
+        EncodedWords(
+            words=words,
+            states=torch.cat([states[row][:, span] for row, span in pieces], dim=1),
+            word_numbers=word_numbers,
+            first_window=states[pieces[0][0]],
+        )
+        for words, (pieces, word_numbers) in zip(sentences, plans, strict=True)
     ]

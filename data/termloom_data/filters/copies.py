@@ -1,4 +1,7 @@
-"""Untranslated copies. A short copy may be right (`Firefox`, `Status`), and the rest of the corpus says which."""
+"""Finding pairs whose target is the source, left untranslated.
+
+A short copy may be right (`Firefox`, `Status`). The rest of the corpus shows whether its words get translated.
+"""
 
 from collections.abc import Callable
 
@@ -9,9 +12,9 @@ from termloom_data.stage import kept_pairs
 from termloom_data.text.normalisation import PLACEHOLDER_PATTERN, WORD_PATTERN
 
 _LONGEST_NAME = 3
-"""In words. A longer copy is a sentence."""
-_WITNESSES = 50_000
-"""The pairs that are asked how a word is treated."""
+"""A copy of more words than this is a sentence."""
+_SAMPLE_PAIRS = 50_000
+"""How many pairs are read to learn whether a word is translated."""
 _USUALLY_KEPT = 0.3
 
 
@@ -19,7 +22,7 @@ def _words(side: str) -> pl.Expr:
     return pl.col(side).str.replace_all(PLACEHOLDER_PATTERN, " ").str.to_lowercase().str.extract_all(WORD_PATTERN)
 
 
-def _same() -> pl.Expr:
+def _sides_equal() -> pl.Expr:
     source, target = (
         pl.col(side).str.to_lowercase().str.strip_chars(" .!?:…。！？：") for side in ("source", "target")
     )
@@ -27,26 +30,25 @@ def _same() -> pl.Expr:
 
 
 def translated_words(parts: Parts) -> pl.Series:
-    """The words that pairs have on one side, and seldom on both. The parts are in the order of their ids."""
-    others = first_rows(
-        (kept_pairs(part).filter(~_same()).select("source", "target") for part in parts), _WITNESSES
-    )
-    sides = others.select(_words("source"), _words("target"))
-    either, both = (
-        sides.select(word=joined("target").explode())["word"].drop_nulls().value_counts(name=name)
-        for joined, name in (
-            (pl.col("source").list.set_union, "either"),
-            (pl.col("source").list.set_intersection, "both"),
-        )
-    )
-    counts = either.join(both, on="word", how="left").fill_null(0)
-    return counts.filter(pl.col("both") < _USUALLY_KEPT * pl.col("either"))["word"]
+    """Return the words that the corpus translates: those that are seldom on both sides of a pair.
+
+    The parts are in the order of their ids, so their first pairs are a random sample.
+    """
+    translations = (kept_pairs(part).filter(~_sides_equal()).select("source", "target") for part in parts)
+    words = first_rows(translations, _SAMPLE_PAIRS).select(_words("source"), _words("target"))
+    either = words["source"].list.set_union(words["target"]).explode().drop_nulls().value_counts(name="either")
+    both = words["source"].list.set_intersection(words["target"]).explode().value_counts(name="both")
+    counts = either.join(both, on="source", how="left").fill_null(0)
+    return counts.filter(pl.col("both") < _USUALLY_KEPT * pl.col("either"))["source"]
 
 
-def untranslated(pairs: pl.DataFrame, translated: Callable[[], pl.Series]) -> pl.Series:
-    """For each pair, whether its sides are the same, and are a sentence or have a word that others translate."""
+def is_untranslated(pairs: pl.DataFrame, translated: Callable[[], pl.Series]) -> pl.Series:
+    """Tell for each pair whether it is a copy of a sentence, or of a word that other pairs translate.
+
+    `translated` gives those words. Finding them takes time, so it is called only if there is a short copy.
+    """
     pairs = pairs.select("reason", "source", "target").with_row_index()
-    copies = kept_pairs(pairs).filter(_same()).select("index", words=_words("source"), text="source")
+    copies = kept_pairs(pairs).filter(_sides_equal()).select("index", words=_words("source"), text="source")
     sentence = (pl.col("words").list.len() > _LONGEST_NAME) | pl.col("text").str.contains(r"\p{Han}{8}")
     short = copies.filter(~sentence).explode("words")
     if len(short):

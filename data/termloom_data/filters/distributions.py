@@ -1,4 +1,4 @@
-"""For the report: how each filter's score is spread, and the pairs on either side of its threshold."""
+"""The report's histogram of each filter's score, with the pairs on either side of its threshold."""
 
 from typing import Any
 
@@ -17,18 +17,18 @@ _SHOWN = 5
 def _distribution(
     parts: Parts, name: str, setting: str, threshold: float, reason: str, limits: tuple[float, float]
 ) -> dict[str, Any]:
+    """Describe one score. Pairs that fail its threshold have `reason`, and the histogram spans `limits`."""
     score = pl.col(name)
     order = [(score - threshold).abs(), pl.col("id"), pl.col("row")]
     kept, dropped = pl.col("reason").is_null(), pl.col("reason") == reason
-    counts, count, near = np.zeros(_BINS, np.int64), 0, list[pl.DataFrame]()
+    counts, dropped_count, nearest = np.zeros(_BINS, np.int64), 0, list[pl.DataFrame]()
     for part in parts:
         scored = part.filter(score.is_not_null(), pl.col("role") == "train")
-        found, edges = np.histogram(scored[name].clip(*limits).to_numpy(), _BINS, limits)
-        counts, count = counts + found, count + len(scored.filter(dropped))
-        both = pl.concat([*near, scored])
-        near = [both.filter(own).bottom_k(_SHOWN, by=order) for own in (kept, dropped)]
+        part_counts, edges = np.histogram(scored[name].clip(*limits).to_numpy(), _BINS, limits)
+        counts, dropped_count = counts + part_counts, dropped_count + len(scored.filter(dropped))
+        candidates = pl.concat([*nearest, scored])
+        nearest = [candidates.filter(outcome).bottom_k(_SHOWN, by=order) for outcome in (kept, dropped)]
     columns = ["file", "line", "source", "target", score.cast(pl.Float64).round(3).alias("score")]
-    nearest = [own.sort(order).select(columns).to_dicts() for own in near]
     return {
         "name": name,
         "setting": setting,
@@ -36,14 +36,14 @@ def _distribution(
         "keeps": "above" if reason.startswith("low_") else "below",
         "edges": edges.round(6).tolist(),
         "counts": counts.tolist(),
-        "dropped": count,
-        "nearest_kept": nearest[0],
-        "nearest_dropped": nearest[1],
+        "dropped": dropped_count,
+        "nearest_kept": nearest[0].sort(order).select(columns).to_dicts(),
+        "nearest_dropped": nearest[1].sort(order).select(columns).to_dicts(),
     }
 
 
 def distributions(parts: Parts, rules: FilterSettings, band: SimilaritySettings | None) -> dict[str, Any]:
-    """Of the scores that the table has. The last bin, and the first, take in what lies beyond them."""
+    """Describe each score that the table has. The first and last bins also count what lies beyond them."""
     scores = [
         (
             "length_ratio",
@@ -55,8 +55,10 @@ def distributions(parts: Parts, rules: FilterSettings, band: SimilaritySettings 
         ("language_doubt", "filter.max_language_doubt", rules.max_language_doubt, "language", (0.0, 1.0)),
     ]
     if band:
-        scores.append(("similarity", "similarity.min", band.min, "low_similarity", (min(band.min, 0.0), 1.0)))
-        scores.append(("quality", "similarity.min_quality", band.min_quality, "low_quality", (0.0, 1.0)))
+        scores += [
+            ("similarity", "similarity.min", band.min, "low_similarity", (min(band.min, 0.0), 1.0)),
+            ("quality", "similarity.min_quality", band.min_quality, "low_quality", (0.0, 1.0)),
+        ]
     columns = next(iter(parts)).columns
-    found = [_distribution(parts, *score) for score in scores if score[0] in columns]
-    return {"format": DISTRIBUTIONS_FORMAT, "scores": found}
+    described = [_distribution(parts, *score) for score in scores if score[0] in columns]
+    return {"format": DISTRIBUTIONS_FORMAT, "scores": described}

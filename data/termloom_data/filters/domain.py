@@ -20,7 +20,7 @@ from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import words_of
 
 VERSION = 1
-_LONGEST = 3
+_LONGEST_NGRAM = 3
 
 
 class DomainSettings(Settings):
@@ -34,25 +34,31 @@ class DomainSettings(Settings):
 
 def _ngrams(text: str) -> set[tuple[str, ...]]:
     words = words_of(text)
-    return {tuple(words[at : at + n]) for n in range(1, _LONGEST + 1) for at in range(len(words) - n + 1)}
+    return {tuple(words[i : i + n]) for n in range(1, _LONGEST_NGRAM + 1) for i in range(len(words) - n + 1)}
 
 
-def likeness(pairs: Callable[[], Iterable[tuple[str, str]]], sample: Iterable[str]) -> Iterator[float]:
-    """The share of each pair's n-grams that the sample has, each weighed by how much more frequent it is there."""
-    inside = Counter(ngram for text in sample for ngram in _ngrams(text))
-    pool: Counter[tuple[str, ...]] = Counter()
-    size = 0
-    for pair in pairs():
-        own = _ngrams(pair[0]) | _ngrams(pair[1])
-        pool.update(ngram for ngram in own if ngram in inside)
-        size += len(own)
-    ratio = size / max(inside.total(), 1)
-    weights = {ngram: max(math.log(inside[ngram] * ratio / count), 0) for ngram, count in pool.items()}
-    both = (_ngrams(source) | _ngrams(target) for source, target in pairs())
-    return (math.fsum(weights.get(ngram, 0) for ngram in own) / max(len(own), 1) for own in both)
+def _domain_scores(pairs: Callable[[], Iterable[tuple[str, str]]], sample: Iterable[str]) -> Iterator[float]:
+    """Yield the mean weight of each pair's n-grams. `pairs` is called twice.
+
+    An n-gram's weight is the log of how much more frequent it is in the sample than in the pairs, or else 0.
+    """
+
+    def pair_ngrams() -> Iterator[set[tuple[str, ...]]]:
+        return (_ngrams(source) | _ngrams(target) for source, target in pairs())
+
+    in_sample = Counter(ngram for text in sample for ngram in _ngrams(text))
+    in_corpus: Counter[tuple[str, ...]] = Counter()
+    corpus_size = 0
+    for ngrams in pair_ngrams():
+        in_corpus.update(ngram for ngram in ngrams if ngram in in_sample)
+        corpus_size += len(ngrams)
+    ratio = corpus_size / max(in_sample.total(), 1)
+    weights = {ngram: max(math.log(in_sample[ngram] * ratio / count), 0) for ngram, count in in_corpus.items()}
+    return (math.fsum(weights.get(ngram, 0) for ngram in ngrams) / max(len(ngrams), 1) for ngrams in pair_ngrams())
 
 
 def read_sample(settings: DomainSettings, languages: Languages) -> list[str]:
+    """Return the distinct sentences of each file that `domain.like` names."""
     sample = []
     for path in settings.like:
         if not (texts := {text for text in read_sentences(path, languages) if text.strip()}):
@@ -62,18 +68,20 @@ def read_sample(settings: DomainSettings, languages: Languages) -> list[str]:
 
 
 def select_in_domain(parts: Parts, settings: DomainSettings, languages: Languages) -> Iterator[pl.DataFrame]:
-    """The parts are in the order of their ids. Of pairs that are equally alike, the later ones are kept."""
+    """Drop all but the share `keep` of the training pairs: those that are most like the sample.
+
+    The parts are in the order of their ids. Of pairs with equal scores, the later ones are kept.
+    """
 
     def texts(role: str) -> Iterator[tuple[str, str]]:
         for part in parts:
-            yield from kept_pairs(part).filter(pl.col("role") == role).select("source", "target").iter_rows()
+            yield from kept_pairs(part).filter(role=role).select("source", "target").iter_rows()
 
     sample = read_sample(settings, languages) or list(chain.from_iterable(texts("dev")))
-    scores = np.fromiter(likeness(lambda: texts("train"), sample), np.float64)
+    scores = np.fromiter(_domain_scores(lambda: texts("train"), sample), np.float64)
     unlike = np.zeros(len(scores), bool)
     unlike[np.argsort(scores, kind="stable")[: len(scores) - math.ceil(settings.keep * len(scores))]] = True
     for part in parts:
-        judged = (part["reason"].is_null() & (part["role"] == "train")).to_numpy().copy()
-        count = int(judged.sum())
-        judged[judged.nonzero()], unlike = unlike[:count], unlike[count:]
-        yield drop(part, pl.lit(pl.Series(judged)), "out_of_domain")
+        scored = (part["reason"].is_null() & (part["role"] == "train")).arg_true()
+        dropped, unlike = scored.filter(unlike[: len(scored)]), unlike[len(scored) :]
+        yield drop(part, pl.int_range(pl.len(), dtype=pl.UInt32).is_in(dropped.implode()), "out_of_domain")

@@ -17,25 +17,24 @@ from termloom_data.text.languages import Languages
 from termloom_data.text.normalisation import sentence_key, tidy
 from termloom_data.text.repairs import repair
 
-_UNREAD = (".sgm", ".xml")
-"""Read as lines, these would match nothing, and the test set would leak unnoticed."""
+_UNREADABLE = (".sgm", ".xml")
+"""Read as lines, such files would match nothing, and the test set would leak unnoticed."""
 
 
 def read_sentences(path: Path, languages: Languages) -> Iterator[str]:
-    """Whatever may be a sentence of a text file or a bilingual one, in either language."""
-    bilingual = kind_of(path) != "text"
-    if ending(path) in _UNREAD and not bilingual:
-        raise InputError(f"{path}: sentences can't be read from this format. Give a sentence a line, or TSV.")
-    if bilingual:
+    """Yield every text that may be a sentence of a text file or a bilingual file, in either language."""
+    if kind_of(path) != "text":
         for row in read_corpus([path], languages):
             yield from (row.source, *row.target.split("\t"))
+    elif ending(path) in _UNREADABLE:
+        raise InputError(f"{path}: sentences can't be read from this format. Give a sentence a line, or TSV.")
     else:
         for line in read_lines(path, Clues((languages.source, languages.target))):
             yield from (line, *regex.split(r"\t|\|\|\|", line))
 
 
 def read_excluded(files: Sequence[Path], languages: Languages) -> set[str]:
-    """The keys of every sentence in the files, of either language, as it stands and repaired."""
+    """Return the key of every sentence in the files, both as it is written and repaired."""
     keys: set[str] = set()
     for path in files:
         texts = {tidy(form) for text in read_sentences(path, languages) for form in (text, repair(text)[0])} - {""}
@@ -46,10 +45,10 @@ def read_excluded(files: Sequence[Path], languages: Languages) -> set[str]:
 
 
 def exclude(pairs: pl.DataFrame, keys: set[str]) -> pl.DataFrame:
-    """Drop the pairs with such a sentence on either side, whatever its case, spaces and punctuation."""
+    """Drop the pairs with one of these sentences on either side, whatever its case, spaces and punctuation."""
     if not keys:
         return pairs
-    found = [
+    matches = [
         not keys.isdisjoint(map(sentence_key, sides)) for sides in pairs.select("source", "target").iter_rows()
     ]
-    return drop(pairs, pl.lit(pl.Series(found, dtype=pl.Boolean)), "test_set")
+    return drop(pairs, pl.lit(pl.Series(matches, dtype=pl.Boolean)), "test_set")

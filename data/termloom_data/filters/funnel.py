@@ -42,70 +42,71 @@ REASONS = {
 
 
 def _tally(table: pl.DataFrame | Parts) -> pl.DataFrame:
-    """How many pairs there are of each kind, and the first of them."""
-    found = []
-    for part in [table] if isinstance(table, pl.DataFrame) else table:
-        kinds = [name for name in ("corpus", "role", "reason", "split") if name in part.columns]
-        first = pl.col("row", "file", "line").sort_by("row").first()
-        found.append(
-            part.group_by(kinds).agg(
-                pl.col(list(REPAIRS)).sum().cast(pl.Int64), first, pairs=pl.len().cast(pl.Int64)
-            )
-        )
-    return pl.concat(found)
+    """Count the pairs and repairs for each source, role, reason and split, and note where the first pair is.
+
+    Each part gives rows of its own, so a combination may have several.
+    """
+    kinds = pl.selectors.by_name("corpus", "role", "reason", "split", require_all=False)
+    repairs = pl.col(list(REPAIRS)).sum().cast(pl.Int64)
+    first = pl.col("row", "file", "line").sort_by("row").first()
+    parts = [table] if isinstance(table, pl.DataFrame) else table
+    return pl.concat(part.group_by(kinds).agg(repairs, first, pairs=pl.len().cast(pl.Int64)) for part in parts)
 
 
 def _counts(tally: pl.DataFrame) -> dict[str, Any]:
-    found = dict(tally.group_by("reason").agg(pl.col("pairs").sum()).iter_rows())
-    rejected = {reason: found[reason] for reason in REASONS if reason in found}
-    counts = {"raw": sum(found.values()), "kept": found.get(None, 0), "rejected": rejected}
-    counts["repairs"] = {name: int(tally[name].sum()) for name in REPAIRS}
+    by_reason = dict(tally.group_by("reason").agg(pl.col("pairs").sum()).iter_rows())
+    counts = {
+        "raw": sum(by_reason.values()),
+        "kept": by_reason.get(None, 0),
+        "rejected": {reason: by_reason[reason] for reason in REASONS if reason in by_reason},
+        "repairs": {name: int(tally[name].sum()) for name in REPAIRS},
+    }
     if "split" in tally.columns:
         counts["splits"] = {name: int(kept_pairs(tally).filter(split=name)["pairs"].sum()) for name in SPLITS}
     return counts
 
 
 def summarise(table: pl.DataFrame | Parts, names: Sequence[str]) -> dict[str, Any]:
-    """Raw, kept, rejected and repaired pairs, in all and for each named source."""
+    """Count the raw, kept, rejected and repaired pairs, in all and for each named source."""
     tally = _tally(table)
-    sources = {name: _counts(tally.filter(pl.col("corpus") == name)) for name in names}
+    sources = {name: _counts(tally.filter(corpus=name)) for name in names}
     return {"format": SUMMARY_FORMAT, **_counts(tally), "sources": sources}
 
 
 def require_survivors(table: pl.DataFrame | Parts) -> None:
-    """Stop when no training pair is left, and say what dropped them."""
+    """Raise an error if no training pair is left. It says what dropped them."""
     parts = [table] if isinstance(table, pl.DataFrame) else table
     if any((kept_pairs(part)["role"] == "train").any() for part in parts):
         return
-    training = _tally(parts).filter(pl.col("role") == "train")
+    training = _tally(parts).filter(role="train")
     if training.is_empty():
         raise InputError("The corpus has no rows. Check that its files are the ones you meant.")
     rejected = _counts(training)["rejected"]
-    told = ", ".join(f"{count:,} {reason}" for reason, count in rejected.items())
+    listing = ", ".join(f"{count:,} {reason}" for reason, count in rejected.items())
     worst = max(rejected, key=lambda reason: (reason != "duplicate", rejected[reason]))
-    first = training.filter(pl.col("reason") == worst).sort("row").row(0, named=True)
+    first = training.filter(reason=worst).sort("row").row(0, named=True)
     raise InputError(
-        f"The filters kept none of the {sum(rejected.values()):,} pairs: {told} "
+        f"The filters kept none of the {sum(rejected.values()):,} pairs: {listing} "
         f"(the first is {first['file']}, line {first['line']}). {REASONS[worst]}"
     )
 
 
 def write_rejected(path: Path, parts: Parts) -> None:
-    """From parts in the corpus's order."""
-
-    def rejected(pairs: pl.DataFrame) -> pl.DataFrame:
-        scores = [name for name in ("language_doubt", "similarity", "quality") if name in pairs.columns]
-        return pairs.filter(pl.col("reason").is_not_null()).select(
-            "line", "source", "target", "reason", "corpus", "file", pl.col(scores).cast(pl.Float64).round(4)
-        )
-
-    write_lines(path, (json_line(row) for part in parts for row in rejected(part).iter_rows(named=True)))
+    """Write the dropped pairs as JSON Lines, with reasons and scores. The parts are in the corpus's order."""
+    scores = pl.selectors.by_name("language_doubt", "similarity", "quality", require_all=False)
+    columns = "line", "source", "target", "reason", "corpus", "file", scores.cast(pl.Float64).round(4)
+    rejected = (part.filter(pl.col("reason").is_not_null()).select(*columns) for part in parts)
+    write_lines(path, (json_line(row) for pairs in rejected for row in pairs.iter_rows(named=True)))
 
 
 def write_scores(path: Path, parts: Parts) -> None:
-    """A row for every pair, from parts in the corpus's order. A filter that it never reached has no score."""
+    """Write every pair's scores as TSV. The parts are in the corpus's order.
+
+    A pair has no score from a filter that it never reached.
+    """
+    scores = pl.selectors.by_name("length_ratio", "language_doubt", "similarity", "quality", require_all=False)
     with atomic_path(path) as draft, draft.open("wb") as file:
         for number, part in enumerate(parts):
-            scores = [n for n in ("length_ratio", "language_doubt", "similarity", "quality") if n in part.columns]
-            rows = part.select("line", "reason", *scores)
-            rows.write_csv(file, separator="\t", float_precision=4, include_header=not number)
+            part.select("line", "reason", scores).write_csv(
+                file, separator="\t", float_precision=4, include_header=not number
+            )

@@ -1,4 +1,4 @@
-"""langid's model, scored for many words at once. Its own loop takes one byte at a time in Python."""
+"""Scoring many words at once with langid's model. langid itself takes one byte at a time, in Python."""
 
 from functools import cache
 from typing import NamedTuple
@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-_LONGEST = 120
-"""The bytes of a word that are read. Only a run of Chinese is longer."""
+_MOST_BYTES = 120
+"""How many bytes of a word are read. Only a run of Chinese is longer."""
 
 
 class LangidModel(NamedTuple):
+    """langid's naive Bayes model, as arrays. Its labels are language codes."""
+
     labels: list[str]
     weights: np.ndarray
     """[features, labels]: the log probability of each byte n-gram."""
@@ -26,14 +28,18 @@ class LangidModel(NamedTuple):
 def langid_model() -> LangidModel:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    own = LanguageIdentifier.from_model_file(MODEL_FILE)
-    rows = np.asarray(own.tk_row).astype(np.int64) << 8
-    weights = own.nb_ptc.astype(np.float32)
-    return LangidModel(own.nb_classes, weights, np.asarray(own.tk_nextmove), rows, np.asarray(own.tk_output))
+    model = LanguageIdentifier.from_model_file(MODEL_FILE)
+    return LangidModel(
+        labels=model.nb_classes,
+        weights=model.nb_ptc.astype(np.float32),
+        moves=np.asarray(model.tk_nextmove),
+        rows=np.asarray(model.tk_row).astype(np.int64) << 8,
+        features=np.asarray(model.tk_output),
+    )
 
 
 def word_scores(words: pl.Series) -> np.ndarray:
-    """[words, labels]: the log likelihood of each word, with a space on either side."""
+    """Return the log likelihood [words, labels] of each word, read with a space on either side."""
     model = langid_model()
     spaced = " " + words + " "
     sizes = spaced.str.len_bytes().to_numpy().astype(np.int64)
@@ -41,12 +47,14 @@ def word_scores(words: pl.Series) -> np.ndarray:
     # Longest first, so that the words still being read are always the first ones.
     order = np.argsort(-sizes, kind="stable")
     starts = (np.cumsum(sizes) - sizes)[order]
-    found, states = np.full(len(text), -1), np.zeros(len(words), np.int64)
-    for step, reading in enumerate(np.searchsorted(-sizes[order], -np.arange(min(sizes.max(), _LONGEST)))):
-        places = starts[:reading] + step
-        states = model.moves[model.rows[states[:reading]] + text[places]]
-        found[places] = model.features[states]
-    hits = found >= 0
+    features, states = np.full(len(text), -1), np.zeros(len(words), np.int64)
+    for step, unfinished in enumerate(np.searchsorted(-sizes[order], -np.arange(min(sizes.max(), _MOST_BYTES)))):
+        positions = starts[:unfinished] + step
+        states = model.moves[model.rows[states[:unfinished]] + text[positions]]
+        features[positions] = model.features[states]
+    hits = features >= 0
     borders = np.concatenate([[0], np.cumsum(hits)[np.cumsum(sizes) - 1]])
-    counts = csr_array((np.ones(borders[-1], np.float32), found[hits], borders), (len(words), len(model.weights)))
+    counts = csr_array(
+        (np.ones(borders[-1], np.float32), features[hits], borders), (len(words), len(model.weights))
+    )
     return np.asarray(counts @ model.weights)

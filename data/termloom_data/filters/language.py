@@ -1,4 +1,4 @@
-"""Is each side in its language? Its script says, and then its words vote by langid's model.
+"""The language filter. It checks each side's script, and then lets its words vote by langid's model.
 
 A vote is capped, so one name or borrowed word can't outweigh a sentence. A short text has few votes, and so
 little doubt: it is dropped only when they are clear.
@@ -14,29 +14,30 @@ from scipy.sparse import csr_array
 
 from termloom_data.errors import InputError
 from termloom_data.filters.langid import langid_model, word_scores
-from termloom_data.filters.rules import FilterSettings, drop
-from termloom_data.filters.scripts import script_doubt
-from termloom_data.text.languages import NAMES, Languages, in_latin
+from termloom_data.filters.rules import KANA_OR_HANGUL, FilterSettings, drop
+from termloom_data.text.languages import NAMES, Languages, in_latin, scripts
 from termloom_data.text.normalisation import PLACEHOLDER_PATTERN, WORD_PATTERN
 
-_KIN = [
+_CLOSE_LANGUAGES = [
     {"zh", "wuu", "yue"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"ar", "ary", "arz"},
     {"he", "hbo"}, {"el", "grc"},
 ]  # fmt: skip
 """Languages that langid can't tell apart in one sentence."""
 _NO_LANGUAGE = "zxx"
 _STRONGEST_VOTE = 8.0
-_RARE = 3.0
-"""The head start of the declared language and the widely used ones over the rest."""
+_HEAD_START = 3.0
+"""The votes that the declared language and the widely used ones get ahead of the rest."""
 _LEAD_PER_DOUBT = 1.8
 """Each further lead of this size for another language divides the belief in the declared one by e."""
 
 
 def _labels(language: str) -> set[str]:
-    return next((kin for kin in _KIN if language in kin), {language})
+    """Return the labels of langid that count as this language."""
+    return next((group for group in _CLOSE_LANGUAGES if language in group), {language})
 
 
 def check_detectable(languages: Languages) -> None:
+    """Raise an error if the filter doesn't know one of the languages."""
     for code in languages.sides.values():
         if code not in NAMES and not _labels(code) & set(langid_model().labels):
             raise InputError(
@@ -45,8 +46,24 @@ def check_detectable(languages: Languages) -> None:
             )
 
 
+def _script_doubt(text: pl.Expr, words: pl.Expr, unshared: pl.Expr, language: str) -> pl.Expr:
+    """Return the doubt, from 0 to 1, that the text's script raises. One letter is enough to judge by.
+
+    A few Latin words that the other side has too are a name or code, which may stand in any language.
+    """
+    if not (names := scripts(language)):
+        return pl.lit(0.0)
+    in_script = text.str.contains("|".join(rf"\p{{{name}}}" for name in names)) | (words.list.len() == 0)
+    is_name = (words.list.len() <= 3) & (unshared.list.len() == 0) & ~text.str.contains(r"[\p{L}--\p{Latin}]")
+    doubt = pl.when(in_script).then(0.0).when(is_name).then(0.5).otherwise(1.0)
+    if names == ["Han"]:  # Japanese and Korean use Han characters too, among their own letters.
+        foreign = 3 * text.str.count_matches(KANA_OR_HANGUL) > text.str.count_matches(r"\p{Han}")
+        return pl.when(foreign).then(1.0).otherwise(doubt)
+    return doubt
+
+
 def _word_doubt(words: pl.Series, language: str) -> np.ndarray:
-    """For each list of words, how strongly they vote for another language."""
+    """Return for each list of words how strongly they vote for another language, from 0 to 1."""
     sizes = words.list.len().to_numpy()
     if not sizes.sum():
         return np.zeros(len(words))
@@ -60,24 +77,26 @@ def _word_doubt(words: pl.Series, language: str) -> np.ndarray:
     numbers = flat.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
     borders = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     totals = csr_array((np.ones(len(flat), np.float32), numbers, borders), (len(words), len(distinct))) @ votes
-    labels, own = langid_model().labels, _labels(language)
-    totals -= _RARE * np.array([label not in own and label not in NAMES for label in labels], np.float32)
-    accepted = [label in own or label == _NO_LANGUAGE for label in labels]
+    labels, declared = langid_model().labels, _labels(language)
+    totals -= _HEAD_START * np.array(
+        [label not in declared and label not in NAMES for label in labels], np.float32
+    )
+    accepted = [label in declared or label == _NO_LANGUAGE for label in labels]
     return np.asarray(1 - np.exp((totals[:, accepted].max(axis=1) - totals.max(axis=1)) / _LEAD_PER_DOUBT))
 
 
-def _doubt(pairs: pl.DataFrame, side: str, other: str, language: str) -> np.ndarray:
+def _side_doubt(pairs: pl.DataFrame, side: str, other: str, language: str) -> np.ndarray:
     words = pl.col(f"{side}_words")
     # Words on both sides are names or code, and say nothing.
     unshared = words.list.set_difference(f"{other}_words")
     voting = unshared if in_latin(language) else unshared.list.filter(pl.element().str.contains(r"[^\x00-\x7f]"))
-    found = pairs.select(own=voting, script=script_doubt(pl.col(side), words, unshared, language))
-    return np.asarray(np.maximum(found["script"].to_numpy(), _word_doubt(found["own"], language)))
+    evidence = pairs.select(voting=voting, script=_script_doubt(pl.col(side), words, unshared, language))
+    return np.asarray(np.maximum(evidence["script"].to_numpy(), _word_doubt(evidence["voting"], language)))
 
 
 @dataclass(frozen=True)
 class LanguageScorer:
-    """Adds `language_doubt`, from 0 to 1: the greater of the two sides' doubts."""
+    """The stage that adds `language_doubt`, from 0 to 1: the greater of the two sides' doubts."""
 
     languages: Languages
     name: ClassVar[str] = "language"
@@ -92,8 +111,8 @@ class LanguageScorer:
         pairs = pairs.select(sides.str.replace_all(PLACEHOLDER_PATTERN, " ").str.to_lowercase())
         pairs = pairs.with_columns(sides.str.extract_all(WORD_PATTERN).name.suffix("_words"))
         doubts = np.maximum(
-            _doubt(pairs, "source", "target", self.languages.source),
-            _doubt(pairs, "target", "source", self.languages.target),
+            _side_doubt(pairs, "source", "target", self.languages.source),
+            _side_doubt(pairs, "target", "source", self.languages.target),
         )
         return pl.DataFrame({"language_doubt": doubts}, {"language_doubt": pl.Float32})
 

@@ -12,7 +12,10 @@ from termloom_data.stage import stage_key
 
 @dataclass(frozen=True)
 class OnePass:
-    """Adds the columns of both stages. The encoder reads the aligner's words, in the place of the raw text."""
+    """The stage that adds the columns of both the similarity stage and the alignment stage.
+
+    The sentence vector is of the aligner's words, and not of the raw text.
+    """
 
     scorer: SimilarityScorer
     aligner: Aligner
@@ -27,11 +30,12 @@ class OnePass:
         from termloom_data.alignment.links import encoded_chunks, link_encoded
         from termloom_data.encoders.sentences import sentence_encoder
 
-        reader, aligner = sentence_encoder(self.scorer.model), self.aligner
+        model, aligner = sentence_encoder(self.scorer.model), self.aligner
         scores, links = [similarity_columns([])], []
-        for words, encoded in encoded_chunks(reader.encoder, word_pairs(pairs), (aligner.layer, *reader.layers)):
-            read = [(reader.sentence(a.opening[1:]), reader.sentence(b.opening[1:])) for a, b in encoded]
-            scores.append(similarity_columns(read))
-            lower = [(a._replace(states=a.states[:1]), b._replace(states=b.states[:1])) for a, b in encoded]
-            links += link_encoded(reader.encoder, words, lower, aligner.method, aligner.floor)
+        # Of the layers that are encoded, the aligner reads the first and the sentence encoder the rest.
+        for chunk in encoded_chunks(model.encoder, word_pairs(pairs), (aligner.layer, *model.layers)):
+            sentences = [[model.pool(side.first_window[1:]) for side in pair] for pair in chunk]
+            scores.append(similarity_columns(sentences))
+            one_layer = [[side._replace(states=side.states[:1]) for side in pair] for pair in chunk]
+            links += link_encoded(model.encoder, one_layer, aligner.method, aligner.floor)
         return pl.concat(scores).with_columns(links_column(links))

@@ -1,7 +1,7 @@
-"""One score for whether a pair is a translation, from its cosine and the signs that a cosine misses.
+"""The quality score: how likely a pair is a translation, from its cosine and from what a cosine misses.
 
-A neighbouring sentence is on the same topic, and a cut one means much the same. But their numbers, placeholders
-and lengths differ, and another line of the corpus often suits them better.
+A neighbouring sentence is on the same topic, and a truncated one means much the same. But their numbers,
+placeholders and lengths differ, and another line of the corpus often suits them better.
 """
 
 from collections import defaultdict
@@ -28,11 +28,11 @@ WEIGHTS = {
     "language_doubt": -2.2,
 }
 BIAS = 3.9
-"""A logistic fit for MiniLM, which `benchmarks/filter_quality.py --fit` repeats."""
+"""With `WEIGHTS`, a logistic regression for MiniLM, which `benchmarks/filter_quality.py --fit` repeats."""
 _NEARBY = 200
 """Rivals are sought at least this many pairs up and down, and at most twice as far."""
 _BLOCKS = 50
-"""So many times `_NEARBY` pairs are judged together."""
+"""A chunk of so many times `_NEARBY` pairs is scored at a time."""
 _LEAST_EXPECTED = 0.75
 _SENTENCE_LETTERS = 60
 _PAIRS_FOR_A_MEDIAN = 20
@@ -43,49 +43,51 @@ def _vectors(column: pl.Series) -> np.ndarray:
     return np.frombuffer(b"".join(column), np.float16).reshape(len(column), -1).astype(np.float32)
 
 
-def _rivals(pairs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair, the best cosine of either side with another pair's other side.
+def _rival_cosines(pairs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Return for each pair the best cosine of either side with the opposite side of a nearby pair.
 
-    The second figure counts only those that would be no worse off than with their own partners.
+    The second array counts only the rivals that suit this pair at least as well as they suit their partners.
     """
-    best, willing = np.full((2, len(pairs)), -1, np.float32)
+    best, mutual = np.full((2, len(pairs)), -1, np.float32)
     for start in range(0, len(pairs), _NEARBY):
         first = max(start - _NEARBY, 0)
-        near = pairs[first : start + 2 * _NEARBY]
-        own, out = slice(start - first, start - first + _NEARBY), slice(start, start + _NEARBY)
-        cosines = _vectors(near["source_vector"]) @ _vectors(near["target_vector"]).T
-        for matrix, other in ((cosines, "target"), (cosines.T, "source")):
-            texts = near[other].hash().to_numpy()
-            offers = np.where(texts[own, None] == texts, -1, matrix[own])
-            accepted = np.where(offers >= cosines.diagonal() - 0.01, offers, -1)
-            best[out] = np.maximum(best[out], offers.max(axis=1))
-            willing[out] = np.maximum(willing[out], accepted.max(axis=1))
-    return best, willing
+        window = pairs[first : start + 2 * _NEARBY]
+        in_window, block = slice(start - first, start - first + _NEARBY), slice(start, start + _NEARBY)
+        cosines = _vectors(window["source_vector"]) @ _vectors(window["target_vector"]).T
+        for matrix, opposite in ((cosines, "target"), (cosines.T, "source")):
+            texts = window[opposite].hash().to_numpy()
+            rivals = np.where(texts[in_window, None] == texts, -1, matrix[in_window])
+            mutual_rivals = np.where(rivals >= cosines.diagonal() - 0.01, rivals, -1)
+            best[block] = np.maximum(best[block], rivals.max(axis=1))
+            mutual[block] = np.maximum(mutual[block], mutual_rivals.max(axis=1))
+    return best, mutual
 
 
-def _bare(side: str) -> pl.Expr:
+def _plain_text(side: str) -> pl.Expr:
     return pl.col(side).str.replace_all(PLACEHOLDER_PATTERN, " ").str.normalize("NFKC")
 
 
 def _numbers(side: str) -> pl.Expr:
-    digits = _bare(side).str.replace_all(r"([0-9])[.,\s]([0-9]{3})\b", "$1$2").str.extract_all("[0-9]+")
+    digits = _plain_text(side).str.replace_all(r"([0-9])[.,\s]([0-9]{3})\b", "$1$2").str.extract_all("[0-9]+")
     return digits.list.eval(pl.element().str.strip_chars_start("0"))
 
 
 def _placeholders(side: str) -> pl.Expr:
-    """`%2$s` is `%s` in another order. A tag's attributes may be translated, and `20% off` is no placeholder."""
+    """List a side's placeholders, in a form that both sides should share.
+
+    `%2$s` is `%s` in another order. A tag's attributes may be translated, and `20% off` is no placeholder.
+    """
     text = pl.col(side).str.replace_all(r"%[0-9]\$", "%").str.replace_all(r"(</?\w+) [^<>]*>", "$1>")
     return text.str.replace_all(r"([0-9])%", "$1 ").str.extract_all(PLACEHOLDER_PATTERN)
 
 
-def _has_other_names(side: str, other: str) -> pl.Expr:
-    """Acronyms, identifiers and Latin words in Chinese come across as they are."""
-    latin = _bare(side).str.extract_all("[A-Za-z][A-Za-z_]+")
-    names = latin.list.filter(pl.element().str.contains(".[A-Z_]"))
-    own = pl.when(pl.col(side).str.contains(r"\p{Han}")).then(latin).otherwise(names)
-    plain = pl.element().str.to_lowercase().str.strip_suffix("s")
-    theirs = _bare(other).str.extract_all("[A-Za-z][A-Za-z_]+")
-    return own.list.eval(plain).list.set_difference(theirs.list.eval(plain)).list.len() > 0
+def _has_unmatched_names(side: str, other: str) -> pl.Expr:
+    """Tell whether the other side lacks an acronym, an identifier or, from Chinese text, a Latin word."""
+    latin, other_latin = (_plain_text(name).str.extract_all("[A-Za-z][A-Za-z_]+") for name in (side, other))
+    identifiers = latin.list.filter(pl.element().str.contains(".[A-Z_]"))
+    names = pl.when(pl.col(side).str.contains(r"\p{Han}")).then(latin).otherwise(identifiers)
+    singular = pl.element().str.to_lowercase().str.strip_suffix("s")
+    return names.list.eval(singular).list.set_difference(other_latin.list.eval(singular)).list.len() > 0
 
 
 def _measures(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -94,10 +96,10 @@ def _measures(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _norms(measures: Parts) -> pl.DataFrame:
-    """Each source's `usual` ratio of lengths, and its `expected` cosine."""
+    """Return each source's `usual` log ratio of lengths, and its `expected` cosine."""
     by_source = defaultdict(list)
-    for own in measures:
-        for (name,), rows in own.partition_by("corpus", as_dict=True, include_key=False).items():
+    for part in measures:
+        for (name,), rows in part.partition_by("corpus", as_dict=True, include_key=False).items():
             by_source[name].append(rows)
     usual = pl.col("ratio").median() * pl.len() / (pl.len() + _PAIRS_FOR_A_MEDIAN)
     # Literal translations have higher cosines than free ones, so a source is held to its own better pairs.
@@ -109,8 +111,8 @@ def _norms(measures: Parts) -> pl.DataFrame:
 
 
 def signs(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFrame:
-    """The figures that `WEIGHTS` weighs, for pairs that the similarity stage has scored, in the corpus's order."""
-    best, willing = (pl.lit(pl.Series(values)) for values in _rivals(pairs))
+    """Return the features that `WEIGHTS` weighs. The pairs have a cosine, and are in the corpus's order."""
+    best, mutual = (pl.lit(pl.Series(values)) for values in _rival_cosines(pairs))
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
     measures = _measures(pairs)
     pairs = pairs.with_columns(measures["ratio"])
@@ -118,26 +120,26 @@ def signs(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFram
     ratio, usual, expected = pl.col("ratio"), pl.col("usual"), pl.col("expected")
     # A few words may be rightly translated and yet have a low cosine.
     wordy = (pl.max_horizontal(source, target) / _SENTENCE_LETTERS).clip(upper_bound=1).sqrt()
-    lone = [_numbers(a).list.set_difference(_numbers(b)).list.len() > 0 for a, b in _BOTH_WAYS]
+    unmatched = [_numbers(a).list.set_difference(_numbers(b)).list.len() > 0 for a, b in _BOTH_WAYS]
     ends = [pl.col(side).str.contains(r"[.!?。！？…]\W{0,2}$") for side in ("source", "target")]
     return pairs.select(
         shortfall=(expected - cosine) * wordy,
         matched="matched",
         rival=(best - 0.5).clip(0) * (best > cosine),
-        better_partner=(willing - 0.5).clip(0) * (willing > cosine),
+        better_partner=(mutual - 0.5).clip(0) * (mutual > cosine),
         lengths=(ratio - usual).abs(),
-        other_numbers=lone[0] & lone[1],
-        extra_number=lone[0] ^ lone[1],
+        other_numbers=unmatched[0] & unmatched[1],
+        extra_number=unmatched[0] ^ unmatched[1],
         placeholders=_placeholders("source").list.set_symmetric_difference(_placeholders("target")).list.len() > 0,
-        names=pl.any_horizontal(_has_other_names(*sides) for sides in _BOTH_WAYS),
+        names=pl.any_horizontal(_has_unmatched_names(*sides) for sides in _BOTH_WAYS),
         ending=ends[0] != ends[1],
         language_doubt="language_doubt" if "language_doubt" in pairs.columns else pl.lit(0.0),
     ).cast(pl.Float32)
 
 
 def _quality(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> np.ndarray:
-    odds = signs(pairs, norms).select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
-    return np.asarray(1 / (1 + np.exp(-odds)), np.float32)
+    logits = signs(pairs, norms).select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
+    return np.asarray(1 / (1 + np.exp(-logits)), np.float32)
 
 
 def add_quality(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -150,7 +152,10 @@ def add_quality(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def corpus_quality(parts: Parts, rows: int) -> pl.Series:
-    """The same for a corpus in parts, which are read once: the quality of each `row`."""
+    """Return the quality, from 0 to 1, of each of the corpus's `rows`. A pair with no cosine gets a null.
+
+    The parts are read once.
+    """
     measures = SpillBuffer()
 
     def scored(part: pl.DataFrame) -> pl.DataFrame:
@@ -158,12 +163,13 @@ def corpus_quality(parts: Parts, rows: int) -> pl.Series:
         measures.add(_measures(part))
         return part
 
-    stretches = in_parts(by_row(map(scored, parts), rows), _NEARBY * _BLOCKS)
-    quality, own = np.full(rows, np.nan, np.float32), next(stretches)
-    if len(own):
-        before, norms = own.clear(), _norms(measures)
-        for after in chain(stretches, [own.clear()]):
-            found = _quality(pl.concat([before, own, after[:_NEARBY]]), norms)
-            quality[own["row"].to_numpy()] = found[len(before) :][: len(own)]
-            before, own = own[-_NEARBY:], after
+    chunks = in_parts(by_row(map(scored, parts), rows), _NEARBY * _BLOCKS)
+    quality, chunk = np.full(rows, np.nan, np.float32), next(chunks)
+    if len(chunk):
+        before, norms = chunk.clear(), _norms(measures)
+        # A chunk is scored with the ends of its neighbours, since its pairs may have rivals there.
+        for after in chain(chunks, [chunk.clear()]):
+            scores = _quality(pl.concat([before, chunk, after[:_NEARBY]]), norms)
+            quality[chunk["row"].to_numpy()] = scores[len(before) :][: len(chunk)]
+            before, chunk = chunk[-_NEARBY:], after
     return pl.Series("quality", quality, nan_to_null=True)

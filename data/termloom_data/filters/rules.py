@@ -1,4 +1,4 @@
-"""The rules of VARCO-MT section 3.1, and duplicates."""
+"""The rule filters: those of VARCO-MT section 3.1, duplicates and untranslated copies."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,11 +7,12 @@ from pathlib import Path
 import polars as pl
 from pydantic import Field
 
-from termloom_data.filters.copies import translated_words, untranslated
+from termloom_data.filters.copies import is_untranslated, translated_words
 from termloom_data.settings import Settings
 from termloom_data.spill import Parts, SpillBuffer, by_id
 
 VERSION = 3
+KANA_OR_HANGUL = r"[\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _RATIO_FLOOR = 8
 """A shorter side counts as this long in the ratio: `OK` and `Einverstanden` are a fair pair."""
 
@@ -38,27 +39,27 @@ class FilterSettings(Settings):
 
 
 def length(text: pl.Expr) -> pl.Expr:
-    """About as many letters as the text would take in English."""
-    extra = 2 * text.str.count_matches(r"\p{Han}")
-    extra += text.str.count_matches(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]")
-    return text.str.len_chars() + extra
+    """Count about as many letters as the text would take in English."""
+    return text.str.len_chars() + 2 * text.str.count_matches(r"\p{Han}") + text.str.count_matches(KANA_OR_HANGUL)
 
 
 def drop(pairs: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
     """Give the reason to the training pairs that meet the condition. An earlier reason stands."""
-    found = pl.when(where & (pl.col("role") == "train")).then(pl.lit(reason))
-    return pairs.with_columns(reason=pl.coalesce("reason", found))
+    new_reason = pl.when(where & (pl.col("role") == "train")).then(pl.lit(reason))
+    return pairs.with_columns(reason=pl.coalesce("reason", new_reason))
 
 
-def _judged(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
-    """By the rules that look at one pair alone."""
+def _apply_pair_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
+    """Add `length_ratio`, and apply the rules that look at one pair alone."""
     source, target = pl.col("source"), pl.col("target")
     lengths = length(source), length(target)
     pairs = pairs.with_columns(shorter=pl.min_horizontal(lengths), longer=pl.max_horizontal(lengths))
     shorter, longer = pl.col("shorter"), pl.col("longer")
-    pairs = pairs.with_columns(length_ratio=longer / shorter.clip(lower_bound=_RATIO_FLOOR))
-    # A named held-out set is taken as it is, but nothing can be done with an empty side.
-    pairs = pairs.with_columns(reason=pl.coalesce("reason", pl.when(shorter == 0).then(pl.lit("empty"))))
+    pairs = pairs.with_columns(
+        length_ratio=longer / shorter.clip(lower_bound=_RATIO_FLOOR),
+        # A named held-out set is taken as it is, but nothing can be done with an empty side.
+        reason=pl.coalesce("reason", pl.when(shorter == 0).then(pl.lit("empty"))),
+    )
     rules = {
         "symbols_only": ~(source.str.contains(r"\p{L}") & target.str.contains(r"\p{L}")),
         "too_short": shorter < settings.min_length,
@@ -70,15 +71,15 @@ def _judged(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
     return pairs.drop("shorter", "longer", "cap")
 
 
-def _numbered(shards: Parts) -> Iterator[pl.DataFrame]:
+def _number_rows(shards: Parts) -> Iterator[pl.DataFrame]:
     before = 0
     for shard in shards:
         yield shard.with_columns(row=pl.int_range(before, before + pl.len(), dtype=pl.Int64))
         before += len(shard)
 
 
-def _without_duplicates(parts: Parts) -> Iterator[pl.DataFrame]:
-    """Equal pairs are neighbours, though a part's border may run between them."""
+def _drop_duplicates(parts: Parts) -> Iterator[pl.DataFrame]:
+    """Drop each repeat of a pair. In the order of ids, equal pairs are neighbours, but may be in two parts."""
     last = None
     for part in parts:
         keys = part.select("id", "role", "reason")
@@ -89,16 +90,19 @@ def _without_duplicates(parts: Parts) -> Iterator[pl.DataFrame]:
 
 
 def rule_parts(shards: Parts, settings: FilterSettings) -> Iterator[pl.DataFrame]:
-    """From the corpus in order, read once, to the table in parts and in the order of its ids.
+    """Apply all the rules to the corpus, and yield its table in parts, in the order of the pairs' ids.
 
-    Adds `length_ratio`, and `row`: the pair's place in the corpus.
+    The shards are in the corpus's order, and are read once. The table gains `length_ratio`, and `row`: the pair's
+    place in the corpus.
     """
-    parts = SpillBuffer(_without_duplicates(by_id(_judged(shard, settings) for shard in _numbered(shards))))
+    parts = SpillBuffer(
+        _drop_duplicates(by_id(_apply_pair_rules(shard, settings) for shard in _number_rows(shards)))
+    )
     translated = cache(lambda: translated_words(parts))
     for part in parts:
-        yield drop(part, pl.lit(untranslated(part, translated)), "copy") if settings.copies else part
+        yield drop(part, pl.lit(is_untranslated(part, translated)), "copy") if settings.copies else part
 
 
 def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
-    """For a table in memory, which keeps its order."""
+    """Apply all the rules to a table in memory, and keep its order."""
     return pl.concat(rule_parts([pairs], settings)).sort("row")

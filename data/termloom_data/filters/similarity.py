@@ -1,6 +1,6 @@
-"""Do the two sides mean the same? The cosine of their sentence vectors says."""
+"""The similarity filter. The cosine of the two sides' sentence vectors shows whether they mean the same."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -15,9 +15,10 @@ from termloom_data.settings import Settings
 if TYPE_CHECKING:
     from termloom_data.encoders.sentences import EncodedSentence
 
-_VECTORS = ("source_vector", "target_vector")
-FOR_QUALITY = ("matched", *_VECTORS)
-_SCHEMA = pl.Schema({"similarity": pl.Float32, "matched": pl.Float32} | dict.fromkeys(_VECTORS, pl.Binary))
+FOR_QUALITY = ("matched", "source_vector", "target_vector")
+_SCHEMA = pl.Schema(
+    {"similarity": pl.Float32, "matched": pl.Float32, "source_vector": pl.Binary, "target_vector": pl.Binary}
+)
 
 
 class SimilaritySettings(Settings):
@@ -41,18 +42,19 @@ class SimilaritySettings(Settings):
         return self
 
 
-def similarity_columns(pairs: "Sequence[tuple[EncodedSentence, EncodedSentence]]") -> pl.DataFrame:
+def similarity_columns(pairs: "Iterable[Sequence[EncodedSentence]]") -> pl.DataFrame:
+    """Return the stage's columns for pairs of an encoded source and target."""
     rows = []
     for source, target in pairs:
         cosine = float((source.vector @ target.vector).clamp(-1, 1))
         vectors = (side.vector.half().numpy().tobytes() for side in (source, target))
-        rows.append((cosine, source.matched(target), *vectors))
+        rows.append((cosine, source.matched_share(target), *vectors))
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
 @dataclass(frozen=True)
 class SimilarityScorer:
-    """Adds `similarity`, the share of subwords `matched`, and the sides' vectors, to compare pairs by."""
+    """The stage that adds `similarity`, the share of subwords `matched`, and each side's vector."""
 
     model: ModelFolder
     name: ClassVar[str] = "similarity"
@@ -69,14 +71,17 @@ class SimilarityScorer:
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         from termloom_data.encoders.sentences import sentence_encoder
 
-        read = sentence_encoder(self.model).read([*pairs["source"], *pairs["target"]])
-        return similarity_columns(list(zip(read, read[len(pairs) :], strict=False)))
+        encoded = sentence_encoder(self.model).encode([*pairs["source"], *pairs["target"]])
+        return similarity_columns(zip(encoded[: len(pairs)], encoded[len(pairs) :], strict=True))
 
 
 def accept_similarity(
     pairs: pl.DataFrame, settings: SimilaritySettings, quality: pl.Series | None = None
 ) -> pl.DataFrame:
-    """Also adds `quality`, in the place of what only it needs. A part of a corpus needs `corpus_quality`'s."""
+    """Drop the pairs whose cosine is outside the band, or whose quality is too low.
+
+    `quality` is the result of `corpus_quality`. It becomes a column, in the place of those that it was made from.
+    """
     pairs = add_quality(pairs) if quality is None else pairs.with_columns(quality.gather(pairs["row"]))
     pairs = pairs.drop(FOR_QUALITY, strict=False)
     pairs = drop(pairs, pl.col("similarity") < settings.min, "low_similarity")

@@ -1,4 +1,4 @@
-"""Tokenising and aligning."""
+"""Aligning words, and the encoder below the aligner."""
 
 import pytest
 from hypothesis import given
@@ -6,55 +6,16 @@ from hypothesis import strategies as st
 
 import toy
 from termloom_data.alignment.aligner import Aligner, AlignSettings
-from termloom_data.alignment.links import link_words
 from termloom_data.alignment.tuning import tune
-from termloom_data.annotation.annotator import AnnotateSettings, find_analyser, find_tokenizer
-from termloom_data.encoders.hub import find_model
 from termloom_data.encoders.words import windows
 from termloom_data.errors import InputError
-from termloom_data.presets import PRESETS
-from termloom_data.text.normalisation import tidy
-
-
-def tokenizer(language, name="spacy"):
-    return find_tokenizer(language, AnnotateSettings(tokenizer=name, **PRESETS["cpu"]["annotate"]))
 
 
 def links(encoder, pairs, method="context"):
-    found = link_words(
-        [(a.split(), b.split()) for a, b in pairs],
-        find_model(str(encoder), "model"),
-        1,
-        method,
-        0.5 if method == "context" else 0.001,
-    )
-    return [[link[:2] for link in own] for own in found]
-
-
-@pytest.mark.parametrize(("language", "name"), [("en", "spacy"), ("en", "moses"), ("zh", "spacy")])
-@given(st.text("ab C.'-&<1中文的。\u00a0", max_size=20).map(tidy))
-def test_words_stand_where_they_are_said_to(language, name, text):
-    words, starts = tokenizer(language, name).tokenize(text)
-    assert [text[start : start + len(word)] for word, start in zip(words, starts, strict=True)] == words
-    assert "".join(words) == "".join(text.split())
-
-
-def test_the_tokenizers_differ_as_they_should():
-    assert tokenizer("en").tokenize("Don't go.")[0] == ["Do", "n't", "go", "."]
-    assert tokenizer("en", "moses").tokenize("Don't go.")[0] == ["Don", "'t", "go", "."]
-    assert tokenizer("zh").tokenize("我们学习Python。")[0] == ["我们", "学习", "Python", "。"]
-
-
-def test_a_language_without_a_pipeline_gets_a_warning_and_stems(caplog):
-    (analysis,) = find_analyser("nl", AnnotateSettings()).analyse(["Wij openen de bestanden in Amsterdam."])
-    assert analysis["lemmas"][3] == "bestand"
-    assert [(entity["start"], entity["end"]) for entity in analysis["entities"]][-1] == (5, 6)
-    assert "No spaCy pipeline is named for nl" in caplog.text
-
-
-def test_a_pipeline_for_another_language_is_refused():
-    with pytest.raises(InputError, match=r"annotate\.pipelines\.de: en_core_web_sm is a pipeline for en"):
-        find_analyser("de", AnnotateSettings(pipelines={"de": "en_core_web_sm"}))
+    aligner = Aligner.of(AlignSettings(model=str(encoder), layer=1, method=method), {})
+    words = [(source.split(), target.split()) for source, target in pairs]
+    linked = aligner.link(words, 0.5 if method == "context" else 0.001)
+    return [[link[:2] for link in pair_links] for pair_links in linked]
 
 
 @pytest.mark.parametrize("method", ["context", "softmax", "argmax", "itermax", "match"])
@@ -71,17 +32,17 @@ def test_a_batch_gives_what_single_pairs_give(encoder):
 def test_text_longer_than_the_model_is_not_cut(encoder):
     assert (100, 0) in links(encoder, [("the " * 100 + "file", "Datei")])[0]
     source, target = (" ".join(side).replace(".", " .") for side in zip(*toy.pairs(30), strict=True))
-    found = links(encoder, [(source, target)])[0]
+    linked = links(encoder, [(source, target)])[0]
     assert len(source.split()) > 200
-    assert len([link for link in found if link[0] == link[1]]) > 0.95 * max(len(source.split()), len(found))
+    assert len([link for link in linked if link[0] == link[1]]) > 0.95 * max(len(source.split()), len(linked))
 
 
 @given(st.integers(0, 300), st.integers(4, 60))
-def test_windows_answer_for_every_subword_once(length, width):
-    found = windows(length, width)
-    assert [at for _, start, end in found for at in range(start, end)] == list(range(length))
-    assert all(first <= start and end <= first + width for first, start, end in found)
-    assert all(start - first >= width // 8 for first, start, _ in found[1:])
+def test_windows_cover_every_subword_once(length, width):
+    spans = windows(length, width)
+    assert [subword for _, start, end in spans for subword in range(start, end)] == list(range(length))
+    assert all(first <= start and end <= first + width for first, start, end in spans)
+    assert all(start - first >= width // 8 for first, start, _ in spans[1:])
 
 
 def test_a_repeated_word_is_linked_by_its_neighbours(encoder):

@@ -21,7 +21,7 @@ LANGUAGES = Languages.of("de", "en")
 def aligned(source, target, links):
     def analysis(text):
         words = text.split()
-        starts = [len(" ".join([*words[:at], ""])) for at in range(len(words))]
+        starts = [len(" ".join([*words[:number], ""])) for number in range(len(words))]
         return {"words": words, "starts": starts, "tags": ["X"] * len(words), "entities": []}
 
     row = {
@@ -82,9 +82,9 @@ def test_selection_keeps_the_pairs_that_share_the_samples_rarer_ngrams(tmp_path)
     pairs = pairs.with_columns(id="source", reason=pl.lit(None, pl.String))
 
     def kept(**settings):
-        found = pl.concat(select_in_domain([pairs], DomainSettings(**settings), LANGUAGES))
-        assert set(found["reason"]) == {None, "out_of_domain"}
-        return found["reason"].is_null().arg_true().to_list()
+        selected = pl.concat(select_in_domain([pairs], DomainSettings(**settings), LANGUAGES))
+        assert set(selected["reason"]) == {None, "out_of_domain"}
+        return selected["reason"].is_null().arg_true().to_list()
 
     assert kept(keep=0.1) == [0, 2, 4]
     (tmp_path / "sample.txt").write_text("a city by the sea\nthe city hall\n")

@@ -1,3 +1,5 @@
+"""The split into training, development and test sets."""
+
 import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +17,7 @@ def split_pairs(pairs, settings):
     return pl.concat(split_parts(list(pairs.iter_slices(70)), settings))
 
 
-def places(pairs):
+def splits_by_source(pairs):
     return dict(kept_pairs(split_pairs(pairs, SHARES)).select("source", "split").iter_rows())
 
 
@@ -30,7 +32,7 @@ def test_no_held_out_sentence_is_in_training(pairs, seed):
 
 
 def test_a_sentence_keeps_its_set_as_the_corpus_grows():
-    before, after = places(table(toy.pairs(100))), places(table(toy.pairs(300)[::-1]))
+    before, after = splits_by_source(table(toy.pairs(100))), splits_by_source(table(toy.pairs(300)[::-1]))
     assert set(before.values()) == {"train", "dev", "test"}
     assert before.items() <= after.items()
 

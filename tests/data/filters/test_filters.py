@@ -1,3 +1,5 @@
+"""The filters: rules, language, similarity, quality and the user's test sets."""
+
 import numpy as np
 import polars as pl
 import pytest
@@ -11,11 +13,24 @@ from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise
 from termloom_data.filters.langid import word_scores
 from termloom_data.filters.language import LanguageScorer, accept_language
-from termloom_data.filters.quality import add_quality
-from termloom_data.filters.rules import FilterSettings, apply_rules
+from termloom_data.filters.quality import corpus_quality
+from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
-from termloom_data.stage import extend
+from termloom_data.stage import extend_parts
 from termloom_data.text.languages import Languages
+
+
+def apply_rules(pairs, settings):
+    return pl.concat(rule_parts([pairs], settings)).sort("row")
+
+
+def scored(rows, stage):
+    return pl.concat(extend_parts([table(rows).with_row_index("row")], stage))
+
+
+def filter_by_similarity(rows, settings):
+    pairs = scored(rows, SimilarityScorer.of(settings))
+    return accept_similarity(pairs, settings, corpus_quality([pairs], len(pairs)))
 
 
 @pytest.mark.parametrize(
@@ -38,9 +53,10 @@ def test_rules(source, target, reason):
 def test_duplicates_caps_and_counts_go_by_source():
     first = table([("Open the file", "Datei öffnen"), ("Open  the file ", "Datei öffnen")], "first")
     second = table([("Open", "Öffnen"), ("Close the file", "Datei schließen")], "second", max_length=10)
-    summary = summarise(apply_rules(pl.concat([first, second]), FilterSettings()), ["first", "second"])
+    summary = summarise([apply_rules(pl.concat([first, second]), FilterSettings())], ["first", "second"])
     assert {
-        name: {key: own[key] for key in ("raw", "kept", "rejected")} for name, own in summary["sources"].items()
+        name: {key: counts[key] for key in ("raw", "kept", "rejected")}
+        for name, counts in summary["sources"].items()
     } == {
         "first": {"raw": 2, "kept": 1, "rejected": {"duplicate": 1}},
         "second": {"raw": 2, "kept": 1, "rejected": {"too_long": 1}},
@@ -79,15 +95,15 @@ def test_a_named_test_set_is_not_filtered():
     ],
 )
 def test_language(tgt, source, target, kept):
-    pairs = extend(table([(source, target)]), LanguageScorer(Languages.of("en", tgt)))
+    pairs = scored([(source, target)], LanguageScorer(Languages.of("en", tgt)))
     assert accept_language(pairs, FilterSettings())["reason"].to_list() == [None if kept else "language"]
 
 
 def test_similarity_is_a_band(encoder):
     settings = SimilaritySettings(model=str(encoder), min=0.6, max=0.99)
     targets = ["Anna öffnet die alte Datei.", "Peter löscht grüne Karte", "Anna öffnet die neue Datei."]
-    pairs = extend(table([("Anna opens the new file.", t) for t in targets]), SimilarityScorer.of(settings))
-    assert accept_similarity(pairs, settings)["reason"].to_list() == [None, "low_similarity", "high_similarity"]
+    pairs = filter_by_similarity([("Anna opens the new file.", target) for target in targets], settings)
+    assert pairs["reason"].to_list() == [None, "low_similarity", "high_similarity"]
 
 
 def test_labse_vectors_are_cls_then_dense_tanh_then_normalised(encoder):
@@ -101,28 +117,30 @@ def test_labse_vectors_are_cls_then_dense_tanh_then_normalised(encoder):
     batch = AutoTokenizer.from_pretrained(encoder)(texts, padding=True, return_tensors="pt")
     first = AutoModel.from_pretrained(encoder)(**batch).last_hidden_state[:, 0]
     expected = torch.nn.functional.normalize(torch.tanh(0.5 * first))
-    read = SentenceEncoder(find_model(str(encoder), "model")).read(texts)
-    assert torch.allclose(torch.stack([sentence.vector for sentence in read]), expected, atol=1e-5)
+    encoded = SentenceEncoder(find_model(str(encoder), "model")).encode(texts)
+    assert torch.allclose(torch.stack([sentence.vector for sentence in encoded]), expected, atol=1e-5)
 
 
 def test_keeping_nothing_names_the_worst_reason():
     pairs = apply_rules(table([("a", "b"), ("c", "d"), ("", "")]), FilterSettings())
     with pytest.raises(InputError, match=r"1 empty, 2 too_short \(the first is toy.tsv, line 1\).*min_length"):
-        require_survivors(pairs)
+        require_survivors([pairs])
 
 
 @given(st.lists(st.text("abcdeéüß中文я", min_size=1, max_size=12), min_size=1, max_size=6))
 def test_words_are_scored_as_langid_scores_them(words):
     from py3langid import langid
 
-    own = langid._get_identifier()
+    model = langid._get_identifier()
     for word, scores in zip(words, word_scores(pl.Series(words)), strict=True):
-        counts = langid.visit_counts(own.tk_nextmove, own._rowbase, own.tk_output, f" {word} ".encode()) or {}
-        expected = sum(count * own.nb_ptc[feature].astype(float) for feature, count in counts.items())
+        counts = (
+            langid.visit_counts(model.tk_nextmove, model._rowbase, model.tk_output, f" {word} ".encode()) or {}
+        )
+        expected = sum(count * model.nb_ptc[feature].astype(float) for feature, count in counts.items())
         assert np.allclose(scores, expected, rtol=1e-4)
 
 
-def test_a_pairs_language_doubt_is_its_own():
+def test_a_pairs_language_doubt_does_not_depend_on_other_pairs():
     rows = [*toy.pairs(5), ("It is not here", "Il est dans la rue"), ("%s", "%s"), ("Tabs", "Tabs")]
     scorer = LanguageScorer(Languages.of("en", "de"))
     alone = [scorer(table([row]))["language_doubt"].item() for row in rows]
@@ -170,13 +188,10 @@ def test_a_test_set_that_would_exclude_nothing_is_refused(tmp_path, name, messag
     ],
 )
 def test_quality_sees_what_the_cosine_misses(encoder, spoiled):
-    source, scorer = (
-        "Anna opens 1,200 new file in %s.",
-        SimilarityScorer.of(SimilaritySettings(model=str(encoder))),
-    )
+    settings = SimilaritySettings(model=str(encoder))
 
     def quality(target):
-        return add_quality(extend(table([(source, target)]), scorer))["quality"].item()
+        return filter_by_similarity([("Anna opens 1,200 new file in %s.", target)], settings)["quality"].item()
 
     assert quality(spoiled) < quality("Anna öffnet 1.200 neue Datei in %1$s.") - 0.05
 
@@ -187,7 +202,7 @@ def test_a_pair_loses_when_a_nearby_line_suits_it_better(encoder):
     partner = ("Anna opens the new map in Rome.", shifted[1])
 
     def reasons(rows):
-        return accept_similarity(extend(table(rows), SimilarityScorer.of(settings)), settings)["reason"].to_list()
+        return filter_by_similarity(rows, settings)["reason"].to_list()
 
     assert reasons([shifted]) == [None]
     assert reasons([shifted, partner]) == ["low_quality", None]
