@@ -137,20 +137,6 @@ def signs(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFram
     ).cast(pl.Float32)
 
 
-def _quality(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> np.ndarray:
-    logits = signs(pairs, norms).select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
-    return np.asarray(1 / (1 + np.exp(-logits)), np.float32)
-
-
-def add_quality(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add `quality`, from 0 to 1, to the pairs that have a cosine. They are a whole corpus, in order."""
-    scored = pairs["similarity"].is_not_null()
-    quality = pl.repeat(None, len(pairs), dtype=pl.Float32, eager=True)
-    if scored.any():
-        quality.scatter(scored.arg_true(), _quality(pairs.filter(scored)))
-    return pairs.with_columns(quality=quality)
-
-
 def corpus_quality(parts: Parts, rows: int) -> pl.Series:
     """Return the quality, from 0 to 1, of each of the corpus's `rows`. A pair with no cosine gets a null.
 
@@ -169,7 +155,8 @@ def corpus_quality(parts: Parts, rows: int) -> pl.Series:
         before, norms = chunk.clear(), _norms(measures)
         # A chunk is scored with the ends of its neighbours, since its pairs may have rivals there.
         for after in chain(chunks, [chunk.clear()]):
-            scores = _quality(pl.concat([before, chunk, after[:_NEARBY]]), norms)
-            quality[chunk["row"].to_numpy()] = scores[len(before) :][: len(chunk)]
+            features = signs(pl.concat([before, chunk, after[:_NEARBY]]), norms).slice(len(before), len(chunk))
+            logits = features.select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
+            quality[chunk["row"].to_numpy()] = 1 / (1 + np.exp(-logits))
             before, chunk = chunk[-_NEARBY:], after
     return pl.Series("quality", quality, nan_to_null=True)

@@ -8,7 +8,6 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from termloom_data.encoders.hub import ModelFolder, find_model
-from termloom_data.filters.quality import add_quality
 from termloom_data.filters.rules import drop
 from termloom_data.settings import Settings
 
@@ -75,15 +74,12 @@ class SimilarityScorer:
         return similarity_columns(zip(encoded[: len(pairs)], encoded[len(pairs) :], strict=True))
 
 
-def accept_similarity(
-    pairs: pl.DataFrame, settings: SimilaritySettings, quality: pl.Series | None = None
-) -> pl.DataFrame:
+def accept_similarity(pairs: pl.DataFrame, settings: SimilaritySettings, quality: pl.Series) -> pl.DataFrame:
     """Drop the pairs whose cosine is outside the band, or whose quality is too low.
 
     `quality` is the result of `corpus_quality`. It becomes a column, in the place of those that it was made from.
     """
-    pairs = add_quality(pairs) if quality is None else pairs.with_columns(quality.gather(pairs["row"]))
-    pairs = pairs.drop(FOR_QUALITY, strict=False)
+    pairs = pairs.with_columns(quality.gather(pairs["row"])).drop(FOR_QUALITY, strict=False)
     pairs = drop(pairs, pl.col("similarity") < settings.min, "low_similarity")
     pairs = drop(pairs, pl.col("similarity") > settings.max, "high_similarity")
     return drop(pairs, pl.col("quality") < settings.min_quality, "low_quality")
