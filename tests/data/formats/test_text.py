@@ -90,7 +90,12 @@ def test_one_bad_byte_does_not_change_the_encoding_of_the_other_rows(tmp_path, e
 
 @pytest.mark.parametrize(
     ("encoding", "tgt", "text"),
-    [("cp1252", "nb", "Åpne søkevinduet"), ("cp1251", "kk", "Файлды ашу"), ("cp1252", "it", "Il file è aperto")],
+    [
+        ("cp1252", "nb", "Åpne søkevinduet"),
+        ("cp1251", "kk", "Файлды ашу"),
+        ("cp1252", "it", "Il file è aperto"),
+        ("cp1250", "pl", "Hasło"),
+    ],
 )
 def test_text_that_chardet_knows_little_of(tmp_path, encoding, tgt, text):
     assert pairs(write(tmp_path / "a.tsv", f"Open\t{text}\n".encode(encoding)), tgt=tgt) == [("Open", text)]

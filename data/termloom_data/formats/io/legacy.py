@@ -14,8 +14,9 @@ _CODECS = {f"cp{page}": f"windows-{page}" for page in range(1250, 1258)} | {
     "iso8859-2": "iso-8859-2", "koi8-r": "koi8-r", "big5hkscs": "cp950", "euc_jis_2004": "euc-jp",
 }  # fmt: skip
 """The encodings that translation files come in: chardet's name for each, and the codec that reads it."""
+# For a language that chardet lacks, one that it has with the same encodings.
 _ENCODED_LIKE = {"bs": "hr", "sq": "hr", "kk": "ru", "ky": "ru", "mn": "ru", "ur": "ar"}
-_SIGNS = "“”‘’„–—…«»€£°©®™§·×•±½²³µ\xa0"
+_SIGNS = "“”‘’„–—…«»€£°©®™§·×•½²µ\xa0"  # Not ³ and ±, whose bytes are common Polish letters.
 _LEAST_SHARE = 0.15  # Of the best score of any other reading. Text in another script gets far less.
 _JUDGED_WORDS = 200
 
@@ -23,9 +24,8 @@ _JUDGED_WORDS = 200
 def _suitable_encodings(language: str) -> list[str]:
     """Return the encodings that chardet lists for a language, or the Western ones if it lists none."""
     code = _ENCODED_LIKE.get(language, language)
-    return [codec for name, codec in _CODECS.items() if code in REGISTRY[name].languages] or _suitable_encodings(
-        "en"
-    )
+    listed = [codec for name, codec in _CODECS.items() if code in REGISTRY[name].languages]
+    return listed or _suitable_encodings("en")
 
 
 def _is_mostly_signs(text: str) -> bool:

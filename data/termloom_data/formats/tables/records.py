@@ -56,9 +56,8 @@ def _refuse_other_header(line: int, cells: Sequence[str], sides: Sides) -> None:
     ours = named_languages & set(map(language_of, sides.codes))
     where, listed = sides.place(line), ", ".join(cell.strip() for cell in cells if cell.strip())
     # `it` and `es` are also a word and its translation.
-    if (
-        len(named_languages) > 1 and (ours or not sides.term_columns or len(named_languages) > 2 or any(roles))
-    ) or (named_languages and set(SIDES) & set(roles)):
+    may_be_term = sides.term_columns and len(named_languages) == 2 and not ours and not any(roles)
+    if (len(named_languages) > 1 and not may_be_term) or (named_languages and set(SIDES) & set(roles)):
         raise sides.mismatch(where, f"the header names {listed}")
     if (ours or set(SIDES) & set(roles)) and set(roles) - {"", *SIDES}:
         raise AmbiguousInputError.by("columns", f"{where}: the header needs both sides, and has {listed}.")
