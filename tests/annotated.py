@@ -14,12 +14,12 @@ from termloom_data.stage import extend
 
 
 def links_between(row, linked):
-    """Links for the words that overlap each pair of texts in `linked`."""
+    """Return links between the words that overlap each pair of texts in `linked`."""
 
     def words(side, text):
         start, analysis = row[side].index(text), row[f"{side}_analysis"]
         places = enumerate(zip(analysis["starts"], analysis["words"], strict=True))
-        return [n for n, (at, word) in places if at < start + len(text) and start < at + len(word)]
+        return [n for n, (offset, word) in places if offset < start + len(text) and start < offset + len(word)]
 
     return [
         {"source": i, "target": j, "strength": 1.0}
@@ -30,6 +30,10 @@ def links_between(row, linked):
 
 
 def mined(rows, languages, **settings):
+    """Return the table of the rows with their candidate terms and sightings.
+
+    A row is a source, a target, and the pairs of texts to link.
+    """
     terms = TermSettings(**settings)
     annotator = Annotator.of(languages, AnnotateSettings(**PRESETS["cpu"]["annotate"]))
     pairs = extend(table([row[:2] for row in rows]), annotator)

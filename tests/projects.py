@@ -1,7 +1,11 @@
-"""Changing and watching a project in tests of the flows."""
+"""Helpers that change and watch a project and its processes, for the tests of the flows."""
 
+import os
 import shutil
+import signal
+import sys
 import time
+from contextlib import suppress
 
 import psutil
 import yaml
@@ -10,56 +14,82 @@ from termloom_data.files import checksum
 
 
 def edit(folder, section, **changes):
+    """Change settings in one section of the project file."""
     values = yaml.safe_load((folder / "termloom.yaml").read_text())
     values[section] |= changes
     (folder / "termloom.yaml").write_text(yaml.safe_dump(values))
 
 
 def encoded(folder, stage):
-    """How many pairs the stage has ever computed."""
-    import polars as pl
+    """Return how many pairs the stage has ever computed."""
+    from pyarrow.parquet import read_metadata
 
-    return sum(len(pl.read_parquet(path)) for path in folder.glob(f".termloom/cache/pairs/{stage}/*/*.parquet"))
+    return sum(read_metadata(path).num_rows for path in folder.glob(f".termloom/cache/pairs/{stage}/*/*.parquet"))
 
 
 def redone(result):
+    """Return the stages that a run computed, and didn't take from the cache."""
     return {stage for stage, state in result.stages.items() if state != "Cached"}
 
 
 def weights(folder):
+    """Return the checksum of the current model's weights."""
     return checksum(folder / "model" / "model.safetensors")
 
 
 def outputs(folder):
+    """Return the checksums of the current model, glossary, scores and report."""
     return [weights(folder), *(checksum(folder / name) for name in ("glossary.tsv", "scores.json", "report.html"))]
 
 
-def eventually(condition, seconds=180):
-    """The condition's first true value."""
+def start_termloom(*arguments, environment=None, **options):
+    """Start the command line as a terminal would: in a process group of its own, which Ctrl-C can interrupt."""
+    command = [sys.executable, "-m", "termloom", *arguments]
+    # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return psutil.Popen(
+            command, env=os.environ | (environment or {}), text=True, start_new_session=True, **options
+        )
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def eventually(condition, seconds=180, pause=0.1):
+    """Call `condition` until it returns a true value, and return that value."""
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while not (value := condition()):
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.1)
-    return found
+        time.sleep(pause)
+    return value
 
 
 def gone(processes):
-    def lives(process):
+    """Return whether all of the processes have ended."""
+
+    def is_alive(process):
         try:
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return False
 
-    return not any(map(lives, processes))
+    return not any(map(is_alive, processes))
 
 
 def listening(processes):
-    """The addresses that they take connections on."""
-    return {own.laddr.ip for one in processes for own in one.net_connections() if own.status == psutil.CONN_LISTEN}
+    """Return the IP addresses on which the processes accept connections."""
+    connections = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            connections += process.net_connections()
+    return {connection.laddr.ip for connection in connections if connection.status == psutil.CONN_LISTEN}
 
 
 def opened(browser, report, folder):
-    """The page, with no file beside it. It must ask for nothing else, and fit a phone."""
+    """Open a copy of a report that has no file beside it, and return the page.
+
+    The page must request nothing else, and must fit a phone's screen.
+    """
     alone = shutil.copyfile(report, folder / "alone.html")
     page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
     page.on("request", lambda request: requests.append(request.url))

@@ -9,5 +9,6 @@ from termloom_data.ingest import Source, tabulate
 
 
 def table(pairs, name="toy", **source):
+    """Return the table that ingesting these pairs gives. `source` holds the source's settings."""
     rows = [Row(Path("toy.tsv"), number, *pair) for number, pair in enumerate(pairs, 1)]
     return pl.concat(tabulate(rows, Source(name=name, files=["toy.tsv"], **source), 100))

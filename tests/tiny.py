@@ -15,15 +15,16 @@ import toy
 WIDTH = 64
 
 
-def _write(path, value):
+def _write_json(path, value):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(value))
 
 
 def labse(folder):
-    """BERT, CLS pooling, dense with tanh, normalise. Its weights are set so that it knows the toy's words.
+    """Write an encoder with LaBSE's layout: BERT, CLS pooling, a dense layer with tanh, and normalisation.
 
-    A word and its translation have one embedding, and each position takes in a little of the sentence's mean.
+    Its weights are set so that it knows the toy corpus. A word and its translation have one embedding, and each
+    position takes in a little of the sentence's mean.
     """
     meanings = {word: english for english, german in toy.WORDS.items() for word in (english, german)}
     meanings |= {character: english for word, english in toy.CHINESE.items() for character in word}
@@ -47,19 +48,23 @@ def labse(folder):
     vocabulary = {token: number for number, token in enumerate(tokens)}
     transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
     modules = {"Transformer": "", "Pooling": "1_Pooling", "Dense": "2_Dense", "Normalize": "3_Normalize"}
-    _write(
+    _write_json(
         folder / "modules.json",
         [{"path": p, "type": f"sentence_transformers.models.{m}"} for m, p in modules.items()],
     )
-    _write(folder / "1_Pooling/config.json", {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False})
+    _write_json(
+        folder / "1_Pooling/config.json", {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
+    )
     dense = {"in_features": WIDTH, "out_features": WIDTH, "bias": True}
-    _write(folder / "2_Dense/config.json", dense | {"activation_function": "torch.nn.modules.activation.Tanh"})
+    _write_json(
+        folder / "2_Dense/config.json", dense | {"activation_function": "torch.nn.modules.activation.Tanh"}
+    )
     weights = {"linear.weight": 0.5 * torch.eye(WIDTH), "linear.bias": torch.zeros(WIDTH)}
     save_file(weights, folder / "2_Dense/model.safetensors")
     return folder
 
 
-def _pieces(texts):
+def _learn_pieces(texts):
     proto = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(texts), model_writer=proto, vocab_size=200, hard_vocab_limit=False,
@@ -70,8 +75,10 @@ def _pieces(texts):
 
 
 def t5(folder, later=False):
-    """With `later` an mT5: gated layers, and heads that are narrower than the model."""
-    _, pieces = _pieces([text for pair in toy.pairs(300) for text in pair] + ["translate English to German:"] * 50)
+    """Write a T5, or with `later` an mT5, which has gated layers and heads that are narrower than the model."""
+    _, pieces = _learn_pieces(
+        [text for pair in toy.pairs(300) for text in pair] + ["translate English to German:"] * 50
+    )
     transformers.T5Tokenizer(vocab=pieces, extra_ids=0).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"d_model": WIDTH, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
@@ -82,14 +89,14 @@ def t5(folder, later=False):
 
 
 def marian(folder):
-    """OPUS-MT's layout: a sentencepiece model for each side, and one vocabulary with padding last."""
+    """Write an OPUS-MT model: a sentencepiece model for each side, and one vocabulary with padding last."""
     folder.mkdir(parents=True, exist_ok=True)
     tokens = ["</s>", "<unk>"]
     for name, texts in zip(("source", "target"), zip(*toy.pairs(300), strict=True), strict=True):
-        proto, pieces = _pieces(texts)
+        proto, pieces = _learn_pieces(texts)
         (folder / f"{name}.spm").write_bytes(proto)
         tokens += [piece for piece, _ in pieces[3:] if piece not in tokens]
-    _write(folder / "vocab.json", {token: number for number, token in enumerate([*tokens, "<pad>"])})
+    _write_json(folder / "vocab.json", {token: number for number, token in enumerate([*tokens, "<pad>"])})
     files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
     transformers.MarianTokenizer(*files).save_pretrained(folder)
     torch.manual_seed(0)
@@ -103,7 +110,7 @@ def marian(folder):
     return folder
 
 
-def _m2m_network(folder, size):
+def _write_m2m_network(folder, size):
     torch.manual_seed(0)
     sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128, "layerdrop": 0.0}
     config = transformers.M2M100Config(
@@ -115,17 +122,17 @@ def _m2m_network(folder, size):
 
 
 def m2m100(folder):
-    """One sentencepiece model, and after its vocabulary a token for each language and eight unused rows."""
-    proto, pieces = _pieces([text for pair in toy.pairs(300) for text in pair])
+    """Write an M2M100. After its sentencepiece vocabulary come a token for each language and eight unused rows."""
+    proto, pieces = _learn_pieces([text for pair in toy.pairs(300) for text in pair])
     (folder / "pieces.spm").write_bytes(proto)
     tokens = ["<s>", "<pad>", "</s>", "<unk>", *(piece for piece, _ in pieces[3:])]
-    _write(folder / "vocab.json", {token: number for number, token in enumerate(tokens)})
+    _write_json(folder / "vocab.json", {token: number for number, token in enumerate(tokens)})
     transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(folder / "pieces.spm")).save_pretrained(folder)
-    return _m2m_network(folder, len(tokens) + 108)
+    return _write_m2m_network(folder, len(tokens) + 108)
 
 
 def nllb(folder):
-    """M2M100's network, with a BPE tokenizer and FLORES's names for languages."""
+    """Write an NLLB: M2M100's network, with a BPE tokenizer and FLORES's names for languages."""
     learner = tokenizers.Tokenizer(tokenizers.models.BPE())
     learner.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
     trainer = tokenizers.trainers.BpeTrainer(special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
@@ -134,4 +141,4 @@ def nllb(folder):
     learned = json.loads(learner.to_str())["model"]
     tokenizer = transformers.NllbTokenizer(learned["vocab"], list(map(tuple, learned["merges"])))
     tokenizer.save_pretrained(folder)
-    return _m2m_network(folder, len(tokenizer) + 2)
+    return _write_m2m_network(folder, len(tokenizer) + 2)

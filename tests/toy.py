@@ -18,18 +18,19 @@ SHAPE = {"width": 64, "heads": 4, "feed_forward": 128, "encoder_layers": 1, "dec
 
 
 def pairs(count, seed=0):
+    """Return distinct pairs. A shorter list with the same seed is the start of a longer one."""
     draw = random.Random(seed)
-    found = {}
-    while len(found) < count:
+    translations = {}
+    while len(translations) < count:
         words = [draw.choice(list(group)) for group in (NAMES, VERBS, ["the"], ADJECTIVES, NOUNS)]
         if draw.random() < 0.7:
             words += ["in", draw.choice(list(CITIES))]
-        found[" ".join(words) + "."] = " ".join(WORDS[word] for word in words) + "."
-    return list(found.items())
+        translations[" ".join(words) + "."] = " ".join(WORDS[word] for word in words) + "."
+    return list(translations.items())
 
 
 def write_corpus(folder, rows, name="toy"):
-    """Two line-aligned files."""
+    """Write the rows as two line-aligned files, and return their paths."""
     folder.mkdir(parents=True, exist_ok=True)
     files = [folder / f"{name}.en", folder / f"{name}.de"]
     for side, path in enumerate(files):
@@ -38,6 +39,7 @@ def write_corpus(folder, rows, name="toy"):
 
 
 def inventory(phrases):
+    """Return the sense inventory that these phrases give."""
     import polars as pl
 
     from termloom_data.datasets.inventory import Inventory
@@ -47,7 +49,7 @@ def inventory(phrases):
 
 
 def write_sets(folder, translate, count=500):
-    """Sets in which `translate(source, noun)` gives each sentence's one term."""
+    """Write sets in which `translate(source, noun)` gives each sentence's one term."""
     from termloom_data.datasets.constraint_files import Constraints, write_constraints, write_inventory
     from termloom_data.datasets.constraints import Phrase
     from termloom_data.datasets.set_files import MODES, Example, write_set
@@ -60,16 +62,16 @@ def write_sets(folder, translate, count=500):
         phrases = [Phrase(noun, chosen, source.index(f" {noun}") + 1, target.index(NOUNS[noun]), 1)]
         example = Example(str(number), "toy", source, target.replace(NOUNS[noun], chosen), [Term(noun, chosen)])
         rows.append((example, Constraints(phrases, phrases)))
-    for split, own in (("test", rows[:40]), ("dev", rows[40:70]), ("train", rows[70:])):
+    for split, split_rows in (("test", rows[:40]), ("dev", rows[40:70]), ("train", rows[70:])):
         for mode in MODES:
-            write_set(folder, split, mode, [e._replace(terms=[]) if mode == 1 else e for e, _ in own])
-        write_constraints(folder, split, [constraints for _, constraints in own])
+            write_set(folder, split, mode, [e._replace(terms=[]) if mode == 1 else e for e, _ in split_rows])
+        write_constraints(folder, split, [constraints for _, constraints in split_rows])
     write_inventory(folder, inventory([constraints.phrases[0] for _, constraints in rows[70:]]))
     return folder
 
 
 def comet(folder):
-    """A script with comet-score's arguments and output. A translation scores 1 if it is the reference."""
+    """Write a script with comet-score's arguments and output. A translation scores 1 if it is the reference."""
     script = folder / "comet.py"
     script.write_text("""
 import json, sys

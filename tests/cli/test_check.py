@@ -35,8 +35,10 @@ def check(cli, tmp_path):
 
 def test_each_kind_is_found_with_its_line(check, tmp_path):
     done = check("--json")
-    found = json.loads(done.stdout)
-    assert [(own["line"], own["kind"], own["term"], own["found"]) for own in found["findings"]] == [
+    report = json.loads(done.stdout)
+    assert [
+        (finding["line"], finding["kind"], finding["term"], finding["found"]) for finding in report["findings"]
+    ] == [
         (2, "missing", "file", ""),
         (2, "forbidden", "file", "Akte"),
         (3, "placeholder", "{name}", ""),
@@ -45,7 +47,7 @@ def test_each_kind_is_found_with_its_line(check, tmp_path):
         (6, "inconsistent", "tab", "Registerkarte"),
         (7, "missing", "file", ""),
     ]
-    assert (done.returncode, found["pairs"], found["skipped"]) == (1, 6, {"empty": 1})
+    assert (done.returncode, report["pairs"], report["skipped"]) == (1, 6, {"empty": 1})
     assert f'{tmp_path}/toy.de:7: missing: "file" needs "Datei" each time' in check().stdout.splitlines()
 
 
@@ -59,17 +61,17 @@ def test_a_clean_memory_passes_and_mined_entries_count_on_request(check):
 
 def test_placeholders_may_be_numbered_to_move_them_and_entities_may_differ(check):
     targets = ["%2$d: &quot;%1$s&quot;", "%1$d: %2$s", "%d: %s"]
-    assert [check(pairs=[("%s has %d", own)]).returncode for own in targets] == [0, 1, 1]
+    assert [check(pairs=[("%s has %d", target)]).returncode for target in targets] == [0, 1, 1]
 
 
 def test_a_check_that_could_not_fail_is_refused(check, tmp_path):
-    for done, told in [
+    for done, message in [
         (check(glossary="source\ttarget\tstatus\nfile\tDatei\tmined\n"), "add --mined"),
         (check(pairs=[("", "")]), "no translated pair"),
         (check("--ignore", "typo"), "no kind 'typo'"),
         (check("--out", tmp_path / "toy.de", "--json"), "would be overwritten"),
     ]:
-        assert (done.returncode, told in done.stderr) == (2, True)
+        assert (done.returncode, message in done.stderr) == (2, True)
 
 
 def test_a_row_that_is_no_pair_is_a_finding(cli, tmp_path):

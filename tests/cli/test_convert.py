@@ -1,4 +1,4 @@
-"""The files that users bring, through the commands."""
+"""Reading and converting the files that users bring, through the commands."""
 
 import gzip
 import json
@@ -14,9 +14,9 @@ from termloom import InputError, convert_corpus, filter_corpus, filtering
 EN_DE = ("--src", "en", "--tgt", "de")
 
 
-def printed(done):
+def printed_pairs(done):
     assert done.returncode == 0, done.stderr
-    return [(own["source"], own["target"]) for own in map(json.loads, done.stdout.splitlines())]
+    return [(row["source"], row["target"]) for row in map(json.loads, done.stdout.splitlines())]
 
 
 def records(path):
@@ -26,7 +26,7 @@ def records(path):
 def test_decomposed_accents_are_composed(cli, tmp_path):
     path = write(tmp_path / "a.tsv", unicodedata.normalize("NFD", table(PAIRS)))
     for kind in ("corpus", "glossary"):
-        assert printed(cli("convert", kind, path, *EN_DE)) == PAIRS
+        assert printed_pairs(cli("convert", kind, path, *EN_DE)) == PAIRS
 
 
 def test_an_empty_export_is_named(cli, tmp_path):
@@ -49,11 +49,13 @@ def test_a_folder_or_a_pattern_gives_every_corpus_and_names_what_it_passes_over(
         write(folder / name, content)
     done = cli("convert", "corpus", folder, *EN_DE)
     sources = ["Open the file", "two", "three", "Open", "%d file", "%d files", "four", "five"]
-    assert [source for source, _ in printed(done)] == sources
+    assert [source for source, _ in printed_pairs(done)] == sources
     assert "aren't read: README.md, news.fr, de.mo, logo.png" in done.stderr
     assert "fr.po: its header says Language: fr" in done.stderr
-    assert printed(cli("convert", "corpus", tmp_path / "*" / "b" / "news.[de][en]", *EN_DE)) == [("two", "zwei")]
-    assert printed(cli("convert", "corpus", folder / "e", *EN_DE)) == [("four", "vier"), ("five", "fünf")]
+    assert printed_pairs(cli("convert", "corpus", tmp_path / "*" / "b" / "news.[de][en]", *EN_DE)) == [
+        ("two", "zwei")
+    ]
+    assert printed_pairs(cli("convert", "corpus", folder / "e", *EN_DE)) == [("four", "vier"), ("five", "fünf")]
     assert "no file matches" in cli("convert", "corpus", tmp_path / "*.tmx", *EN_DE).stderr
 
 
@@ -73,14 +75,14 @@ def test_rows_read_are_rows_kept_and_rows_rejected(cli, tmp_path):
         ("a.csv", 1, "above_header"), ("a.csv", 4, "empty"), ("a.csv", 5, "empty"), ("a.csv", 6, "malformed"),
         ("b.po", 12, "fuzzy"), ("b.po", 16, "untranslated"), ("b.po", 19, "obsolete"),
     ]  # fmt: skip
-    left = records(tmp_path / "left.jsonl")
-    assert [(own["file"].rpartition("/")[2], own["line"], own["reason"]) for own in left] == expected
+    rejected = records(tmp_path / "left.jsonl")
+    assert [(row["file"].rpartition("/")[2], row["line"], row["reason"]) for row in rejected] == expected
     summary = filter_corpus(
         tmp_path / "in", tmp_path / "clean", src="en", tgt="de", similarity=False, language=False, tmx=True
     )
     assert (summary["raw"], summary["kept"], sum(summary["rejected"].values())) == (13, 6, 7)
     assert [
-        (own["file"], own["line"], own["reason"]) for own in records(tmp_path / "clean/rejected.jsonl")
+        (row["file"], row["line"], row["reason"]) for row in records(tmp_path / "clean/rejected.jsonl")
     ] == expected
     assert pairs(tmp_path / "clean" / "kept.tmx") == pairs(tmp_path / "out.tmx")
 
@@ -88,7 +90,7 @@ def test_rows_read_are_rows_kept_and_rows_rejected(cli, tmp_path):
 def test_a_glossary_is_converted_without_its_damaged_row(cli, tmp_path):
     path = write(tmp_path / "a.tsv", table(PAIRS) + "page Seite\n")
     done = cli("convert", "glossary", path, *EN_DE)
-    assert (printed(done), "a.tsv, line 4: a source term and its" in done.stderr) == (PAIRS, True)
+    assert (printed_pairs(done), "a.tsv, line 4: a source term and its" in done.stderr) == (PAIRS, True)
     assert cli("convert", "glossary", write(path, "file\tDatei\npage Seite\n"), *EN_DE).returncode == 2
 
 
@@ -106,7 +108,9 @@ def test_swapped_languages_are_noticed(cli, tmp_path, kind, tgt, texts):
 
 def test_two_locales_of_one_language(cli, tmp_path):
     path = write(tmp_path / "a.tmx", tmx(unit("en-GB", "colour", "en-US", "color"), unit("es", "a", "en-US", "b")))
-    assert printed(cli("convert", "corpus", path, "--src", "en-US", "--tgt", "en-GB")) == [("color", "colour")]
+    assert printed_pairs(cli("convert", "corpus", path, "--src", "en-US", "--tgt", "en-GB")) == [
+        ("color", "colour")
+    ]
     assert cli("convert", "corpus", path, "--src", "en", "--tgt", "EN").returncode == 2
 
 
@@ -121,23 +125,23 @@ def test_a_service_gets_one_sense_a_term_and_the_rest_are_named(cli, tmp_path, s
     path, out = write(tmp_path / "a.xlsx", workbook(A=lines)), tmp_path / "out.csv"
     done = cli("convert", "glossary", path, "--src", "en-US", "--tgt", "de", "--format", service, "--out", out)
     assert out.read_text() == head + 'file,Datei\n"a, b","das ""c"""\n' + f"long,{'ä' * 101}\n" * long_kept
-    for told in (
+    for message in (
         "row 2: left out (further_sense): file → Feile",
         "(forbidden): file → Akte",
         "→ Dokument",
         "_bytes): longer",
     ):
-        assert told in done.stderr
+        assert message in done.stderr
 
 
 def test_no_input_is_overwritten_and_a_failure_leaves_the_earlier_output(cli, tmp_path):
     source, out = write(tmp_path / "in" / "a.tmx", memory(PAIRS * 2000)), write(tmp_path / "out.tsv", "earlier")
     (tmp_path / "link.tmx").hardlink_to(source)
-    for given, taken in ((source, source), (source.parent, source), (source, tmp_path / "link.tmx")):
-        assert "this is an input" in cli("convert", "corpus", given, *EN_DE, "--out", taken).stderr
+    for given, output in ((source, source), (source.parent, source), (source, tmp_path / "link.tmx")):
+        assert "this is an input" in cli("convert", "corpus", given, *EN_DE, "--out", output).stderr
     write(source, source.read_bytes()[:-20])
-    for further in ((), ("--out", out, "--rejected", tmp_path / "left.jsonl")):
-        done = cli("convert", "corpus", source, *EN_DE, *further)
+    for options in ((), ("--out", out, "--rejected", tmp_path / "left.jsonl")):
+        done = cli("convert", "corpus", source, *EN_DE, *options)
         assert (done.returncode, done.stdout, "cut off" in done.stderr) == (2, "", True)
     assert (out.read_text(), {path.name for path in tmp_path.iterdir()}) == (
         "earlier",
@@ -187,7 +191,7 @@ def test_a_project_reads_a_memory_and_a_workbook_by_its_options(cli, copy, tmp_p
     units = (unit("en", a, "de-CH", "nein", "de-DE", b) for a, b in toy.pairs(400))
     write(copy / "memories" / "all.tmx", tmx(*units).encode("utf-16"))
     sheet = [("en", "de-CH", "de-DE", "POS", "Note"), ("invoice", "Faktura", "Rechnung", "noun", "=billing")]
-    book = write(copy / "own.xlsx", workbook(Old=sheet[:1], New=sheet))
+    book = write(copy / "termbase.xlsx", workbook(Old=sheet[:1], New=sheet))
     flags = "--glossary", book, "--set", "terms.read={sheet: New}", "--encoding", "cp1252", "--preset", "cpu"
     assert (
         cli("init", tmp_path / "new", copy / "memories", "--src", "en", "--tgt", "de-DE", *flags).returncode == 0
@@ -197,7 +201,7 @@ def test_a_project_reads_a_memory_and_a_workbook_by_its_options(cli, copy, tmp_p
     assert written.terms.read.locales == ("en", "de-DE")
 
     edit(copy, "languages", target="de-DE")
-    edit(copy, "terms", glossary="own.xlsx", read={"sheet": 2})
+    edit(copy, "terms", glossary="termbase.xlsx", read={"sheet": 2})
     text = (copy / "termloom.yaml").read_text()
     (copy / "termloom.yaml").write_text(text.replace("- toy.en\n  - toy.de", "- memories"))
     assert load_project(copy / "termloom.yaml").sources[0].files == (copy / "memories" / "all.tmx",)

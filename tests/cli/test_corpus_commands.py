@@ -11,6 +11,7 @@ EN_DE = ("--src", "en", "--tgt", "de")
 
 @pytest.fixture
 def tiny(encoder):
+    """The options that select the tiny encoder."""
     return "--preset", "cpu", "--model", encoder
 
 
@@ -71,8 +72,8 @@ def test_align_prints_a_line_for_every_line(cli, tiny, tmp_path):
 
 def test_align_learns_from_the_corpus_and_keeps_what_it_learned(cli, tiny, tmp_path):
     arguments = "align", *toy.write_corpus(tmp_path, toy.pairs(20)), *EN_DE, *tiny, "--layer", 1
-    first = cli(*arguments, "--quality", "accurate", "--tuned", tmp_path / "own.safetensors")
-    again = cli(*arguments, "--tuned", tmp_path / "own.safetensors")
+    first = cli(*arguments, "--quality", "accurate", "--tuned", tmp_path / "aligner.safetensors")
+    again = cli(*arguments, "--tuned", tmp_path / "aligner.safetensors")
     assert first.stdout.startswith("0-0 1-1 2-2 3-3 4-4")
     assert first.stdout == again.stdout
     assert ["learned from" in done.stderr for done in (first, again)] == [True, False]
@@ -83,8 +84,8 @@ def test_mine_takes_verdicts_and_tells_what_changed(cli, tiny, tmp_path):
     arguments = "mine", *files, *EN_DE, *tiny, "--layer", 1, "--out", tmp_path / "all.tsv"
     cli(*arguments)
     (tmp_path / "review.tsv").write_text("invoice\tRechnung\tcorrected\tFaktura\nmap\t\trejected\n")
-    (tmp_path / "own.tsv").write_text("key\tSchlüssel\n")
-    verdicts = "--review", tmp_path / "review.tsv", "--glossary", tmp_path / "own.tsv"
+    (tmp_path / "termbase.tsv").write_text("key\tSchlüssel\n")
+    verdicts = "--review", tmp_path / "review.tsv", "--glossary", tmp_path / "termbase.tsv"
     done = cli(*arguments, *verdicts, "--inconsistent", tmp_path / "rivals.tsv")
     assert "terms changed: 1 removed, 2 with another best translation" in done.stderr
     rivals = [line.split("\t")[:3] for line in (tmp_path / "rivals.tsv").read_text().splitlines()[1:]]

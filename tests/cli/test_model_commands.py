@@ -31,8 +31,8 @@ def test_approved_senses_beat_mined_ones_and_rejected_ones_are_unused(forcegen, 
     rows = ["source target status", "file Akte mined", "file Datei approved", "old_file Altlast mined"]
     rows += ["Vienna Wean rejected", "Vienna Wien mined", "Vienna Vienna mined"]
     (tmp_path / "terms.tsv").write_text("\n".join(rows).replace(" ", "\t").replace("_", " "))
-    found = Translator(forcegen, tmp_path / "terms.tsv").find_terms(SENTENCE)
-    assert found == [Term("file", "Datei", start=19), Term("Vienna", "Wien", ("Vienna",), 27)]
+    terms = Translator(forcegen, tmp_path / "terms.tsv").find_terms(SENTENCE)
+    assert terms == [Term("file", "Datei", start=19), Term("Vienna", "Wien", ("Vienna",), 27)]
 
 
 def test_a_mined_term_steps_in_only_where_no_form_of_any_sense_appears(forcegen, tmp_path):
@@ -87,7 +87,9 @@ def test_score_reads_wmt25_pairs_two_systems_and_runs_comet(cli, tmp_path):
     (tmp_path / "test.jsonl").write_text(line.format("Datei") * 2, encoding="utf-8")
     (tmp_path / "other").write_text("Öffne die Datei.\nÖffne die Akte.\n", encoding="utf-8")
     arguments = ["score", "--src", "en", "--tgt", "de", "--against", tmp_path / "other"]
-    arguments += [own for flag in ("--source", "--hyp", "--ref") for own in (flag, tmp_path / "test.jsonl")]
+    arguments += [
+        argument for flag in ("--source", "--hyp", "--ref") for argument in (flag, tmp_path / "test.jsonl")
+    ]
     comet = shlex.join([sys.executable, str(toy.comet(tmp_path))])
     scores = json.loads(cli(*arguments, "--json", "--comet", comet).stdout)
     names = "term_success", "exact_match", "csr", "window2", "window3", "one_minus_term", "consistency", "comet"

@@ -12,30 +12,34 @@ import psutil
 import pytest
 
 import toy
-from projects import edit
+from projects import edit, start_termloom
 from termloom import InputError, TermloomError, demo
 from termloom.demo import catalogs
 from termloom_data.files import checksum
 
 
-def test_init_and_run_with_no_server_set_up(encoder, server, tmp_path):
+def test_init_and_run_with_no_server_set_up(encoder, server, make_prefect_home, cli, tmp_path, monkeypatch):
     def termloom(*arguments):
         command = [sys.executable, "-m", "termloom", *map(str, arguments)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
+        return subprocess.run(command, capture_output=True, text=True, env=environment)
 
-    environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect"), "HF_HUB_OFFLINE": "1"}
+    monkeypatch.chdir(tmp_path)
+    environment = os.environ | {
+        "PREFECT_HOME": str(make_prefect_home(tmp_path / "prefect")),
+        "HF_HUB_OFFLINE": "1",
+    }
     rows = toy.pairs(80)
     toy.write_corpus(tmp_path, rows[:50])
     (tmp_path / "more.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows[50:]), encoding="utf-8")
     settings = f"--set similarity.model={encoder} --set align.model={encoder} --set align.layer=1"
-    termloom(*f"init p toy.en toy.de --src en --tgt de --source more=more.tsv --preset cpu {settings}".split())
+    cli(*f"init p toy.en toy.de --src en --tgt de --source more=more.tsv --preset cpu {settings}".split())
 
     done = termloom("run", "p/termloom.yaml", "--until", "glossary")
     assert done.returncode == 0, done.stderr
     assert "align: done" in done.stderr
     assert "Traceback" not in done.stderr
     counts = json.loads((tmp_path / "p/manifest.json").read_text())["data"]["counts"]["sources"]
-    assert {name: own["raw"] for name, own in counts.items()} == {"toy": 50, "more": 30}
+    assert {name: source["raw"] for name, source in counts.items()} == {"toy": 50, "more": 30}
 
     project = tmp_path / "p/termloom.yaml"
     project.write_text(project.read_text().replace("max_length: 1500", "max_length: 2"))
@@ -60,24 +64,20 @@ def test_init_and_run_with_no_server_set_up(encoder, server, tmp_path):
         pytest.param(signal.SIGTERM, id="training"),
     ],
 )
-def test_an_interrupted_run_leaves_no_process(copy, tmp_path, number):
+def test_an_interrupted_run_leaves_no_process(copy, make_prefect_home, tmp_path, number):
     if number == signal.SIGINT:
         toy.write_corpus(copy, toy.pairs(900))
         edit(copy, "execution", workers=2, shard_size=2)
     else:
         edit(copy, "train", epochs=3000, validations=1000)
-    under_way = ".termloom/cache/" + (
+    progress_files = ".termloom/cache/" + (
         "pairs/similarity/*/*.parquet" if number == signal.SIGINT else "work/checkpoint-*"
     )
-    earlier = set(copy.glob(under_way))
-    command = [sys.executable, "-m", "termloom", "run", copy]
-    environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect")}
-    # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    run = psutil.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    signal.signal(signal.SIGINT, before)
+    earlier = set(copy.glob(progress_files))
+    environment = {"PREFECT_HOME": str(make_prefect_home(tmp_path / "prefect"))}
+    run = start_termloom("run", copy, environment=environment, stderr=subprocess.PIPE)
     try:
-        while run.poll() is None and set(copy.glob(under_way)) <= earlier:
+        while run.poll() is None and set(copy.glob(progress_files)) <= earlier:
             time.sleep(0.1)
         children = run.children(recursive=True)
         assert children
@@ -86,8 +86,10 @@ def test_an_interrupted_run_leaves_no_process(copy, tmp_path, number):
         messages = run.communicate(timeout=120)[1]
         assert run.returncode == 128 + number, messages
         assert "Traceback" not in messages
-        _, left = psutil.wait_procs(children, timeout=5)
-        assert [child for child in left if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
+        _, survivors = psutil.wait_procs(children, timeout=5)
+        assert [
+            child for child in survivors if child.is_running() and child.status() != psutil.STATUS_ZOMBIE
+        ] == []
     finally:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(run.pid, signal.SIGKILL)

@@ -1,4 +1,7 @@
-"""The guarantee. A network of random weights does nothing right by itself, so what holds for it is guaranteed."""
+"""What `translate` guarantees.
+
+A network with random weights does nothing right by itself, so what holds for that network is guaranteed.
+"""
 
 import json
 import subprocess
@@ -23,8 +26,18 @@ from termloom_models.vocab.letters import mend_letters
 from termloom_models.vocab.vocabulary import UNKNOWN
 
 SENTENCE = "Anna opens the old file in Vienna."
-KEPT = ["%s", "%(name)s", "{count}", "{ $x }", "<b>", "<C>", "</s>", "<extra_id_0>", "https://example.org/a?b=c"]
-LACKED = ["Ärmel", "🎉", "北京", "™", "~"]
+PLACEHOLDERS = [
+    "%s",
+    "%(name)s",
+    "{count}",
+    "{ $x }",
+    "<b>",
+    "<C>",
+    "</s>",
+    "<extra_id_0>",
+    "https://example.org/a?b=c",
+]
+NOT_IN_VOCABULARY = ["Ärmel", "🎉", "北京", "™", "~"]
 
 
 @pytest.fixture(scope="module")
@@ -44,26 +57,30 @@ def test_an_untuned_model_writes_every_term_as_often_as_the_source(request, fami
     path = glossary(tmp_path, "file|Liste", "C++|Ärger™", "Anna||do-not-translate")
     arguments = "translate", request.getfixturevalue(family), "--glossary", path, "--src", "en", "--tgt", "de"
     done = cli(*arguments, "--json", stdin="Anna: file, files, C++ %s\n")
-    found = json.loads(done.stdout)
-    assert [found["translation"].count(own) >= 1 for own in ("Anna", "Ärger™", "%s")] == [True] * 3
-    assert found["translation"].count("Liste") >= 2
-    assert [(own["source"], own["start"], own["met"]) for own in found["terms"]] == [
+    result = json.loads(done.stdout)
+    assert [result["translation"].count(text) >= 1 for text in ("Anna", "Ärger™", "%s")] == [True] * 3
+    assert result["translation"].count("Liste") >= 2
+    assert [(term["source"], term["start"], term["met"]) for term in result["terms"]] == [
         ("Anna", 0, True), ("file", 6, True), ("files", 12, True), ("C++", 19, True),
     ]  # fmt: skip
-    assert (found["unmet"], done.stderr) == ([], "")
+    assert (result["unmet"], done.stderr) == ([], "")
 
 
 @settings(max_examples=12, phases=[Phase.generate])
-@given(st.lists(st.sampled_from(["Anna", "opens", "file.", *KEPT, *LACKED]), min_size=1, max_size=5))
+@given(
+    st.lists(
+        st.sampled_from(["Anna", "opens", "file.", *PLACEHOLDERS, *NOT_IN_VOCABULARY]), min_size=1, max_size=5
+    )
+)
 def test_nothing_is_damaged(untuned, words):
     (output,) = untuned.translate([line := " ".join(words)])
     assert sorted(protected_parts(output)) == sorted(protected_parts(line))
-    assert [output.count(own) for own in LACKED] == [line.count(own) for own in LACKED]
+    assert [output.count(text) for text in NOT_IN_VOCABULARY] == [line.count(text) for text in NOT_IN_VOCABULARY]
 
 
-def test_our_own_network_keeps_placeholders_that_it_has_never_seen(forcegen):
-    lines = [f"Anna opens the {part} file in Vienna." for part in KEPT]
-    assert list(map(protected_parts, Translator(forcegen).translate(lines))) == [[part] for part in KEPT]
+def test_a_network_trained_from_scratch_keeps_placeholders_that_it_has_never_seen(forcegen):
+    lines = [f"Anna opens the {part} file in Vienna." for part in PLACEHOLDERS]
+    assert list(map(protected_parts, Translator(forcegen).translate(lines))) == [[part] for part in PLACEHOLDERS]
 
 
 def test_a_paragraph_is_split_and_joined_and_keeps_its_layout(forcegen, tmp_path):
@@ -85,11 +102,15 @@ def test_a_sentence_longer_than_the_models_positions_loses_no_term(marian):
 def test_only_a_line_that_lacks_a_term_is_decoded_again(forcegen):
     terms = [{"file": "Karte"}, {"file": "Zyx"}, {"nowhere": "Qwv"}]
     easy, hard, unplaced = Translator(forcegen).explain([SENTENCE] * 3, terms)
-    assert [(own.passes, own.terms[0].forced) for own in (easy, hard)] == [(1, False), (2, True)]
+    assert [(result.passes, result.terms[0].forced) for result in (easy, hard)] == [(1, False), (2, True)]
     assert (hard.translation.count("Zyx"), unplaced.translation.count("Qwv")) == (1, 1)
     assert hard.translation.startswith("Anna öffnet die alte Zyx")
     _, free, _ = Translator(forcegen, force=False).explain([SENTENCE] * 3, terms)
-    assert ("Zyx" in free.translation, free.passes, [own.kind for own in free.unmet]) == (False, 1, ["missing"])
+    assert ("Zyx" in free.translation, free.passes, [finding.kind for finding in free.unmet]) == (
+        False,
+        1,
+        ["missing"],
+    )
 
 
 def test_a_mined_term_is_forced_only_on_request(forcegen, tmp_path):
@@ -102,16 +123,16 @@ def test_a_forbidden_translation_is_avoided_and_the_glossary_can_change(forcegen
     translator = Translator(forcegen)
     assert "Wien" in translator.translate([SENTENCE])[0]
     translator.use_glossary(glossary(tmp_path, "Vienna|Wien|forbidden"))
-    (found,) = translator.explain([SENTENCE])
-    assert ("Wien" in found.translation, found.unmet) == (False, ())
+    (result,) = translator.explain([SENTENCE])
+    assert ("Wien" in result.translation, result.unmet) == (False, ())
 
 
 def test_without_stage1_the_model_chooses_the_sense(forcegen, tmp_path):
     path = glossary(tmp_path, "Vienna|Köln", "Vienna|Wien")
     for first_sense, expected in [(False, "Wien"), (True, "Köln")]:
-        (found,) = Translator(forcegen, path, first_sense=first_sense).explain([SENTENCE])
-        assert (found.terms[0].target, found.terms[0].senses) == (expected, ("Köln", "Wien"))
-        assert expected in found.translation
+        (result,) = Translator(forcegen, path, first_sense=first_sense).explain([SENTENCE])
+        assert (result.terms[0].target, result.terms[0].senses) == (expected, ("Köln", "Wien"))
+        assert expected in result.translation
 
 
 def test_what_cannot_be_met_is_reported(cli, forcegen, tmp_path):
@@ -142,11 +163,11 @@ def test_a_line_is_answered_while_the_input_is_still_open(forcegen, tmp_path, mo
 
 
 def test_a_wrong_model_or_language_is_explained(forcegen, t5):
-    for model, options, told in [
+    for model, options, message in [
         (t5, {}, "add --src and --tgt"),
         (forcegen, {"tgt": "fr"}, "translates en to de"),
     ]:
-        with pytest.raises(InputError, match=told):
+        with pytest.raises(InputError, match=message):
             Translator(model, **options)
 
 
@@ -162,9 +183,9 @@ def test_mending():
 def test_the_guarantee_holds_for_every_network(method):
     translator = Translator(Path(__file__).parents[1] / "stored" / "2" / method, beam=2)
     terms = {"Anna": "Zyx", "opens": "prüft", "old": "Qwv", "file": ["Liste", "Karte"], "Vienna": "Rom"}
-    (found,) = translator.explain(["Anna opens the old file %s in Vienna."], [terms])
-    assert [found.translation.count(own) for own in ("Zyx", "Qwv", "%s", "Rom")] == [1] * 4
-    assert found.unmet == ()
+    (result,) = translator.explain(["Anna opens the old file %s in Vienna."], [terms])
+    assert [result.translation.count(text) for text in ("Zyx", "Qwv", "%s", "Rom")] == [1] * 4
+    assert result.unmet == ()
 
 
 def test_a_forced_term_and_its_article_are_made_to_agree(forcegen):

@@ -1,30 +1,25 @@
-"""The comparison flow, the papers' methods through `run`, and the full-size recipes."""
+"""The comparison flow, and the papers' methods through `run`."""
 
 import json
 import shutil
 import sys
 
 import pytest
-import torch
+import yaml
 
 import toy
 from projects import opened
-from termloom import InputError, Translator, compare_methods, init_project, run_project
+from termloom import InputError, Translator, compare_methods, run_project
 from termloom_data.datasets.set_files import read_set
 from termloom_data.files import read_json
-from termloom_flows.config.project_file import load_project
 from termloom_models.comparison.raw import write_raw
 from termloom_models.comparison.settings import CompareSettings
 from termloom_models.comparison.tables import tables
-from termloom_models.training.checkpoints import weights_of
-from termloom_models.training.loop import train
-from termloom_models.training.stage1 import train_stage1, untrained
-from termloom_models.training.start import from_scratch
 
 
 def test_every_table_of_both_papers_is_made(compared):
-    made = {table.title: table for table in tables(compared.results)}
-    numbers = [title.partition("(")[2].rstrip(")") for title in made]
+    by_title = {table.title: table for table in tables(compared.results)}
+    numbers = [title.partition("(")[2].rstrip(")") for title in by_title]
     assert numbers == [
         *("D-LCNMT tables 1 and 2", ""),
         *(f"D-LCNMT table {number}" for number in (3, 4, 7, 8, 9)),
@@ -32,16 +27,16 @@ def test_every_table_of_both_papers_is_made(compared):
     ]
     assert compared.results == read_json(compared.folder / "comparison.json")
     assert compared.results["raw_pairs"] == compared.results["training_pairs"] + 1
-    assert list(compared.results["tests"]["<b>own</b>"]) == ["mode1", "mode2"]
+    assert list(compared.results["tests"]["<b>extra</b>"]) == ["mode1", "mode2"]
 
 
 def test_the_right_terms_and_the_right_sense_show_in_the_figures(compared):
     results = compared.results["constraints"]
-    every = results["all"]
-    assert every["template"]["exact_match"] == every["baseline+vdba"]["exact_match"] == 100
-    assert 0 < results["ambiguous"]["baseline"]["sentences"] < every["baseline"]["sentences"]
+    overall = results["all"]
+    assert overall["template"]["exact_match"] == overall["baseline+vdba"]["exact_match"] == 100
+    assert 0 < results["ambiguous"]["baseline"]["sentences"] < overall["baseline"]["sentences"]
     assert results["ambiguous"]["baseline"]["sentences"] == results["counts"]["test"]["ambiguously_constrained"]
-    stage1, frequent = (every[f"{chooser}+template"] for chooser in ("stage1", "most_frequent"))
+    stage1, frequent = (overall[f"{chooser}+template"] for chooser in ("stage1", "most_frequent"))
     assert stage1["disambiguation_of_ambiguous"] > frequent["disambiguation_of_ambiguous"]
     assert stage1["rival"]["exact_match"]["difference"] == pytest.approx(
         stage1["exact_match"] - frequent["exact_match"]
@@ -70,18 +65,16 @@ def test_a_run_reuses_the_comparisons_models_and_translates_with_stage1(compared
 
 
 def test_a_glossary_gives_the_constraints_and_comet_runs_as_a_command(compared, tmp_path):
-    import yaml
-
     folder = shutil.copytree(compared.folder, tmp_path / "moved", symlinks=True)
-    (folder / "own.tsv").write_text("file\tDatei\nVienna\tWien\nRome\tRoma\n")
+    (folder / "termbase.tsv").write_text("file\tDatei\nVienna\tWien\nRome\tRoma\n")
     values = yaml.safe_load((folder / "termloom.yaml").read_text())
-    values["terms"]["glossary"] = "own.tsv"
+    values["terms"]["glossary"] = "termbase.tsv"
     values["compare"] = {"systems": ["most_frequent+template"], "constraints": "glossary", "modes": False}
     values["evaluate"]["comet"] = [sys.executable, str(toy.comet(tmp_path))]
     (folder / "termloom.yaml").write_text(yaml.safe_dump(values))
     results = compare_methods(folder).results["constraints"]["all"]
     trial = read_json(folder / ".termloom/current/comparison/constraints/trial.json")
-    offered = {(term[0], frozenset([term[1], *term[2]])) for own in trial["given"]["offered"] for term in own}
+    offered = {(term[0], frozenset([term[1], *term[2]])) for terms in trial["given"]["offered"] for term in terms}
     assert offered == {
         ("file", frozenset(["Datei", "Karte"])),
         ("Vienna", frozenset(["Wien"])),
@@ -104,7 +97,7 @@ def test_raw_data_never_brings_back_a_held_out_sentence(sets, tmp_path):
     lines = [json.dumps({"source": s, "target": t, "reason": reason, "corpus": "toy"}) for s, t, reason in rows]
     (tmp_path / "rejected.jsonl").write_text("\n".join(lines))
     write_raw(sets, tmp_path / "rejected.jsonl", tmp_path)
-    raw, filtered = ({example.source for example in read_set(own, "train", 1)} for own in (tmp_path, sets))
+    raw, filtered = ({example.source for example in read_set(folder, "train", 1)} for folder in (tmp_path, sets))
     assert raw - filtered == {"d"}
 
 
@@ -131,40 +124,9 @@ def test_a_missing_comet_stops_a_comparison_before_any_work(make_project, tmp_pa
     assert not (tmp_path / ".termloom").exists()
 
 
-@pytest.mark.parametrize(
-    ("recipe", "method", "millions"),
-    [
-        ("varco-mt", "tssnmt", 290),
-        ("varco-mt", "forcegen", 255),
-        ("d-lcnmt", "vecconst", 60),
-        ("d-lcnmt", "template", 44.5),
-        ("d-lcnmt", "stage1", 14.4),
-    ],
-)
-def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwords, tmp_path, monkeypatch):
-    monkeypatch.setattr("termloom_models.training.loop._development_score", lambda model, examples: 0)
-    files = toy.write_corpus(tmp_path, toy.pairs(9))
-    project = load_project(init_project(tmp_path, files, src="en", tgt="de", preset="cpu", recipe=recipe))
-    sets = toy.write_sets(tmp_path, lambda source, noun: toy.NOUNS[noun], 72)
-    settings = project.train.model_copy(update={"epochs": 1, "validations": 1, "no_terms_share": 0})
-    if method == "stage1":
-        own = untrained(
-            sets, project.languages, project.senses.model_copy(update={"epochs": 1}), settings, subwords
-        )
-    else:
-        assert method in project.train.methods
-        own = from_scratch(method, subwords, settings)
-    last = list(own.network.children())[-1]
-    before = weights_of(last)
-    position = (train_stage1 if method == "stage1" else train)(own, sets, settings, tmp_path / "checkpoint")
-    assert position.step == 1
-    assert not all(map(torch.equal, before.values(), weights_of(last).values()))
-    assert sum(weight.numel() for weight in own.network.parameters()) / 1e6 == pytest.approx(millions, rel=0.02)
-
-
 def test_the_comparison_in_a_browser(compared, browser, tmp_path):
     page = opened(browser, compared.folder / "comparison.html", tmp_path)
-    assert "<b>own</b> (VARCO-MT table 4)" in page.locator("h2").all_inner_texts()
+    assert "<b>extra</b> (VARCO-MT table 4)" in page.locator("h2").all_inner_texts()
     row = page.locator("section", has_text="Given the right terms").first.locator("tr", has_text="template")
     figures = compared.results["constraints"]["all"]["template"]
     low, high = figures["bootstrap"]["exact_match"]["difference_interval"]

@@ -17,7 +17,7 @@ from termloom_data.files import read_json
 from termloom_flows.builds.store import Builds
 from termloom_tasks import corpus
 
-DYING = """
+RUN_AND_DIE = """
 import importlib, os, signal, sys
 import termloom
 
@@ -25,7 +25,7 @@ project, module, name, call, *until = sys.argv[1:]
 module, calls = importlib.import_module(module), []
 work = getattr(module, name)
 
-def dying(*arguments):
+def work_and_die(*arguments):
     result = work(*arguments)
     calls.append(arguments)
     if len(calls) == int(call):
@@ -34,35 +34,40 @@ def dying(*arguments):
         os.kill(os.getpid(), signal.SIGKILL)
     return result
 
-setattr(module, name, dying)
+setattr(module, name, work_and_die)
 termloom.run_project(project, *until)
 """
 
 
-def killed_after(server, project, *place):
+def run_and_kill(server, project, module, function, call, *until):
+    """Run the project in a process that is killed when the function returns for the `call`-th time."""
     done = subprocess.run(
-        [sys.executable, "-c", DYING, project, *place], env=os.environ | {"PREFECT_API_URL": server}
+        [sys.executable, "-c", RUN_AND_DIE, project, module, function, str(call), *until],
+        env=os.environ | {"PREFECT_API_URL": server},
     )
     assert done.returncode == -signal.SIGKILL
 
 
-def states(name):
+def count_crashed_runs(name):
     from prefect import get_client
+    from prefect.client.schemas.filters import FlowRunFilter
 
     with get_client(sync_client=True) as client:
-        return sorted(run.state.name for run in client.read_flow_runs() if run.name == name)
+        runs = client.read_flow_runs(flow_run_filter=FlowRunFilter(name={"any_": [name]}))
+    return [run.state.name for run in runs].count("Crashed")
 
 
 def test_kill_9_of_a_worker_and_then_of_the_run_in_a_data_stage(copy, server):
+    copy = copy.rename(copy.with_name("killed"))  # Its runs get this name, which no other test's have.
     before, scored = outputs(copy), encoded(copy, "similarity")
     toy.write_corpus(copy, toy.pairs(500))
     edit(copy, "execution", workers=2, shard_size=10)
     command = [sys.executable, "-m", "termloom", "run", copy]
     with psutil.Popen(command, env=os.environ | {"PREFECT_API_URL": server}) as run:
         eventually(lambda: encoded(copy, "similarity") > scored)
-        next(own for own in run.children() if "--multiprocessing-fork" in own.cmdline()).kill()
+        next(child for child in run.children() if "--multiprocessing-fork" in child.cmdline()).kill()
         eventually(lambda: encoded(copy, "similarity") >= scored + 100)  # A new pool has taken over.
-        children, crashed = run.children(recursive=True), states("rebuild moved").count("Crashed")
+        children, crashed = run.children(recursive=True), count_crashed_runs("rebuild killed")
         with pytest.raises(TermloomError, match="another run is building"):
             run_project(copy)
         run.kill()
@@ -72,14 +77,14 @@ def test_kill_9_of_a_worker_and_then_of_the_run_in_a_data_stage(copy, server):
     edit(copy, "execution", workers=1, shard_size=2000)
     assert not {"rules", "similarity"} & redone(run_project(copy, "glossary"))
     assert encoded(copy, "align") == scored + 99
-    assert states("rebuild moved").count("Crashed") == crashed + 1
+    assert count_crashed_runs("rebuild killed") == crashed + 1
 
 
 def test_kill_9_in_a_checkpoint(copy, server, tmp_path, caplog):
     before = outputs(copy)
     edit(copy, "train", methods=["forcegen"], epochs=3, validations=4, dev_sentences=4)
     unbroken = shutil.copytree(copy, tmp_path / "unbroken", symlinks=True)
-    killed_after(server, copy, "termloom_models.training.checkpoints", "save_file", "2")
+    run_and_kill(server, copy, "termloom_models.training.checkpoints", "save_file", 2)
     assert outputs(copy) == before
     assert Builds(copy / "termloom.yaml").leftovers()
     caplog.set_level("INFO", "termloom")
@@ -91,13 +96,15 @@ def test_kill_9_in_a_checkpoint(copy, server, tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    "after", [("builds.folder", "write_report"), ("builds.store", "write_json")], ids=["assembling", "switching"]
+    ("module", "function"),
+    [("builds.folder", "write_report"), ("builds.store", "write_json")],
+    ids=["writing", "switching"],
 )
-def test_kill_9_while_publishing(copy, server, after):
+def test_kill_9_while_publishing(copy, server, module, function):
     before = outputs(copy)
     (copy / "review.tsv").write_text("cat\tKatze\tapproved\n")
     # The history is written just before the switch.
-    killed_after(server, copy, f"termloom_flows.{after[0]}", after[1], "1", "glossary")
+    run_and_kill(server, copy, f"termloom_flows.{module}", function, 1, "glossary")
     assert outputs(copy) == before
     assert redone(run_project(copy, "glossary")) == set()
     assert "Katze" in (copy / "glossary.tsv").read_text()
@@ -144,7 +151,7 @@ def test_a_build_shares_no_file_with_the_cache(built):
     assert (built.folder / "model" / "model.safetensors").stat().st_ino not in cached
 
 
-def test_a_passing_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch):
+def test_a_transient_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch):
     faults, tries, read = [OSError(errno.ESTALE, "Stale file handle")], [], corpus.read_corpus
 
     def flaky(*arguments):

@@ -42,7 +42,7 @@ def test_the_manifest_names_inputs_and_models(built, encoder):
     data = read_json(built.folder / "manifest.json")["data"]
     assert data["inputs"]["sources"]["toy"]["files"]["toy.de"] == checksum(built.folder / "toy.de")
     assert data["inputs"]["lists"] == {
-        "glossary": checksum(built.folder / "own.tsv"),
+        "glossary": checksum(built.folder / "termbase.tsv"),
         "review": checksum(built.folder / "review.tsv"),
     }
     assert data["models"]["align"]["name"] == str(encoder)
@@ -50,11 +50,15 @@ def test_the_manifest_names_inputs_and_models(built, encoder):
 
 def test_a_moved_project_is_all_cached_and_prefect_shows_it(copy, monkeypatch):
     from prefect import get_client
+    from prefect.client.schemas.filters import FlowRunFilter
 
-    monkeypatch.delattr("termloom_data.glossary.verdicts.sense_key")  # Its dictionaries take seconds to load.
-    assert redone(run_project(copy)) == set()
+    # A cached run must not need it, as its dictionaries take seconds to load.
+    monkeypatch.delattr("termloom_data.morphology.plain.Morphology.sense_key")
+    folder = copy.rename(copy.with_name("all-cached"))  # Its runs get this name, which no other test's have.
+    assert redone(run_project(folder)) == set()
     with get_client(sync_client=True) as client:
-        keys = {artifact.key for artifact in client.read_artifacts()}
+        artifacts = client.read_artifacts(flow_run_filter=FlowRunFilter(name={"like_": folder.name}))
+    keys = {artifact.key for artifact in artifacts}
     assert keys >= {"filter-funnel", "glossary", "training-curve", "scores"}
 
 
@@ -65,7 +69,7 @@ def test_only_changed_pairs_reach_the_encoders_and_the_result_equals_a_cold_buil
     toy.write_corpus(copy, rows)
     run_project(copy, "glossary")
     assert encoded(copy, "align") == before + 5
-    cold = make_project(tmp_path / "cold", rows, {"execution.shard_size": 150}, glossary=copy / "own.tsv")
+    cold = make_project(tmp_path / "cold", rows, {"execution.shard_size": 150}, glossary=copy / "termbase.tsv")
     run_project(cold, "glossary")
     assert (copy / "glossary.tsv").read_text() == (cold.parent / "glossary.tsv").read_text()
     warm_sets, cold_sets = (folder / ".termloom/current/data/sets" for folder in (copy, cold.parent))
@@ -137,8 +141,8 @@ def test_verdicts_survive_rebuilds_and_each_says_what_changed(copy, caplog):
     edit(copy, "filter", exclude=["test.en"])
     toy.write_corpus(copy, toy.pairs(420))
     run_project(copy, "glossary")
-    own = [row for row in rows("glossary.tsv") if row[0] in ("map", "page", "key")]
-    assert own == [("map", "Karte", "approved"), ("key", "Schlüssel", "approved")]
+    reviewed = [row for row in rows("glossary.tsv") if row[0] in ("map", "page", "key")]
+    assert reviewed == [("map", "Karte", "approved"), ("key", "Schlüssel", "approved")]
     assert read_json(copy / "manifest.json")["data"]["counts"]["rejected"] == {"test_set": 1}
 
 

@@ -1,3 +1,5 @@
+"""Public corpora, fetched by mtdata from a file server on loopback."""
+
 import functools
 import gzip
 import http.server
@@ -55,11 +57,3 @@ def test_a_public_corpus_is_fetched_once(built, make_project, tmp_path, monkeypa
         names = [name for source in yaml.safe_load(written.read_text())["sources"] for name in source["files"]]
         assert len(names) >= 4
         assert all(f'"{name.removeprefix("mtdata:")}"' in index for name in names)
-
-
-def test_a_recipes_data_must_be_in_the_projects_languages(cli, tmp_path):
-    done = cli("init", tmp_path, "--src", "fr", "--tgt", "en", "--recipe", "d-lcnmt", "--preset", "cpu")
-    assert (done.returncode, "its data is in de and en" in done.stderr) == (2, True)
-    assert "No corpus was given" in cli("init", tmp_path, "--src", "fr", "--tgt", "en", "--preset", "cpu").stderr
-    done = cli("init", tmp_path, "mtdata:../x", "--src", "fr", "--tgt", "en", "--preset", "cpu")
-    assert "an id reads" in done.stderr

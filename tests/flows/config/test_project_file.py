@@ -86,28 +86,28 @@ def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_pat
 def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarity):
     from termloom_flows.config.project_file import validate_project
 
-    least = {
+    required = {
         "preset": "cpu",
         "languages": {"source": "en", "target": "de"},
         "sources": [{"name": "a", "files": ["a"]}],
     }
-    project = validate_project(least | values, "test")
+    project = validate_project(required | values, "test")
     assert (project.align.method, project.align.layer, project.align.cut) == align
     assert (project.similarity.min, project.similarity.min_quality) == similarity
 
 
 @pytest.mark.parametrize(
-    ("setting", "told"),
+    ("setting", "message"),
     [
         ("cron: every night", "no cron schedule"),
         ("timezone: ../Mars", "no time zone"),
         ("retrain_share: -1", "greater"),
     ],
 )
-def test_a_bad_schedule_names_its_line(tmp_path, setting, told):
+def test_a_bad_schedule_names_its_line(tmp_path, setting, message):
     path = tmp_path / "termloom.yaml"
     path.write_text(
         f"languages: {{source: en, target: de}}\nsources: [{{name: a, files: [a.tsv]}}]\nrebuild:\n  {setting}\n"
     )
-    with pytest.raises(InputError, match=f"line 4.*{told}"):
+    with pytest.raises(InputError, match=f"line 4.*{message}"):
         load_project(path)

@@ -1,4 +1,8 @@
-"""One `termloom up`, as its user meets it. The tests follow on from one another."""
+"""`termloom up`, as its user meets it.
+
+The tests share one running command, and pass in any order. The Ctrl-C test is last only because a test after
+it has to start the command again.
+"""
 
 import json
 import os
@@ -6,98 +10,139 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
-from types import SimpleNamespace
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
 import toy
-from projects import edit, eventually, gone, listening, outputs, weights
+from projects import edit, eventually, gone, listening, outputs, start_termloom, weights
 from termloom import TermloomError, serve_project
+from termloom_flows.builds.store import Builds
 from termloom_flows.runtime.cells import as_text
+
+CHECKPOINTS = ".termloom/cache/work/checkpoint-*"
+API_PAUSE = 1
+"""The seconds between two requests for a run's state. Each request costs the server processor time."""
+
+
+class UpCommand(ExitStack):
+    """A `termloom up` process for one project, with a client for its server. `close` stops it."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.process = folder, None
+
+    def ensure_running(self):
+        from prefect.client.orchestration import SyncPrefectClient
+
+        if self.process and self.process.poll() is None:
+            return
+        self.close()
+        self.process = self.enter_context(start_termloom("up", self.folder, stdout=subprocess.PIPE))
+        self.callback(self._terminate)
+        self.address = re.search(r"http://\S+", self.process.stdout.readline())[0]
+        self.client = self.enter_context(SyncPrefectClient(f"{self.address}/api"))
+
+    def _terminate(self):
+        if self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(90)
 
 
 @pytest.fixture(scope="module")
-def up(built, tmp_path_factory):
-    from prefect.client.orchestration import SyncPrefectClient
-
+def up_command(built, make_prefect_home, tmp_path_factory):
     folder = shutil.copytree(built.folder, tmp_path_factory.mktemp("up") / "manuals", symlinks=True)
     edit(folder, "train", methods=["forcegen"], dev_sentences=5)
     edit(folder, "evaluate", beam=1)
     edit(folder, "rebuild", cron="0 0 29 2 *")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_API")}
-    # A shell makes its background jobs ignore Ctrl-C, and the tests may be one.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    command = [sys.executable, "-m", "termloom", "up", folder]
-    process = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True)
-    signal.signal(signal.SIGINT, before)
-    with process:
-        try:
-            address = re.search(r"http://\S+", process.stdout.readline())[0]
-            with SyncPrefectClient(f"{address}/api") as client:
-                yield SimpleNamespace(folder=folder, process=process, address=address, client=client)
-        finally:
-            if process.poll() is None:
-                process.kill()
+    make_prefect_home(Builds(folder / "termloom.yaml").prefect_home)
+    with UpCommand(folder) as command:
+        yield command
 
 
-def start(up, name):
-    return up.client.create_flow_run_from_deployment(
-        up.client.read_deployment_by_name(f"termloom-{name}/{name}").id
-    )
-
-
-def ended(up, run):
-    return eventually(lambda: (state := up.client.read_flow_run(run.id).state).is_final() and state)
-
-
-def children(up, run):
-    from prefect.client.schemas.filters import FlowRunFilter
-
-    found = up.client.read_flow_runs(flow_run_filter=FlowRunFilter(parent_flow_run_id={"any_": [run.id]}))
-    return {own.name: own for own in found}
-
-
-def training(up, run):
-    """Once it is under way: its run and its process."""
-    eventually(lambda: list(up.folder.glob(".termloom/cache/work/checkpoint-*")))
-    child = children(up, run)["train manuals"]
-    return child, psutil.Process(int(child.infrastructure_pid.rpartition(":")[2]))
-
-
-def train_for_ever(up):
-    edit(up.folder, "train", learning_rate=0.006, epochs=3000, validations=3000)
-    for path in up.folder.glob(".termloom/cache/work/checkpoint-*"):
+@pytest.fixture
+def up(up_command, request):
+    """The running command. After the test, its project has its first settings again, and no checkpoint."""
+    project = up_command.folder / "termloom.yaml"
+    settings, failures = project.read_text(), request.session.testsfailed
+    up_command.ensure_running()
+    yield up_command
+    if request.session.testsfailed > failures:
+        up_command.close()  # The failed test's runs may still hold the project's lock.
+    project.write_text(settings)
+    for path in up_command.folder.glob(CHECKPOINTS):
         path.unlink()
 
 
-def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browser):
+def start_run(up, name):
+    deployment = up.client.read_deployment_by_name(f"termloom-{name}/{name}")
+    return up.client.create_flow_run_from_deployment(deployment.id)
+
+
+def final_state(up, run):
+    return eventually(
+        lambda: (state := up.client.read_flow_run(run.id).state).is_final() and state, 300, API_PAUSE
+    )
+
+
+def child_runs(up, run):
+    from prefect.client.schemas.filters import FlowRunFilter
+
+    children = up.client.read_flow_runs(flow_run_filter=FlowRunFilter(parent_flow_run_id={"any_": [run.id]}))
+    return {child.name: child for child in children}
+
+
+def start_endless_training(up, name):
+    """Start a run of the deployment, and return the run once its training has written a checkpoint."""
+    edit(up.folder, "train", epochs=3000, validations=3000)
+    run = start_run(up, name)
+    eventually(lambda: list(up.folder.glob(CHECKPOINTS)))
+    return run
+
+
+def process_of(run):
+    return psutil.Process(int(run.infrastructure_pid.rpartition(":")[2]))
+
+
+@pytest.fixture
+def page(browser):
+    """A browser page. It is closed after the test, as an open Prefect UI keeps polling its server."""
+    with browser.new_page(viewport={"width": 1400, "height": 2400}, reduced_motion="reduce") as page:
+        yield page
+
+
+def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, page):
     from prefect.client.schemas.actions import ArtifactCreate
+    from prefect.client.schemas.filters import FlowRunFilter, LogFilter
 
     before = weights(up.folder)
     toy.write_corpus(up.folder, toy.pairs(440))
     edit(up.folder, "execution", workers=2, shard_size=20)
     edit(up.folder, "train", epochs=5)
-    run = start(up, "pipeline")
-    state = ended(up, run)
+    run = start_run(up, "pipeline")
+    state = final_state(up, run)
     assert state.is_completed(), state.message
-    runs = children(up, run)
-    assert {name: own.work_pool_name for name, own in runs.items()} == {
+    children = child_runs(up, run)
+    assert {name: child.work_pool_name for name, child in children.items()} == {
         "rebuild manuals": None,
         "train manuals": "termloom-gpu",
         "evaluate manuals": "termloom-gpu",
     }
-    decision = next(own.data for own in up.client.read_artifacts() if own.key == "new-model")
-    assert (weights(up.folder) != before) == decision.endswith("is replaced.")
+    run_ids = {"any_": [run.id, *(child.id for child in children.values())]}
+    of_these_runs = FlowRunFilter(id=run_ids)
+    artifacts = {artifact.key: artifact for artifact in up.client.read_artifacts(flow_run_filter=of_these_runs)}
+    assert (weights(up.folder) != before) == artifacts["new-model"].data.endswith("is replaced.")
 
-    def tasks():
-        return {own.name: own.state.name for own in up.client.read_task_runs() if own.state.is_final()}
+    def finished_tasks():
+        return {
+            task.name for task in up.client.read_task_runs(flow_run_filter=of_these_runs) if task.state.is_final()
+        }
 
     stages = ["similarity", "annotate", "align", "candidates", "sightings", "phrases"]
     expected = {*stages, *(f"{stage}: shard {number}" for stage in stages for number in (1, 2))}
     expected |= {"ingest toy", "sets", "train forcegen", "evaluate forcegen", "development score: new model"}
-    eventually(lambda: expected <= tasks().keys(), 30)
+    eventually(lambda: expected <= finished_tasks(), 30, API_PAUSE)
     keys = {
         "progress-align",
         "progress-train-forcegen",
@@ -106,32 +151,29 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
         "training-chart",
         "scores",
     }
-    assert keys <= {own.key for own in up.client.read_artifacts()}
-    assert any("development chrf" in line.message for line in up.client.read_logs(limit=200))
+    assert keys <= artifacts.keys()
+    logs = up.client.read_logs(LogFilter(flow_run_id=run_ids), limit=200)
+    assert any("development chrf" in line.message for line in logs)
 
-    again = start(up, "rebuild")
-    assert ended(up, again).is_completed()
-    assert not children(up, again)
-    page, asked = browser.new_page(viewport={"width": 1400, "height": 2400}), []
-    page.route(
-        "**/*",
-        lambda route: (
-            route.continue_()
-            if route.request.url.startswith(up.address)
-            else (asked.append(route.request.url), route.abort())
-        ),
-    )
+    again = start_run(up, "rebuild")
+    assert final_state(up, again).is_completed()
+    assert not child_runs(up, again)
+    foreign_requests = []
+
+    def refuse(route):
+        foreign_requests.append(route.request.url)
+        route.abort()
+
+    page.route(re.compile(f"^(?!{re.escape(up.address)})"), refuse)
     page.goto(f"{up.address}/runs/flow-run/{again.id}")
     page.locator(".p-tab", has_text="Task Runs").click()
     page.get_by_text("Cached", exact=True).first.wait_for()
     assert "rebuild manuals" in page.inner_text("body")
-    chart = next(own for own in up.client.read_artifacts() if own.key == "training-chart")
-    page.goto(f"{up.address}/artifacts/artifact/{chart.id}")
+    page.goto(f"{up.address}/artifacts/artifact/{artifacts['training-chart'].id}")
     page.wait_for_function(
         "[...document.images].some(image => image.src.startsWith('data:') && image.naturalWidth > 900)"
     )
-    terms = next(own for own in up.client.read_artifacts() if own.key == "glossary")
-    page.goto(f"{up.address}/artifacts/artifact/{terms.id}")
+    page.goto(f"{up.address}/artifacts/artifact/{artifacts['glossary'].id}")
     page.get_by_text("<b>fett</b>").wait_for()
     assert "<img src=x onerror=alert(1)>" in page.inner_text("table")
     assert not page.locator("table img, table b").count()
@@ -141,7 +183,7 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, browse
     page.goto(f"{up.address}/artifacts/artifact/{up.client.create_artifact(table).id}")
     page.get_by_text("R&D").wait_for()
     assert page.locator("td").all_text_contents() == texts
-    assert asked == []
+    assert foreign_requests == []
 
 
 def test_it_listens_on_loopback_and_runs_once_for_a_project(up):
@@ -152,7 +194,7 @@ def test_it_listens_on_loopback_and_runs_once_for_a_project(up):
 
 def test_a_failed_child_fails_its_parent_with_the_reason(up):
     edit(up.folder, "train", learning_rate=1e30)
-    state = ended(up, start(up, "pipeline"))
+    state = final_state(up, start_run(up, "pipeline"))
     assert state.is_failed()
     assert re.search("train manuals ended as Failed.*Training diverged", state.message)
 
@@ -160,10 +202,9 @@ def test_a_failed_child_fails_its_parent_with_the_reason(up):
 @pytest.mark.slow
 def test_a_crashed_child_fails_its_parent(up):
     before = outputs(up.folder)
-    train_for_ever(up)
-    run = start(up, "pipeline")
-    training(up, run)[1].kill()
-    state = ended(up, run)
+    run = start_endless_training(up, "pipeline")
+    process_of(child_runs(up, run)["train manuals"]).kill()
+    state = final_state(up, run)
     assert state.is_failed()
     assert "train manuals ended as Crashed" in state.message
     assert outputs(up.folder) == before
@@ -172,19 +213,17 @@ def test_a_crashed_child_fails_its_parent(up):
 def test_cancelling_the_pipeline_ends_the_training_process(up):
     from prefect.states import Cancelling
 
-    train_for_ever(up)
-    run = start(up, "pipeline")
-    child, process = training(up, run)
+    run = start_endless_training(up, "pipeline")
+    child = child_runs(up, run)["train manuals"]
+    process = process_of(child)
     up.client.set_flow_run_state(run.id, Cancelling())
     eventually(lambda: gone([process]), 90)
-    assert ended(up, child).is_cancelled()
-    assert ended(up, run).is_cancelled()
+    assert final_state(up, child).is_cancelled()
+    assert final_state(up, run).is_cancelled()
 
 
 def test_ctrl_c_leaves_nothing_running(up):
-    train_for_ever(up)
-    start(up, "train")
-    eventually(lambda: list(up.folder.glob(".termloom/cache/work/checkpoint-*")))
+    start_endless_training(up, "train")
     processes = up.process.children(recursive=True)
     assert len(processes) >= 7
     os.killpg(up.process.pid, signal.SIGINT)

@@ -38,7 +38,7 @@ def test_the_glossary_can_be_searched(built, browser, tmp_path):
     assert page.locator("#terms tr").count() == 0
 
 
-def test_the_filters_own_report(browser, tmp_path):
+def test_the_filter_commands_report(browser, tmp_path):
     rows = [*toy.pairs(5), ("<img src=x> The server is down.", "</td> Le serveur ne répond pas à cette heure.")]
     filter_corpus(toy.write_corpus(tmp_path, rows), tmp_path / "out", src="en", tgt="de", similarity=False)
     page = opened(browser, tmp_path / "out/report.html", tmp_path)
@@ -55,9 +55,9 @@ def test_marking_loses_no_text(text, terms):
 
 @given(st.floats(0, 100), st.floats(0, 100))
 def test_ticks_cover_the_values(low, span):
-    found = ticks(low, low + span)
-    assert 2 <= len(found) <= 8
-    assert found[0] - 1e-6 <= low <= low + span <= found[-1] + 1e-6
+    values = ticks(low, low + span)
+    assert 2 <= len(values) <= 8
+    assert values[0] - 1e-6 <= low <= low + span <= values[-1] + 1e-6
 
 
 def test_the_audit_in_a_browser(browser, tmp_path):

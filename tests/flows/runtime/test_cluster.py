@@ -16,18 +16,18 @@ from termloom_flows.launch.server import free_port
 @pytest.mark.slow
 def test_shards_run_on_a_cluster_that_loses_a_worker(built, server, make_project, tmp_path):
     def dask(*arguments):
-        own = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        on_loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         return psutil.Process(
-            stack.enter_context(supervised([sys.executable, "-m", "dask", *arguments, *own], {})).pid
+            stack.enter_context(supervised([sys.executable, "-m", "dask", *arguments, *on_loopback], {})).pid
         )
 
     def has_loaded_torch(worker):
-        return any("libtorch" in region.path for own in worker.children() for region in own.memory_maps())
+        return any("libtorch" in region.path for child in worker.children() for region in child.memory_maps())
 
     port = free_port()
     address, folder = f"tcp://127.0.0.1:{port}", tmp_path / "project"
     settings = {"execution.dask": address, "execution.shard_size": 40, "execution.worker_wait": 0}
-    project = make_project(folder, toy.pairs(400), settings, glossary=built.folder / "own.tsv")
+    project = make_project(folder, toy.pairs(400), settings, glossary=built.folder / "termbase.tsv")
     with ExitStack() as stack:
         scheduler = dask("scheduler", "--port", str(port))
         eventually(lambda: listening(scheduler.children()))
@@ -39,7 +39,9 @@ def test_shards_run_on_a_cluster_that_loses_a_worker(built, server, make_project
         command = [sys.executable, "-m", "termloom", "run", project, "--until", "glossary"]
         run = stack.enter_context(subprocess.Popen(command, env=os.environ | {"PREFECT_API_URL": server}))
         eventually(lambda: encoded(folder, "similarity") and all(map(has_loaded_torch, workers)))
-        assert listening(child for own in (scheduler, *workers) for child in own.children()) == {"127.0.0.1"}
+        assert listening(child for process in (scheduler, *workers) for child in process.children()) == {
+            "127.0.0.1"
+        }
         workers[0].children()[0].kill()
         assert encoded(folder, "align") < 400
         assert run.wait(300) == 0

@@ -1,0 +1,51 @@
+"""The papers' recipes, at their full size."""
+
+import pytest
+import torch
+
+import toy
+from termloom import init_project
+from termloom_flows.config.project_file import load_project
+from termloom_models.training.checkpoints import weights_of
+from termloom_models.training.loop import train
+from termloom_models.training.stage1 import train_stage1, untrained
+from termloom_models.training.start import from_scratch
+
+
+@pytest.mark.parametrize(
+    ("recipe", "method", "millions"),
+    [
+        ("varco-mt", "tssnmt", 290),
+        ("varco-mt", "forcegen", 255),
+        ("d-lcnmt", "vecconst", 60),
+        ("d-lcnmt", "template", 44.5),
+        ("d-lcnmt", "stage1", 14.4),
+    ],
+)
+def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwords, tmp_path, monkeypatch):
+    monkeypatch.setattr("termloom_models.training.loop._development_score", lambda model, examples: 0)
+    files = toy.write_corpus(tmp_path, toy.pairs(9))
+    project = load_project(init_project(tmp_path, files, src="en", tgt="de", preset="cpu", recipe=recipe))
+    sets = toy.write_sets(tmp_path, lambda source, noun: toy.NOUNS[noun], 72)
+    settings = project.train.model_copy(update={"epochs": 1, "validations": 1, "no_terms_share": 0})
+    if method == "stage1":
+        model = untrained(
+            sets, project.languages, project.senses.model_copy(update={"epochs": 1}), settings, subwords
+        )
+    else:
+        assert method in project.train.methods
+        model = from_scratch(method, subwords, settings)
+    last = list(model.network.children())[-1]
+    before = weights_of(last)
+    position = (train_stage1 if method == "stage1" else train)(model, sets, settings, tmp_path / "checkpoint")
+    assert position.step == 1
+    assert not all(map(torch.equal, before.values(), weights_of(last).values()))
+    assert sum(weight.numel() for weight in model.network.parameters()) / 1e6 == pytest.approx(millions, rel=0.02)
+
+
+def test_a_recipes_data_must_be_in_the_projects_languages(cli, tmp_path):
+    done = cli("init", tmp_path, "--src", "fr", "--tgt", "en", "--recipe", "d-lcnmt", "--preset", "cpu")
+    assert (done.returncode, "its data is in de and en" in done.stderr) == (2, True)
+    assert "No corpus was given" in cli("init", tmp_path, "--src", "fr", "--tgt", "en", "--preset", "cpu").stderr
+    done = cli("init", tmp_path, "mtdata:../x", "--src", "fr", "--tgt", "en", "--preset", "cpu")
+    assert "an id reads" in done.stderr
