@@ -23,20 +23,27 @@ RUNS = {"proper": (2, True), "proper-unforced": (2, False), "random": (3, True),
 
 
 def senses(model: str, sources: Sequence[str], terms: Sequence[Sequence[Term]]) -> str:
-    """Each term is offered every translation that the set has for it, in the order of their first use."""
+    """Report how often the model chooses the right sense.
+
+    Each term is offered every translation that the set has for it, in the order of their first use.
+    """
     listed: dict[str, dict[str, None]] = defaultdict(dict)
     for term in chain.from_iterable(terms):
         listed[term.source.lower()][term.target] = None
     asked = [
-        (source, term, list(own))
+        (source, term, list(offered))
         for source, line in zip(sources, terms, strict=True)
         for term in line
-        if len(own := listed[term.source.lower()]) > 1
+        if len(offered := listed[term.source.lower()]) > 1
     ]
     translator = Translator(model, src="en", tgt="de", force=False)
-    found = translator.explain([own[0] for own in asked], [{term.source: offered} for _, term, offered in asked])
+    results = translator.explain(
+        [source for source, *_ in asked], [{term.source: offered} for _, term, offered in asked]
+    )
     chosen = sum(
-        term.target == own.terms[0].target for (_, term, _), own in zip(asked, found, strict=True) if own.terms
+        term.target == result.terms[0].target
+        for (_, term, _), result in zip(asked, results, strict=True)
+        if result.terms
     )
     first = sum(term.target == offered[0] for _, term, offered in asked)
     return f"of {len(asked)} ambiguous terms, {chosen} get the right sense, and {first} have it first"
@@ -56,18 +63,22 @@ def main() -> None:
     for number, model in enumerate(arguments.models):
         for run in arguments.runs:
             mode, force = RUNS[run]
-            found = Translator(model, src="en", tgt="de", force=force).explain(sources, terms[mode])
-            outputs = [own.translation for own in found]
+            results = Translator(model, src="en", tgt="de", force=force).explain(sources, terms[mode])
+            outputs = [result.translation for result in results]
             scores = [
                 quality_metrics("de")[name].corpus_score(outputs, [references]).score
                 for name in ("chrf++", "bleu")
             ]
-            success = [term_success(sources, outputs, terms[own], "de")[0] for own in (2, mode)]
-            again = 100 * sum(own.passes > 1 for own in found) / len(found)
-            figures = " | ".join("" if own is None else f"{own:.2f}" for own in (*scores, *success, again))
+            success = [term_success(sources, outputs, terms[which], "de")[0] for which in (2, mode)]
+            again = 100 * sum(result.passes > 1 for result in results) / len(results)
+            figures = " | ".join(
+                "" if figure is None else f"{figure:.2f}" for figure in (*scores, *success, again)
+            )
             print(f"| {model} | {run} | {figures} |", flush=True)
             if arguments.out:
-                write_lines(arguments.out / f"{number}.{run}.jsonl", (json_line(asdict(own)) for own in found))
+                write_lines(
+                    arguments.out / f"{number}.{run}.jsonl", (json_line(asdict(result)) for result in results)
+                )
     for model in arguments.models if arguments.senses else ():
         print(f"{model}: {senses(model, sources, terms[2])}")
 

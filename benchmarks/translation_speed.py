@@ -43,19 +43,20 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
 
 def generate(model: Model, sources: Sequence[Sequence[int]], size: int, tuned: bool) -> list[str]:
     assert isinstance(model.network, Pretrained)
-    order, outputs = sorted(range(len(sources)), key=lambda at: len(sources[at]) * tuned), {}
+    order, outputs = sorted(range(len(sources)), key=lambda index: len(sources[index]) * tuned), {}
     for first in range(0, len(order), size):
         batch = order[first : first + size]
-        ids = pad([sources[at] for at in batch], model.vocabulary.pad, model.network.device)
+        ids = pad([sources[index] for index in batch], model.vocabulary.pad, model.network.device)
         options = {"num_beams": BEAM, "max_new_tokens": 2 * ids.shape[1] + 10, "early_stopping": tuned}
-        found = model.network.model.generate(ids, attention_mask=ids != model.vocabulary.pad, **options)
-        outputs.update(zip(batch, map(model.vocabulary.decode, found.tolist()), strict=True))
-    return [outputs[at] for at in range(len(sources))]
+        generated = model.network.model.generate(ids, attention_mask=ids != model.vocabulary.pad, **options)
+        outputs.update(zip(batch, map(model.vocabulary.decode, generated.tolist()), strict=True))
+    return [outputs[index] for index in range(len(sources))]
 
 
 def filler(sentences: Sequence[str]) -> list[str]:
-    """Terms of one to three words that start as the text's own do, so that they are tried, but never match."""
-    words, draw = sorted({word for own in sentences for word in words_of(own) if word.isalpha()}), random.Random(0)
+    """Return terms that never match, but start with the text's words, so that the matcher must try them."""
+    words = sorted({word for sentence in sentences for word in words_of(sentence) if word.isalpha()})
+    draw = random.Random(0)
     made = (f"{' '.join(draw.sample(words, draw.randint(1, 3)))}q{number}" for number in itertools.count())
     return [f"{term}\tBegriff" for term in itertools.islice(made, LARGE)]
 
@@ -63,10 +64,10 @@ def filler(sentences: Sequence[str]) -> list[str]:
 def glossaries(
     translator: Translator, sources: Sequence[str], terms: Sequence[Sequence[Term]], rounds: int
 ) -> None:
-    own = list({term.source.lower(): f"{term.source}\t{term.target}" for line in terms for term in line}.values())
+    real = list({term.source.lower(): f"{term.source}\t{term.target}" for line in terms for term in line}.values())
     best: dict[int, tuple[float, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for rows in [own, [*own, *filler(sources)]] * rounds:
+        for rows in [real, [*real, *filler(sources)]] * rounds:
             write_lines(path := Path(folder) / "glossary.tsv", rows)
             reading, _ = timed(partial(translator.use_glossary, path))
             times = reading, timed(partial(translator.translate, sources))[0]
@@ -85,7 +86,7 @@ def main() -> None:
     arguments = parser.parse_args()
     sources, references, modes = read_test_set([arguments.data / "wmt25/ende.jsonl"], Languages.of("en", "de"))
     terms, model = modes[2], Model.load(arguments.model)
-    prompts = [model.prompt(*own).source for own in zip(sources, terms, strict=True)]
+    prompts = [model.prompt(source, given).source for source, given in zip(sources, terms, strict=True)]
     print(f"{torch.get_num_threads()} threads")
     peers = []
     for name, options in PEERS.items():
@@ -97,12 +98,10 @@ def main() -> None:
         )
     for engine, force in [("torch", False), ("auto", False), ("auto", True)]:
         loading, translator = timed(partial(Translator, arguments.model, beam=BEAM, force=force, engine=engine))
-        seconds, found = timed(partial(translator.explain, sources, terms))
-        again = sum(own.passes > 1 for own in found) / len(found)
-        ratios, score = (
-            [f"{peer / seconds:.1f}" for peer in peers],
-            chrf([own.translation for own in found], references),
-        )
+        seconds, results = timed(partial(translator.explain, sources, terms))
+        again = sum(result.passes > 1 for result in results) / len(results)
+        ratios = [f"{peer / seconds:.1f}" for peer in peers]
+        score = chrf([result.translation for result in results], references)
         print(
             f"engine {engine}, {'guarantee' if force else 'no forcing'}: {len(sources) / seconds:.1f} a second, "
             f"{' and '.join(ratios)} times, chrF {score:.2f}, {again:.1%} decoded again, {loading:.1f} s to load",

@@ -11,10 +11,10 @@ from termloom_data.text.languages import NAMES, Languages
 NAMES_LANGUAGES = "m2m_100"
 """The type of NLLB and M2M100, which read a token for each side's language."""
 _FAMILIES = ("t5", "mt5", "marian", NAMES_LANGUAGES)
-"""They share sentencepiece's way of writing spaces."""
+"""The model types that we can run. They share sentencepiece's way of writing spaces."""
 _FLORES = {"ar": "arb", "az": "azj", "fa": "pes", "lv": "lvs", "mn": "khk", "ms": "zsm", "ne": "npi", "no": "nob",
            "ps": "pbt", "sq": "als", "sw": "swh", "tl": "tgl", "uz": "uzn"}  # fmt: skip
-"""Where NLLB names one variety of a language."""
+"""NLLB's codes for the languages of which it names one variety."""
 
 
 def _nllb_token(code: str) -> str:
@@ -37,12 +37,14 @@ def _usual_prompt(folder: ModelFolder, family: object, languages: Languages) -> 
 
 @dataclass(frozen=True)
 class BaseModelSpec:
+    """A pretrained model's folder, and the prompt that tells it which languages to translate."""
+
     folder: ModelFolder
     prompt: str
 
     @classmethod
     def find(cls, name: str, setting: str, languages: Languages, prompt: str | None = None) -> Self:
-        """`setting` is where the name was given, for error messages."""
+        """Find the model by its name or folder. `setting` is where the name was given, for error messages."""
         folder = find_model(name, setting)
         family = model_config(folder).get("model_type")
         if family not in _FAMILIES:

@@ -14,21 +14,23 @@ from termloom_models.settings import EvaluateSettings
 
 
 def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path, align: Align | None = None) -> None:
-    """Write `scores.json` and `translations.jsonl`.
+    """Translate the test set in each mode, and write `scores.json` and `translations.jsonl`.
 
     As in WMT23, `term_success` is of the proper terms in every mode. `given_term_success` is of the terms
     that the mode gives.
     """
     tests = {mode: read_set(sets, "test", mode) for mode in MODES}
-    sources, references = [e.source for e in tests[1]], [e.target for e in tests[1]]
+    sources, references = [example.source for example in tests[1]], [example.target for example in tests[1]]
     terms = {mode: [example.terms for example in tests[mode]] for mode in MODES}
     with progress(f"evaluate {model.card.method}", len(sources) * len(MODES), "sentences") as advance:
-        together = [own for mode in MODES for own in terms[mode]]
+        all_terms = [given for mode in MODES for given in terms[mode]]
         fast = settings.engine == "auto" and not model.card.shape
         translated = model.translate(
-            sources * len(MODES), together, settings.beam, advance, fast=fast, **settings.switches
+            sources * len(MODES), all_terms, settings.beam, advance, fast=fast, **settings.switches
         )
-    outputs = {mode: translated[at * len(sources) : (at + 1) * len(sources)] for at, mode in enumerate(MODES)}
+    outputs = {
+        mode: translated[index * len(sources) : (index + 1) * len(sources)] for index, mode in enumerate(MODES)
+    }
 
     scores, language = {}, model.card.languages.target
     for mode in MODES:
@@ -53,9 +55,9 @@ def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path, al
 
 
 def development_score(model: Model, sets: Path, settings: EvaluateSettings, sentences: int) -> float:
-    """chrF of development sentences, each once without terms and once with its proper terms."""
+    """Return the chrF of development sentences, each once without terms and once with its proper terms."""
     examples = [example for mode in (1, 2) for example in read_set(sets, "dev", mode, range(sentences))]
     fast = settings.engine == "auto" and not model.card.shape
-    sources, terms = [e.source for e in examples], [e.terms for e in examples]
+    sources, terms = [example.source for example in examples], [example.terms for example in examples]
     outputs = model.translate(sources, terms, settings.beam, lambda count: None, fast=fast, **settings.switches)
     return chrf(outputs, [example.target for example in examples])

@@ -1,4 +1,4 @@
-"""A network as a CTranslate2 model. Its tokens are our ids, written as numbers."""
+"""Converting a network to a CTranslate2 model, whose tokens are our ids, written as numbers."""
 
 from typing import Any
 
@@ -11,21 +11,24 @@ from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.transformer import Transformer, sinusoids
 
 POSITIONS = 4096
-"""How many our own Transformer gets, which has no limit of its own."""
+"""How many positions our Transformer gets when it is converted. In torch it has no limit."""
 
 
 def is_convertible(network: Network) -> bool:
-    """False for the papers' additions, and for positions that count from a divider."""
+    """Return whether CTranslate2 can run it.
+
+    It lacks the papers' additions, and positions that restart at a divider.
+    """
     if type(network) is Transformer:
         return not (network.pointer or network.divided_source or network.divided_target)
     return isinstance(network, Pretrained)
 
 
-def _of_pretrained(network: Pretrained) -> Any:
+def _pretrained_spec(network: Pretrained) -> Any:
     from ctranslate2.converters import transformers as loaders
 
     model, family = network.model, network.model.config.model_type
-    if family == "marian":  # Its own loader drops the last row, which after tuning is no longer the padding's.
+    if family == "marian":  # Marian's loader drops the last row, which after tuning is no longer the padding's.
         model.config.normalize_before = model.config.normalize_embedding = False
         return loaders.BartLoader().get_model_spec(model)
     loader = {"m2m_100": loaders.M2M100Loader, "t5": loaders.T5Loader, "mt5": loaders.MT5Loader}[family]
@@ -33,7 +36,7 @@ def _of_pretrained(network: Pretrained) -> Any:
 
 
 def _set_linear(spec: Any, *layers: nn.Module) -> None:
-    spec.weight, spec.bias = (torch.cat([getattr(own, name) for own in layers]) for name in ("weight", "bias"))
+    spec.weight, spec.bias = (torch.cat([getattr(layer, name) for layer in layers]) for name in ("weight", "bias"))
 
 
 def _set_norm(spec: Any, norm: nn.Module) -> None:
@@ -50,27 +53,27 @@ def _set_attention(spec: Any, attention: Attention, norm: nn.Module) -> None:
         _set_linear(spec.linear[1], attention.key_value)
 
 
-def _of_transformer(network: Any) -> Any:
+def _transformer_spec(network: Any) -> Any:
     from ctranslate2.specs import TransformerSpec
 
     layers = len(network.encoder), len(network.decoder)
     spec = TransformerSpec.from_config(layers, network.encoder[0].attention.heads, pre_norm=True)
     spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = network.embedding.weight
     spec.decoder.projection.weight = network.embedding.weight
-    for own, layer in zip(spec.encoder.layer, network.encoder, strict=True):
-        _set_attention(own.self_attention, layer.attention, layer.norm)
-    for own, layer in zip(spec.decoder.layer, network.decoder, strict=True):
-        _set_attention(own.self_attention, layer.self_attention, layer.self_norm)
-        _set_attention(own.attention, layer.cross_attention, layer.cross_norm)
+    for layer_spec, layer in zip(spec.encoder.layer, network.encoder, strict=True):
+        _set_attention(layer_spec.self_attention, layer.attention, layer.norm)
+    for layer_spec, layer in zip(spec.decoder.layer, network.decoder, strict=True):
+        _set_attention(layer_spec.self_attention, layer.self_attention, layer.self_norm)
+        _set_attention(layer_spec.attention, layer.cross_attention, layer.cross_norm)
     for name in ("encoder", "decoder"):
         stack = getattr(spec, name)
         stack.position_encodings.encodings = sinusoids(torch.arange(POSITIONS), network.width)
         _set_norm(stack.layer_norm, getattr(network, f"{name}_norm"))
-        for own, layer in zip(stack.layer, getattr(network, name), strict=True):
+        for layer_spec, layer in zip(stack.layer, getattr(network, name), strict=True):
             norm, first, _, second = layer.feed_forward
-            _set_norm(own.ffn.layer_norm, norm)
-            _set_linear(own.ffn.linear_0, first)
-            _set_linear(own.ffn.linear_1, second)
+            _set_norm(layer_spec.ffn.layer_norm, norm)
+            _set_linear(layer_spec.ffn.linear_0, first)
+            _set_linear(layer_spec.ffn.linear_1, second)
     return spec
 
 
@@ -80,7 +83,7 @@ def convert(network: Network, end: int, folder: str) -> None:
     device = network.device
     network.cpu()
     try:
-        spec = _of_pretrained(network) if isinstance(network, Pretrained) else _of_transformer(network)
+        spec = _pretrained_spec(network) if isinstance(network, Pretrained) else _transformer_spec(network)
         spec.register_source_vocabulary(list(map(str, range(len(spec.encoder.embeddings[0].weight)))))
         spec.register_target_vocabulary(list(map(str, range(len(spec.decoder.embeddings.weight)))))
         first = network.first[0] if isinstance(network, Pretrained) else end

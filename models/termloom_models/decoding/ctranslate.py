@@ -19,15 +19,14 @@ from termloom_models.networks.pretrained import Pretrained
 from termloom_models.vocab.pretrained import PretrainedVocabulary
 from termloom_models.vocab.vocabulary import Vocabulary
 
-_BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
-"""Of the sources, times the beam."""
-
+BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
+"""The size of a batch on each kind of device: its sources' tokens, times the beam."""
 
 Hypotheses = list[list[int]]
 """One source's translations, the best first."""
 
 
-def _names(ids: Iterable[int]) -> list[str]:
+def _as_tokens(ids: Iterable[int]) -> list[str]:
     return list(map(str, ids))
 
 
@@ -38,11 +37,11 @@ class Engine:
         import ctranslate2
 
         self._device = network.device.type
-        self._lead = network.first[1:] if isinstance(network, Pretrained) else []
-        # Each thread takes batches of its own, which beats sharing out every product.
+        self._start_ids = network.first[1:] if isinstance(network, Pretrained) else []
+        # Each thread takes whole batches, which beats sharing out every product.
         threads = torch.get_num_threads()
         self._workers = threads if self._device == "cpu" else 1
-        self.precision = engine_precision(network.device)
+        precision = engine_precision(network.device)
         with tempfile.TemporaryDirectory(prefix="termloom-") as folder:
             try:
                 convert(network, vocabulary.end, folder)
@@ -51,33 +50,33 @@ class Engine:
                     f"CTranslate2 can't run this model ({error!r}). Use --engine torch, or set `evaluate.engine`."
                 ) from None
             lines = []
-            if self.precision == "int8" and isinstance(vocabulary, PretrainedVocabulary):
+            if precision == "int8" and isinstance(vocabulary, PretrainedVocabulary):
                 lines = list(shortlist(vocabulary, languages))
             if lines:
                 write_lines(Path(folder) / "vmap.txt", lines)
             self._shortlisted = bool(lines)
             self._translator = ctranslate2.Translator(
-                folder, self._device, compute_type=self.precision, inter_threads=self._workers, intra_threads=1
+                folder, self._device, compute_type=precision, inter_threads=self._workers, intra_threads=1
             )
         torch.set_num_threads(threads)  # The two share OpenMP, which CTranslate2 has just set to one thread.
-        self._banned = [[str(id_)] for id_ in vocabulary.unspeakable if id_ not in self._lead]
+        self._banned = [[str(id_)] for id_ in vocabulary.unspeakable if id_ not in self._start_ids]
 
     def search(
         self,
         sources: Sequence[Sequence[int]],
-        goals: Sequence[SearchConstraints],
+        searches: Sequence[SearchConstraints],
         beam: int,
         advance: Callable[[int], None],
     ) -> list[Hypotheses]:
-        """Of a goal it keeps to the prefix and the length."""
+        """Return each source's hypotheses. Of the constraints it keeps only to the prefix and the length."""
         lengths = list(map(len, sources))
-        budget = min(_BATCH_TOKENS[self._device] // beam, sum(lengths) // self._workers + max(lengths, default=0))
-        jobs = []
+        budget = min(BATCH_TOKENS[self._device] // beam, sum(lengths) // self._workers + max(lengths, default=0))
+        pending = []
         for batch in reversed(token_batches(lengths, budget)):
-            prefixes = [_names((*self._lead, *goals[at].prefix)) for at in batch]
-            longest = max(len(goals[at].prefix) + goals[at].max_length for at in batch)
-            results = self._translator.translate_batch(
-                [_names(sources[at]) for at in batch],
+            prefixes = [_as_tokens((*self._start_ids, *searches[index].prefix)) for index in batch]
+            longest = max(len(searches[index].prefix) + searches[index].max_length for index in batch)
+            futures = self._translator.translate_batch(
+                [_as_tokens(sources[index]) for index in batch],
                 prefixes if any(prefixes) else None,
                 asynchronous=True,
                 beam_size=beam,
@@ -85,28 +84,28 @@ class Engine:
                 use_vmap=self._shortlisted,
                 suppress_sequences=self._banned,
                 max_input_length=0,
-                max_decoding_length=len(self._lead) + longest,
+                max_decoding_length=len(self._start_ids) + longest,
                 min_decoding_length=min(map(len, prefixes)) + 1,
             )
-            jobs.append(list(zip(batch, map(len, prefixes), results, strict=True)))
-        found: list[Hypotheses] = [[] for _ in sources]
-        for job in jobs:
-            for at, forced, waiting in job:
-                for tokens in waiting.result().hypotheses:
-                    ids = [id_ for id_ in map(int, tokens[forced:]) if id_ not in self._lead]
-                    found[at].append(ids[: goals[at].max_length])
-            advance(len(job))
-        return found
+            pending.append(list(zip(batch, map(len, prefixes), futures, strict=True)))
+        hypotheses: list[Hypotheses] = [[] for _ in sources]
+        for searched in pending:
+            for index, prefix_length, future in searched:
+                for tokens in future.result().hypotheses:
+                    ids = [id_ for id_ in map(int, tokens[prefix_length:]) if id_ not in self._start_ids]
+                    hypotheses[index].append(ids[: searches[index].max_length])
+            advance(len(searched))
+        return hypotheses
 
     def likelihoods(self, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) -> list[list[float]]:
-        """The log-probability of each token of each target, and then of the end mark."""
+        """Return the log-probability of each token of each target, and then of the end mark."""
         if not sources:
             return []
         results = self._translator.score_batch(
-            list(map(_names, sources)),
-            [_names((*self._lead, *target)) for target in targets],
-            max_batch_size=_BATCH_TOKENS[self._device] // 8,
+            list(map(_as_tokens, sources)),
+            [_as_tokens((*self._start_ids, *target)) for target in targets],
+            max_batch_size=BATCH_TOKENS[self._device] // 8,
             batch_type="tokens",
             max_input_length=0,
         )
-        return [own.log_probs[len(self._lead) :] for own in results]
+        return [result.log_probs[len(self._start_ids) :] for result in results]

@@ -1,4 +1,4 @@
-"""From prompts to translations: on CTranslate2 where it can be, and with our own search for the rest."""
+"""From prompts to translations: on CTranslate2 where it can be, and with our search for the rest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,23 +11,22 @@ from termloom_data.text.tokens import continues_word
 from termloom_models.decoding.beam_search import beam_search
 from termloom_models.decoding.constraints import SearchConstraints
 from termloom_models.decoding.conversion import POSITIONS
-from termloom_models.decoding.ctranslate import Engine, Hypotheses
-from termloom_models.decoding.vdba import ATTACHED, FIRST, Required
+from termloom_models.decoding.ctranslate import BATCH_TOKENS, Engine, Hypotheses
+from termloom_models.decoding.vdba import ATTACHED, FIRST, RequiredPhrases
 from termloom_models.methods.method import Method, Prompt
 from termloom_models.networks.network import Network
 from termloom_models.networks.vecconst import VecConst
 from termloom_models.vocab.vocabulary import UNKNOWN, Vocabulary
 
-_BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
-"""Of the sources, times the beam."""
 
-
-def _is_free(prompt: Prompt) -> bool:
+def _suits_engine(prompt: Prompt) -> bool:
     return not prompt.required and not prompt.banned and 3 * len(prompt.source) < POSITIONS
 
 
 @dataclass(frozen=True)
 class Decoding:
+    """A network set up to translate prompts and to score translations."""
+
     network: Network
     vocabulary: Vocabulary
     method: Method
@@ -36,22 +35,26 @@ class Decoding:
     engine: Engine | None
 
     def _spellings(self, forms: Sequence[str]) -> list[list[int]]:
-        """Each form as a word of its own, and straight after a quote or a hyphen. A capital must open the text."""
+        """Encode each form as a separate word, and as it stands straight after a quote or a hyphen.
+
+        A capitalised form of a term in lower case may only open the text.
+        """
         spellings = []
         for form in forms:
-            opens = form[0].isupper() and forms[0][0].islower()
-            spellings.append([FIRST] * opens + self.vocabulary.encode(form, "target"))
+            only_first = form[0].isupper() and forms[0][0].islower()
+            spellings.append([FIRST] * only_first + self.vocabulary.encode(form, "target"))
             spellings.append([ATTACHED, *self.vocabulary.encode(form, "target", joined=True)])
         return spellings
 
     def _attaches(self, token: int) -> bool:
+        """Return whether a word may follow the token with no space, as after a quote or a hyphen."""
         last = self.vocabulary.decode([token])[-1:]
         return bool(last) and not continues_word(last) and last not in f".,;:!?{UNKNOWN}"
 
-    def _goal(self, prompt: Prompt) -> SearchConstraints:
+    def _constraints(self, prompt: Prompt) -> SearchConstraints:
         vocabulary, limit = self.vocabulary, self.network.max_length or 1 << 30
         phrases = [tuple(vocabulary.encode(phrase, "target")) for phrase in prompt.required]
-        forms = {tuple(vocabulary.encode(own[0], "target")): self._spellings(own) for own in prompt.forms}
+        forms = {tuple(vocabulary.encode(group[0], "target")): self._spellings(group) for group in prompt.forms}
         needed = sum(max(map(len, forms.get(phrase, [phrase]))) for phrase in phrases)
         room = limit - len(prompt.prefix) - needed - len(prompt.slots) - 1
         attaches = self._attaches if forms else lambda token: False
@@ -59,14 +62,14 @@ class Decoding:
             prompt.prefix,
             min(2 * len(prompt.source) + 10 + max(needed, len(prompt.terms)), room),
             grammar=self.method.grammar(vocabulary, prompt),
-            required=Required(phrases, vocabulary.continuations, forms, attaches) if phrases else None,
+            required=RequiredPhrases(phrases, vocabulary.continuations, forms, attaches) if phrases else None,
             banned=[
                 tuple(id_ for id_ in ids if id_ not in (ATTACHED, FIRST)) for ids in self._spellings(prompt.banned)
             ],
             in_place=bool(forms),
         )
 
-    def _batch(self, prompts: Sequence[Prompt]) -> tuple[torch.Tensor, torch.Tensor | None]:
+    def _pad(self, prompts: Sequence[Prompt]) -> tuple[torch.Tensor, torch.Tensor | None]:
         sources, terms = [prompt.source for prompt in prompts], [prompt.terms for prompt in prompts]
         filler, device = self.vocabulary.pad, self.network.device
         return pad(sources, filler, device), pad(terms, filler, device) if any(terms) else None
@@ -75,55 +78,56 @@ class Decoding:
         self.network.eval()
         if isinstance(self.network, VecConst):
             self.network.gated_decoding = self.gated
-        budget = _BATCH_TOKENS[self.network.device.type] // self.beam
+        budget = BATCH_TOKENS[self.network.device.type] // self.beam
         return token_batches([len(prompt.source) for prompt in prompts], budget)
 
     @torch.no_grad()
     def _search(self, prompts: Sequence[Prompt], advance: Callable[[int], None]) -> list[Hypotheses]:
-        vocabulary, goals = self.vocabulary, list(map(self._goal, prompts))
-        lengthening = vocabulary.continuations if any(goal.grammar for goal in goals) else ()
-        rules = vocabulary.end, vocabulary.unspeakable, self.network.device, lengthening
+        vocabulary, searches = self.vocabulary, list(map(self._constraints, prompts))
+        continuations = vocabulary.continuations if any(search.grammar for search in searches) else ()
+        rules = vocabulary.end, vocabulary.unspeakable, self.network.device, continuations
         with self.network.mixed_precision():
             for batch in self._batches(prompts):
-                decoder = self.network.start(*self._batch([prompts[at] for at in batch]))
-                beam_search(decoder, [goals[at] for at in batch], self.beam, *rules)
+                decoder = self.network.start(*self._pad([prompts[index] for index in batch]))
+                beam_search(decoder, [searches[index] for index in batch], self.beam, *rules)
                 advance(len(batch))
-        return [[ids for _, ids in sorted(goal.finished, reverse=True)] or [[]] for goal in goals]
+        return [[ids for _, ids in sorted(search.finished, reverse=True)] or [[]] for search in searches]
 
     def run(
         self, prompts: Sequence[Prompt], advance: Callable[[int], None] = lambda count: None
     ) -> list[list[str]]:
-        """Each prompt's translations, the best first. A repeat is translated once."""
+        """Return each prompt's translations, the best first. A repeat is translated once."""
         distinct = list(dict.fromkeys(prompts))
         advance(len(prompts) - len(distinct))
-        found: dict[Prompt, Hypotheses] = {}
-        if self.engine and (free := list(filter(_is_free, distinct))):
+        hypotheses: dict[Prompt, Hypotheses] = {}
+        if self.engine and (free := list(filter(_suits_engine, distinct))):
             results = self.engine.search(
-                [own.source for own in free], list(map(self._goal, free)), self.beam, advance
+                [prompt.source for prompt in free], list(map(self._constraints, free)), self.beam, advance
             )
-            found.update(zip(free, results, strict=True))
-        rest = [own for own in distinct if own not in found]
-        found.update(zip(rest, self._search(rest, advance), strict=True))
-
-        def read(prompt: Prompt, ids: list[int]) -> str:
-            return one_line(self.method.read(self.vocabulary, prompt, ids)).strip()
-
-        return [[read(prompt, ids) for ids in found[prompt]] for prompt in prompts]
+            hypotheses.update(zip(free, results, strict=True))
+        rest = [prompt for prompt in distinct if prompt not in hypotheses]
+        hypotheses.update(zip(rest, self._search(rest, advance), strict=True))
+        return [
+            [one_line(self.method.read(self.vocabulary, prompt, ids)).strip() for ids in hypotheses[prompt]]
+            for prompt in prompts
+        ]
 
     @torch.no_grad()
     def likelihoods(self, sentences: Sequence[str], translations: Sequence[str]) -> list[list[float]]:
-        """The log-probability of each subword of each translation, with no term given."""
+        """Return the log-probability of each translation's subwords and end mark, with no term given."""
         pairs = zip(sentences, translations, strict=True)
         examples = [self.method.example(self.vocabulary, source, target, []) for source, target in pairs]
         if self.engine:
-            return self.engine.likelihoods([own.source for own in examples], [own.target[:-1] for own in examples])
-        prompts = [Prompt(tuple(own.source), terms=tuple(own.terms)) for own in examples]
-        found: list[list[float]] = [[] for _ in examples]
+            return self.engine.likelihoods(
+                [example.source for example in examples], [example.target[:-1] for example in examples]
+            )
+        prompts = [Prompt(tuple(example.source), terms=tuple(example.terms)) for example in examples]
+        log_probs: list[list[float]] = [[] for _ in examples]
         with self.network.mixed_precision():
             for batch in self._batches(prompts):
-                source, terms = self._batch([prompts[at] for at in batch])
-                targets = [examples[at].target for at in batch]
+                source, terms = self._pad([prompts[index] for index in batch])
+                targets = [examples[index].target for index in batch]
                 gold = self.network.score(source, pad(targets, self.vocabulary.pad, source.device), terms).gold
-                for at, own in zip(batch, gold.split(list(map(len, targets))), strict=True):
-                    found[at] = own.tolist()
-        return found
+                for index, subwords in zip(batch, gold.split(list(map(len, targets))), strict=True):
+                    log_probs[index] = subwords.tolist()
+        return log_probs

@@ -20,8 +20,8 @@ class Progress(NamedTuple):
     """The last tokens, as far as they start an unmet phrase. A whole one is met once its last word has ended."""
 
 
-class Required:
-    """The phrases that one translation must have, each in a place of its own and as whole words.
+class RequiredPhrases:
+    """The phrases that one translation must have, each in a separate place and as whole words.
 
     `forms` has, for a phrase, the other tokens that meet it. `attaches` tells the tokens that `ATTACHED` follows.
     """
@@ -37,19 +37,24 @@ class Required:
             tuple(sorted(tuple(phrase) for phrase in phrases if phrase)), (FIRST,) if forms else ()
         )
         self._continuations, self._attaches = continuations, attaches
-        self._forms = {own: {own, *map(tuple, (forms or {}).get(own, ()))} - {()} for own in self.start.unmet}
-        self._firsts = {phrase[0] for phrase in self.start.unmet}
+        self._forms = {
+            phrase: {phrase, *map(tuple, (forms or {}).get(phrase, ()))} - {()} for phrase in self.start.unmet
+        }
+        self._first_tokens = {phrase[0] for phrase in self.start.unmet}
         self._after: dict[tuple[Progress, int], Progress] = {}
 
-    def _open(self, unmet: Iterable[Tokens]) -> list[tuple[Tokens, Tokens]]:
+    def _forms_of(self, unmet: Iterable[Tokens]) -> list[tuple[Tokens, Tokens]]:
         return [(form, phrase) for phrase in unmet for form in self._forms[phrase]]
 
     def after(self, progress: Progress, token: int) -> Progress:
+        """Return the progress once this token is written too."""
         if (progress, token) not in self._after:
             unmet, text = list(progress.unmet), (*progress.begun, token)
-            while text and not any(form[: len(text)] == text for form, _ in self._open(unmet)):
-                ended = (own for own in self._open(unmet) if self._ends_in(text, own[0]))
-                form, met = max(ended, key=lambda own: len(own[0]), default=((), ()))
+            while text and not any(form[: len(text)] == text for form, _ in self._forms_of(unmet)):
+                ended = (
+                    (form, phrase) for form, phrase in self._forms_of(unmet) if self._starts_with_whole(text, form)
+                )
+                form, met = max(ended, key=lambda pair: len(pair[0]), default=((), ()))
                 if met:
                     unmet.remove(met)
                 text = text[len(form) or 1 :]
@@ -58,46 +63,46 @@ class Required:
             self._after[progress, token] = Progress(tuple(unmet), text)
         return self._after[progress, token]
 
-    def _ends_in(self, text: Tokens, phrase: Tokens) -> bool:
+    def _starts_with_whole(self, text: Tokens, phrase: Tokens) -> bool:
         if len(text) <= len(phrase) or text[: len(phrase)] != phrase:
             return False
         # Two phrases may follow each other where the language has no spaces.
-        return text[len(phrase)] not in self._continuations or text[len(phrase)] in self._firsts
+        return text[len(phrase)] not in self._continuations or text[len(phrase)] in self._first_tokens
 
     def advancing(self, progress: Progress) -> set[int]:
-        """The tokens that go on with a phrase under way, or else start one."""
+        """Return the tokens that go on with a phrase under way, or else start one."""
         unmet, begun = progress
-        forms = self._open(unmet)
-        going_on = {own[len(begun)] for own, _ in forms if own[: len(begun)] == begun and own != begun}
+        forms = self._forms_of(unmet)
+        going_on = {form[len(begun)] for form, _ in forms if form[: len(begun)] == begun and form != begun}
         if going_on and not _MARKS.issuperset(begun):
             return going_on
         whole = [phrase for form, phrase in forms if form == begun][:1]
-        return {*going_on, *(form[0] for form, _ in self._open(Counter(unmet) - Counter(whole)))} - _MARKS
+        return {*going_on, *(form[0] for form, _ in self._forms_of(Counter(unmet) - Counter(whole)))} - _MARKS
 
     def bank(self, progress: Progress) -> int:
-        """Higher for a hypothesis that has written more of the phrases' tokens. A form counts as its phrase."""
+        """Return a level that rises with each written token of the phrases. A form counts as its phrase."""
         unmet, begun = progress
         written = (
-            len(phrase) if form == begun else min(sum(own not in _MARKS for own in begun), len(phrase) - 1)
-            for form, phrase in self._open(unmet)
+            len(phrase) if form == begun else min(sum(token not in _MARKS for token in begun), len(phrase) - 1)
+            for form, phrase in self._forms_of(unmet)
             if form[: len(begun)] == begun
         )
         return max(written, default=0) - sum(map(len, unmet))
 
 
 def allocate(scores: Sequence[float], banks: Sequence[int]) -> list[int]:
-    """The candidates, by their indices, in the order in which they get a place in the beam.
+    """Return the indices of the hypotheses in the order in which they get a place in the beam.
 
     The banks take turns, from the highest down. With more banks than places that would starve the low ones, and
-    every phrase would be written at the start. So the best of the highest bank is followed by each candidate
+    every phrase would be written at the start. So the best of the highest bank is followed by each hypothesis
     that is better than all with more progress, the best first.
     """
     seen: Counter[int] = Counter()
-    priorities, highest, ahead = {}, max(banks), -float("inf")
+    priorities, highest, best_score = {}, max(banks), -float("inf")
     for index in sorted(range(len(scores)), key=lambda index: (-banks[index], -scores[index])):
         turn, level = seen[banks[index]], banks[index]
-        unbeaten = scores[index] > ahead
+        unbeaten = scores[index] > best_score
         priorities[index] = (-1, level != highest, level) if unbeaten else (turn, True, -level)
         seen[level] += 1
-        ahead = max(ahead, scores[index])
+        best_score = max(best_score, scores[index])
     return sorted(priorities, key=priorities.__getitem__)

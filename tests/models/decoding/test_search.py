@@ -7,8 +7,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termloom_models.decoding.beam_search import Goal, beam_search
-from termloom_models.decoding.vdba import Required, allocate
+from termloom_models.decoding.beam_search import beam_search
+from termloom_models.decoding.constraints import SearchConstraints
+from termloom_models.decoding.vdba import RequiredPhrases, allocate
 
 END, BANNED, SIZE = 0, 1, 4
 SEEDS = st.lists(st.integers(0, 10_000), min_size=1, max_size=4)
@@ -35,8 +36,8 @@ class Scripted:
 
 
 def search(sources, beam, limit, prefix=lambda source: ()):
-    goals = [Goal(prefix(source), limit) for source in sources]
-    return beam_search(Scripted(sources), goals, beam, END, [BANNED], torch.device("cpu"))
+    searches = [SearchConstraints(prefix(source), limit) for source in sources]
+    return beam_search(Scripted(sources), searches, beam, END, [BANNED], torch.device("cpu"))
 
 
 @given(SEEDS)
@@ -57,7 +58,7 @@ def test_a_beam_of_one_is_greedy(sources):
 def test_a_wide_beam_finds_the_best_after_the_prefix(sources, prefix):
     def mean(source, tokens):
         whole = [*prefix, *tokens, END]
-        return sum(log_probs(source, whole[:at])[whole[at]] for at in range(len(prefix), len(whole))) / (
+        return sum(log_probs(source, whole[:index])[whole[index]] for index in range(len(prefix), len(whole))) / (
             len(tokens) + 1
         )
 
@@ -75,34 +76,34 @@ def test_a_batch_gives_what_single_sentences_give(sources, beam):
 
 
 def has(tokens, phrases):
-    """Whether each phrase stands in a place of its own."""
+    """Whether each phrase stands in a separate place."""
     if not phrases:
         return True
     first, *others = phrases
-    places = (at for at in range(len(tokens)) if tokens[at : at + len(first)] == first)
-    return any(has([*tokens[:at], None, *tokens[at + len(first) :]], others) for at in places)
+    places = (index for index in range(len(tokens)) if tokens[index : index + len(first)] == first)
+    return any(has([*tokens[:index], None, *tokens[index + len(first) :]], others) for index in places)
 
 
 def constrained(sources, beam, limit, phrases):
-    goals = [Goal((), limit, required=Required(phrases(source), ())) for source in sources]
-    return beam_search(Scripted(sources), goals, beam, END, [BANNED], torch.device("cpu"))
+    searches = [SearchConstraints((), limit, required=RequiredPhrases(phrases(source), ())) for source in sources]
+    return beam_search(Scripted(sources), searches, beam, END, [BANNED], torch.device("cpu"))
 
 
 @given(SEEDS, st.integers(1, 4), st.integers(1, 6))
-def test_vdba_meets_each_sentences_own_phrases_however_short_the_limit(sources, beam, limit):
+def test_vdba_meets_each_sentences_phrases_however_short_the_limit(sources, beam, limit):
     def phrases(source):
         draw = random.Random(source)
         return [draw.choices([2, 3], k=draw.randint(1, 3)) for _ in range(source % 4)]
 
-    found = constrained(sources, beam, limit, phrases)
-    assert all(has(tokens, phrases(source)) for tokens, source in zip(found, sources, strict=True))
-    assert found == [constrained([source], beam, limit, phrases)[0] for source in sources]
+    written = constrained(sources, beam, limit, phrases)
+    assert all(has(tokens, phrases(source)) for tokens, source in zip(written, sources, strict=True))
+    assert written == [constrained([source], beam, limit, phrases)[0] for source in sources]
 
 
 @given(SEEDS)
 def test_a_wide_vdba_beam_finds_the_best_translation_that_has_the_phrase(sources):
     def mean(source, tokens):
-        return sum(log_probs(source, tokens[:at])[token] for at, token in enumerate([*tokens, END])) / (
+        return sum(log_probs(source, tokens[:index])[token] for index, token in enumerate([*tokens, END])) / (
             len(tokens) + 1
         )
 
@@ -112,12 +113,12 @@ def test_a_wide_vdba_beam_finds_the_best_translation_that_has_the_phrase(sources
         for tokens in product([2, 3], repeat=length)
         if has(list(tokens), [[3, 2]])
     ]
-    for source, found in zip(sources, constrained(sources, 32, 3, lambda source: [[3, 2]]), strict=True):
-        assert mean(source, found) >= max(mean(source, tokens) for tokens in every) - 1e-5
+    for source, written in zip(sources, constrained(sources, 32, 3, lambda source: [[3, 2]]), strict=True):
+        assert mean(source, written) >= max(mean(source, tokens) for tokens in every) - 1e-5
 
 
 def test_a_phrase_is_not_met_by_the_start_of_a_longer_word():
-    required = Required([[5, 6]], continuations={9})
+    required = RequiredPhrases([[5, 6]], continuations={9})
     whole = required.after(required.after(required.start, 5), 6)
     assert required.after(whole, 9) == required.start
     assert required.after(whole, 7).unmet == ()
@@ -145,23 +146,25 @@ class Wanting:
 
 
 def wanting(wanted, **rules):
-    return beam_search(Wanting(wanted), [Goal((), 9, **rules)], 4, END, [BANNED], torch.device("cpu"))[0]
+    return beam_search(
+        Wanting(wanted), [SearchConstraints((), 9, **rules)], 4, END, [BANNED], torch.device("cpu")
+    )[0]
 
 
 def test_another_form_meets_a_phrase():
-    assert wanting([2, 5, 3, 2], required=Required([[4]], (), {(4,): [[5, 3]]})) == [2, 5, 3, 2]
-    assert 4 in wanting([2, 5, 3, 2], required=Required([[4]], ()))
+    assert wanting([2, 5, 3, 2], required=RequiredPhrases([[4]], (), {(4,): [[5, 3]]})) == [2, 5, 3, 2]
+    assert 4 in wanting([2, 5, 3, 2], required=RequiredPhrases([[4]], ()))
 
 
 def test_a_phrase_is_not_added_to_a_translation_that_is_over():
-    assert wanting([2, 3, 2], required=Required([[7]], ())) == [2, 3, 2, 7]
-    found = wanting([2, 3, 2], required=Required([[7]], ()), in_place=True)
-    assert (len(found), found.count(7)) == (3, 1)
+    assert wanting([2, 3, 2], required=RequiredPhrases([[7]], ())) == [2, 3, 2, 7]
+    written = wanting([2, 3, 2], required=RequiredPhrases([[7]], ()), in_place=True)
+    assert (len(written), written.count(7)) == (3, 1)
 
 
 @given(SEEDS, st.lists(st.sampled_from([2, 3]), min_size=1, max_size=3))
 def test_a_banned_phrase_is_never_written(sources, phrase):
-    goals = [Goal((), 8, banned=[tuple(phrase)]) for _ in sources]
-    for found in beam_search(Scripted(sources), goals, 3, END, [BANNED], torch.device("cpu")):
-        assert found
-        assert all(found[at : at + len(phrase)] != phrase for at in range(len(found)))
+    searches = [SearchConstraints((), 8, banned=[tuple(phrase)]) for _ in sources]
+    for written in beam_search(Scripted(sources), searches, 3, END, [BANNED], torch.device("cpu")):
+        assert written
+        assert all(written[index : index + len(phrase)] != phrase for index in range(len(written)))
