@@ -41,7 +41,7 @@ MODEL_FORMAT = 2
 _COMMON_WORDS = 10_000
 CARD = "termloom.json"
 SENSES = "senses"
-"""The folder of a model's chooser, inside its own."""
+"""The folder of a model's chooser, inside the model's folder."""
 
 
 class Card(Settings):
@@ -51,7 +51,7 @@ class Card(Settings):
     method: str
     languages: Languages
     shape: Shape | None = None
-    """Of our own Transformer. None for a pretrained model."""
+    """The shape of a Transformer trained from scratch. None for a pretrained model."""
     segment_chinese: bool = False
     prompt: str = ""
     added_characters: str = ""
@@ -62,6 +62,8 @@ class Card(Settings):
 
 @dataclass
 class Model:
+    """A network with its vocabulary, its method of taking terms, and perhaps a chooser of senses."""
+
     card: Card
     network: Network
     vocabulary: Vocabulary
@@ -73,22 +75,22 @@ class Model:
 
     @property
     def needs_masking(self) -> bool:
-        """Our own subwords spell any text, and our networks learn a corpus's placeholders as they are."""
+        """Whether it sees masks in the place of placeholders, as a pretrained model does.
+
+        Our subwords spell any text, and a network trained from scratch learns a corpus's placeholders as they are.
+        """
         return isinstance(self.network, Pretrained)
 
     @cached_property
     def _unpractised(self) -> set[str]:
-        """Characters that tuning added and that the source language doesn't use. Few pairs taught them."""
-        added = set(self.card.added_characters)
-        own = (
-            set("".join(islice(morphology_of(self.card.languages.source).frequencies, _COMMON_WORDS)))
-            if added
-            else set()
-        )
-        return {character for character in added if not character.isalpha() or character.lower() not in own}
+        """The characters that tuning added and that the source language doesn't use. Few pairs taught them."""
+        added = self.card.added_characters
+        words = islice(morphology_of(self.card.languages.source).frequencies, _COMMON_WORDS) if added else ()
+        used = set("".join(words))
+        return {character for character in added if not character.isalpha() or character.lower() not in used}
 
     def cannot_copy(self, text: str) -> set[str]:
-        """The characters of a source that the network can't be trusted with."""
+        """Return the characters of a source that the network can't be trusted with."""
         return self.vocabulary.lacks(text) | self._unpractised.intersection(text)
 
     @cached_property
@@ -96,6 +98,7 @@ class Model:
         return "".join(sorted(self.vocabulary.lacks(LATIN) | set(LATIN).intersection(self.card.added_characters)))
 
     def mend_letters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
+        """Correct the letters that the base model's vocabulary lacked, by the input's words or the dictionary."""
         seen = " ".join([sentence, *(term.target for term in terms)])
         return mend_letters(output, seen, self._doubtful_letters, self.card.languages.target)
 
@@ -132,7 +135,7 @@ class Model:
 
     @classmethod
     def untuned(cls, base: BaseModelSpec, languages: Languages) -> Self:
-        """A pretrained model as it comes, which has never seen a term."""
+        """Load a pretrained model as it comes. It has never seen a term."""
         with loading(base.folder):
             vocabulary = PretrainedVocabulary(base.folder.path, base.prompt, "", tuned=False)
             network = Pretrained(base.folder.path, vocabulary)
@@ -140,7 +143,7 @@ class Model:
         return cls(card, network.to(best_device()), vocabulary)
 
     def decoding(self, beam: int, *, fast: bool = False, gated_decoding: bool = True) -> Decoding:
-        """With `fast`, CTranslate2 searches wherever the network and the method allow."""
+        """Set the network up for search. With `fast` it runs on CTranslate2, if network and method allow."""
         fast = fast and is_convertible(self.network) and not self.method.grammar(self.vocabulary, Prompt(()))
         engine = Engine(self.network, self.vocabulary, self.card.languages) if fast else None
         return Decoding(self.network, self.vocabulary, self.method, beam, gated_decoding, engine)
@@ -150,10 +153,6 @@ class Model:
         if vdba and not self.method.grammar(self.vocabulary, prompt):  # A template has its terms already.
             return prompt._replace(required=tuple(term.target for term in terms))
         return prompt
-
-    def choose(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> Sequence[Sequence[Term]]:
-        """The terms, each with the sense to use as its target."""
-        return self.chooser.choose(sentences, terms) if self.chooser and not self.method.takes_senses else terms
 
     def translate(
         self,
@@ -166,28 +165,29 @@ class Model:
         gated_decoding: bool = True,
         fast: bool = False,
     ) -> list[str]:
-        """Each sentence with its own terms, in one pass, as the papers do. An empty one stays empty.
+        """Translate each sentence with its terms in one pass, as the papers do. An empty one stays empty.
 
         With `vdba` the search sees to it that every term is in the output. `gated_decoding` is VecConstNMT's.
         """
-        shields = {
-            at: MaskedText.of(sentence, self.cannot_copy, own)
+        chosen = self.chooser.choose(sentences, terms) if self.chooser and not self.method.takes_senses else terms
+        sources = {
+            index: MaskedText.of(sentence, self.cannot_copy, given)
             if self.needs_masking
-            else MaskedText(sentence, own, ())
-            for at, (sentence, own) in enumerate(zip(sentences, self.choose(sentences, terms), strict=True))
+            else MaskedText(sentence, given, ())
+            for index, (sentence, given) in enumerate(zip(sentences, chosen, strict=True))
             if sentence
         }
-        prompts = {at: self.prompt(shield.text, shield.terms, vdba) for at, shield in shields.items()}
-        for at, prompt in prompts.items():
+        prompts = [self.prompt(source.text, source.terms, vdba) for source in sources.values()]
+        for index, prompt in zip(sources, prompts, strict=True):
             if self.network.max_length and len(prompt.source) > self.network.max_length:
                 raise InputError(
-                    f"The text that starts {sentences[at][:40]!r} has {len(prompt.source)} "
+                    f"The text that starts {sentences[index][:40]!r} has {len(prompt.source)} "
                     f"subwords, and this model takes {self.network.max_length}. Split it into sentences."
                 )
         advance(len(sentences) - len(prompts))
-        found = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(list(prompts.values()), advance)
-        best = {
-            at: shields[at].restore(self.mend_letters(own[0], sentences[at], terms[at]))
-            for at, own in zip(prompts, found, strict=True)
+        outputs = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(prompts, advance)
+        translations = {
+            index: source.restore(self.mend_letters(best, sentences[index], terms[index]))
+            for (index, source), (best, *_) in zip(sources.items(), outputs, strict=True)
         }
-        return [best.get(at, "") for at in range(len(sentences))]
+        return [translations.get(index, "") for index in range(len(sentences))]

@@ -1,1 +1,4 @@
-"""New text with no reference: lines, their terms and their placeholders, to translations that keep all three."""
+"""The path from a line and its terms to a translation that keeps the terms and the placeholders.
+
+It works on text alone. Whatever translates stands behind the interface in `backends/`.
+"""

@@ -1,4 +1,4 @@
-"""One way of putting a sentence to the network, and how good each answer is."""
+"""One way of putting a sentence to a backend, and the audit of each answer."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -6,169 +6,163 @@ from typing import NamedTuple, Self
 
 import regex
 
-from termloom_data.glossary.term import Term
 from termloom_data.matching.compliance import Compliance, check_compliance, respell
 from termloom_data.matching.index import Demand
 from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import is_unnumbered, placeholder_damage, protected_spans
-from termloom_data.text.spans import overlaps
+from termloom_data.text.spans import Span, overlaps
 from termloom_data.text.tokens import words_of
-from termloom_models.methods.method import Prompt
 from termloom_models.methods.placing import Place, substitute
-from termloom_models.model import Model
-from termloom_models.translation.mending import restore_typography
+from termloom_models.translation.backends.backend import Backend, Request
+from termloom_models.translation.mending import restore_capital, restore_typography
 from termloom_models.vocab.masking import MaskedText, unspellable
-from termloom_models.vocab.vocabulary import UNKNOWN
 
-_LONGEST_RAW = 30
-"""Characters of a placeholder that our own networks are first left to copy themselves."""
-_A_SENTENCE, _COPIED_SHARE = 4, 0.7
-_AFTER_DIGITS = ("", ")", ").", "),", ".", ",", ":", "-")
-"""A vocabulary may have one subword for a digit and such a mark."""
+_LONGEST_UNMASKED = 30
+"""The most characters of a placeholder that a backend which doesn't copy masks is first left to copy itself."""
 _STUTTER = regex.compile(r"(?i)\b(\p{L}{4,})[ -]\1")
 
 
 class Sentence(NamedTuple):
+    """A source sentence, and what its translation owes to the glossary."""
+
     text: str
     demands: Sequence[Demand]
 
-    def terms(self, indices: Collection[int]) -> list[Term]:
-        return [own.term for at, own in enumerate(self.demands) if at in indices and own.term.target]
-
 
 class Candidate(NamedTuple):
+    """A candidate translation of a sentence, with the findings of its audit."""
+
     text: str
     compliance: Compliance
     damaged: int
-    """Placeholders that are lost or added."""
+    """How many placeholders are lost or added. An empty text counts as one more."""
     reordered: bool
     """Whether placeholders that must keep their order have lost it."""
     blemishes: int
-    """Unknown characters, and long words written twice over."""
+    """How many characters are unknown, and how many long words are written twice in a row."""
     garbled: bool
-    """Whether it is mostly the source's own words, or has run into a loop."""
+    """Whether it is mostly the source's words, or has run into a loop."""
 
 
-def _is_copy(output: str, source: str) -> bool:
-    """Names and numbers have capitals or digits, and are rightly copied."""
+def _is_copy(output: str, source: str, least_words: int = 4, least_share: float = 0.7) -> bool:
+    """Return whether the output repeats most of the source's words in lower case.
+
+    Names and numbers have capitals or digits, and are rightly copied.
+    """
     words = [word for word in regex.findall(r"\w+", source) if word.islower() and word.isalpha()]
-    kept = set(words_of(output))
-    return len(words) >= _A_SENTENCE and sum(word in kept for word in words) > _COPIED_SHARE * len(words)
+    written = set(words_of(output))
+    return len(words) >= least_words and sum(word in written for word in words) > least_share * len(words)
 
 
-def _lowered(text: str, language: str) -> str | None:
-    """A sentence that is all in capitals, in lower case. None for any other, and for a row of acronyms."""
-    kept = {at for span in protected_spans(text) for at in range(*span)}
-    words = "".join(" " if at in kept else own for at, own in enumerate(text))
-    common = (
-        [own for own in words_of(words) if morphology_of(language).is_everyday(own)] if words.isupper() else []
-    )
-    if len(common) < max(len(words_of(words)) / 2, 2):
+def _lower_capitals(text: str, language: str) -> str | None:
+    """Return a sentence that is all in capitals in lower case. Return None for any other, or a row of acronyms."""
+    protected = {index for span in protected_spans(text) for index in range(*span)}
+    prose = "".join(" " if index in protected else character for index, character in enumerate(text))
+    words = words_of(prose)
+    if not prose.isupper() or sum(map(morphology_of(language).is_everyday, words)) < max(len(words) / 2, 2):
         return None
-    lowered = "".join(own if at in kept or not at else own.lower() for at, own in enumerate(text))
+    lowered = "".join(
+        character if index in protected or not index else character.lower() for index, character in enumerate(text)
+    )
     return lowered if len(lowered) == len(text) else None
-
-
-def _capitalised(text: str, source: str, demands: Sequence[Demand]) -> str:
-    """A term in lower case may have come to open the sentence."""
-    first = text.partition(" ")[0]
-    fixed = tuple(own.term.target for own in demands if own.verbatim)
-    if source[0].isupper() and first.isalpha() and first.islower() and not text.startswith(fixed):
-        return text[0].upper() + text[1:]
-    return text
 
 
 @dataclass(frozen=True)
 class Attempt:
-    model: Model
+    """A sentence as the backend sees it in one pass: with some terms given, and some text masked or replaced."""
+
+    backend: Backend
     sentence: Sentence
-    shield: MaskedText
-    in_capitals: bool = False
-    """The network reads such a sentence in lower case, and its answer is put into capitals."""
+    source: MaskedText
+    in_capitals: bool
+    """The backend reads such a sentence in lower case, and its answer is put into capitals."""
 
     @classmethod
     def of(
         cls,
-        model: Model,
+        backend: Backend,
         sentence: Sentence,
-        given: Collection[int],
+        given: Collection[int] = (),
         written: Collection[int] = (),
-        covered: Collection[int] = (),
-        all_stand_ins: bool = False,
+        masked: Collection[int] = (),
+        mask_all_placeholders: bool = False,
     ) -> Self:
-        """Of the demands, by index, the network is told of those `given`.
+        """Prepare the sentence for the backend. The three collections hold indices of its demands.
 
-        Those `written` have their translation in their place in the source, and those `covered` a stand-in for it.
+        The backend is told of the terms that are `given`. Those `written` are replaced in the source by their
+        translation, and those `masked` by a mask that stands for their translation.
         """
-        text, demands, lacks = sentence.text, sentence.demands, model.cannot_copy
-        if lowered := _lowered(text, model.card.languages.source):
-            text, all_stand_ins = lowered, True
+        text, demands = sentence
+        if lowered := _lower_capitals(text, backend.languages.source):
+            text = lowered
             demands = [
-                own._replace(term=own.term._replace(source=text[slice(*own.span)])) if own.span else own
-                for own in demands
+                demand._replace(term=demand.term._replace(source=text[slice(*demand.span)]))
+                if demand.span
+                else demand
+                for demand in demands
             ]
+        longest_unmasked = 0 if mask_all_placeholders or lowered or backend.copies_masks else _LONGEST_UNMASKED
 
-        def at_risk(text: str) -> list[tuple[int, int]]:
-            least = 0 if all_stand_ins or model.needs_masking else _LONGEST_RAW
-            spans = [(start, end) for start, end in protected_spans(text) if end - start > least]
-            return [*spans, *unspellable(text, lacks)]
+        def fragile_spans(text: str) -> list[Span]:
+            placeholders = [(start, end) for start, end in protected_spans(text) if end - start > longest_unmasked]
+            return placeholders + unspellable(text, backend.cannot_copy)
 
-        risky = at_risk(text)
-        placed = {at: Place(*own.span, own.term) for at, own in enumerate(demands) if own.span and own.term.target}
-        covered = {at for at, own in placed.items() if at in covered or (at in given and overlaps(own[:2], risky))}
-        hidden = [own for at, own in placed.items() if at in covered or at in written]
-        shown = sorted({*given, *covered, *(placed.keys() & written)})
-        text, terms = substitute(text, hidden, [demands[at].term for at in shown])
-        spans = {
-            at: (own.start or 0, (own.start or 0) + len(own.source)) for at, own in zip(shown, terms, strict=True)
+        places = {
+            index: Place(*demand.span, demand.term)
+            for index, demand in enumerate(demands)
+            if demand.span and demand.term.target
         }
-        # An untuned model may well copy a word with an unknown letter, and inflect it too.
-        open_ = [spans[at] for at in placed if at in written and at not in covered]
-        cover = [own for own in at_risk(text) if not overlaps(own, open_)] + [spans[at] for at in covered]
-        told = [own for at, own in zip(shown, terms, strict=True) if at not in covered and own.target]
-        return cls(model, sentence, MaskedText.over(text, cover, lacks, told), bool(lowered))
-
-    def prompt(self, vdba: bool = False) -> Prompt:
-        shield, terms = self.shield, list(self.shield.terms)
-        if not self.model.needs_masking:  # Our own networks have never seen one, but they can copy a term.
-            terms += [Term(own.name, own.name, start=shield.text.index(own.name)) for own in shield.stand_ins]
-        return self.model.prompt(shield.text, sorted(terms, key=lambda term: term.start or 0), vdba)
-
-    def constrained(self, required: Sequence[Term], banned: Sequence[str]) -> Prompt:
-        """The search must write these terms in some form, and every stand-in."""
-        prompt, language = self.prompt(), self.model.card.languages.target
-        forms = [morphology_of(language).phrase_forms(term.target) for term in required]
-        forms += [tuple(own.name + mark for mark in _AFTER_DIGITS) for own in self.shield.stand_ins]
-        for slot in prompt.slots:  # A template has written these already.
-            if found := [own for own in forms if own[0] == slot]:
-                forms.remove(found[0])
-        return prompt._replace(
-            required=tuple(own[0] for own in forms),
-            forms=tuple(forms),
-            banned=tuple(form for word in banned for form in morphology_of(language).phrase_forms(word)),
+        fragile = fragile_spans(text)
+        masked = {
+            index
+            for index, place in places.items()
+            if index in masked or (index in given and overlaps(place[:2], fragile))
+        }
+        written = (places.keys() & written) - masked
+        shown = sorted({*given, *masked, *written})
+        text, terms = substitute(
+            text, [places[index] for index in masked | written], [demands[index].term for index in shown]
         )
+        moved = dict(zip(shown, terms, strict=True))
+        spans = {index: (term.start or 0, (term.start or 0) + len(term.source)) for index, term in moved.items()}
+        # A written term stays unmasked: an untuned model may copy and inflect a word with an unknown letter.
+        to_mask = [span for span in fragile_spans(text) if not overlaps(span, (spans[index] for index in written))]
+        to_mask += [spans[index] for index in masked]
+        terms = [term for index, term in moved.items() if index not in masked and term.target]
+        return cls(backend, sentence, MaskedText.over(text, to_mask, backend.cannot_copy, terms), bool(lowered))
 
-    def _reordered(self, names: Sequence[str]) -> bool:
-        """Two `%s` that have changed places can only be told by their stand-ins."""
-        places = [names.index(own.name) for own in self.shield.stand_ins if is_unnumbered(own.text)]
-        return places != sorted(places)
+    @property
+    def request(self) -> Request:
+        return Request(self.source.text, self.source.terms, [mask.name for mask in self.source.stand_ins])
 
     def read(self, output: str) -> Candidate:
-        (source, demands), language = self.sentence, self.model.card.languages.target
-        output = self.model.mend_letters(output, source, (own.term for own in demands))
+        """Unmask and audit one of the backend's answers."""
+        original, demands = self.sentence
+        language, unknown = self.backend.languages.target, self.backend.unknown_character
+        output = self.backend.mend_letters(output, original, (demand.term for demand in demands))
         output = output.upper() if self.in_capitals else output
-        text = restore_typography(source, self.shield.restore(output.replace(UNKNOWN, "").strip()))
-        text = _capitalised(text, source, demands) if demands else text
-        loose = check_compliance(text, [own._replace(verbatim=False) for own in demands], language)
-        spelled = respell(text, [met for met, own in zip(loose.met, demands, strict=True) if own.binding])
-        compliance = (
-            check_compliance(spelled, demands, language) if any(own.verbatim for own in demands) else loose
+        text = restore_typography(original, self.source.restore(output.replace(unknown, "").strip()))
+        text = restore_capital(original, text, demands)
+
+        # A do-not-translate term in the wrong case is first found like any other, so that it can be respelled.
+        compliance = check_compliance(text, [demand._replace(verbatim=False) for demand in demands], language)
+        spelled = respell(
+            text, [met for met, demand in zip(compliance.met, demands, strict=True) if demand.binding]
         )
-        lost, added, misplaced = placeholder_damage(self.shield.restore(self.shield.text), spelled)
-        names = self.shield.names_in(output)
-        astray = sum(names.count(own.name) != 1 for own in self.shield.stand_ins)
-        reordered = not astray and (bool(misplaced) or self._reordered(names))
-        stutters = max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(source)), 0)
-        damaged = max(len(lost) + len(added), astray) + (not spelled)
-        garbled = stutters > 1 or _is_copy(output, self.shield.text)
-        return Candidate(spelled, compliance, damaged, reordered, output.count(UNKNOWN) + stutters, garbled)
+        if any(demand.verbatim for demand in demands):
+            compliance = check_compliance(spelled, demands, language)
+
+        lost, added, misplaced = placeholder_damage(self.source.restore(self.source.text), spelled)
+        names, masks = self.source.names_in(output), self.source.stand_ins
+        miscopied = sum(names.count(mask.name) != 1 for mask in masks)
+        # Only their masks show that two `%s` have changed places.
+        order = [] if miscopied else [names.index(mask.name) for mask in masks if is_unnumbered(mask.text)]
+        stutters = max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(original)), 0)
+        return Candidate(
+            spelled,
+            compliance,
+            damaged=max(len(lost) + len(added), miscopied) + (not spelled),
+            reordered=not miscopied and (bool(misplaced) or order != sorted(order)),
+            blemishes=output.count(unknown) + stutters,
+            garbled=stutters > 1 or _is_copy(output, self.source.text),
+        )

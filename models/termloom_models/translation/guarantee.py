@@ -1,95 +1,117 @@
-"""Decode freely, and then again, with more force each time, only the sentences that still owe something."""
+"""The guarantee: translate freely, then retry each sentence that owes something, with more force each time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from termloom_models.decoding.decoder import Decoding
-from termloom_models.methods.method import Prompt
-from termloom_models.model import Model
 from termloom_models.translation.agreement import make_agree
 from termloom_models.translation.attempt import Attempt
+from termloom_models.translation.backends.backend import Backend, ConstrainedBackend, Request, ScoringBackend
 from termloom_models.translation.job import Job
-
-Plan = tuple[Attempt, Prompt]
 
 
 @dataclass(frozen=True)
 class Guarantee:
-    model: Model
-    decoding: Decoding
+    """The passes. Each is planned by a method that returns a job's next attempt, or None if it needs none."""
+
+    backend: Backend
     vdba: bool = False
 
-    def _pass(self, jobs: list[Job], plan: Callable[[Job], Plan | None]) -> None:
-        planned = [(job, *own) for job in jobs if (own := plan(job))]
-        for (job, attempt, _), outputs in zip(
-            planned, self.decoding.run([own[2] for own in planned]), strict=True
-        ):
-            job.passes += 1
-            job.candidates.append(first := attempt.read(outputs[0]))
-            # The rest of the beam costs nothing, and often has what the best lacks.
-            apart = job.force and any(own and own.place.apart for own in first.compliance.met)
-            if job.faults(first) or first.garbled or first.reordered or apart or job.repeats(first):
-                job.candidates += [attempt.read(own) for own in outputs[1:]]
+    def run(self, jobs: Sequence[Job]) -> None:
+        """Leave each job with the best translation that this backend can be brought to give."""
+        self._run_pass(jobs, self._first_attempt)
+        self._run_pass(jobs, self._retry_with_hints)
+        for job in jobs:
+            job.helpful_hints = job.gained - job.binding
+        self._run_pass(jobs, self._retry_with_written_terms)
+        self._run_pass(jobs, self._retry_with_masked_terms)
+        if isinstance(self.backend, ConstrainedBackend):
+            self._run_pass(jobs, self._retry_with_constraints, search=self.backend)
+        if isinstance(self.backend, ScoringBackend):
+            make_agree(self.backend, jobs)
+
+    def _run_pass(
+        self, jobs: Sequence[Job], plan: Callable[[Job], Attempt | None], search: ConstrainedBackend | None = None
+    ) -> None:
+        attempts = {job: attempt for job in jobs if (attempt := plan(job))}
+        requests = [self._request(job, attempt, self.vdba and not search) for job, attempt in attempts.items()]
+        answers = search.translate_constrained(requests) if search else self.backend.translate(requests)
+        for (job, attempt), outputs in zip(attempts.items(), answers, strict=True):
+            job.add_pass(map(attempt.read, outputs))
 
     def _given(self, job: Job) -> set[int]:
-        """A term with no place would be written before the source, and so before the translation."""
-        return job.given(unplaced_too=not (job.force and self.model.method.marks_places) or self.vdba)
+        """Return the terms that the backend is told of.
 
-    def _free(self, job: Job) -> Plan:
-        attempt = Attempt.of(self.model, job.sentence, self._given(job))
-        return attempt, attempt.prompt(self.vdba)
+        One that marks places would put a term with no place before the source, and so before the translation.
+        Such a term is left to the constrained search.
+        """
+        placed = {index for index in job.binding if job.sentence.demands[index].span}
+        withhold = job.force and self.backend.marks_places and not self.vdba
+        return placed | job.helpful_hints | (set() if withhold else job.unplaced)
 
-    def _with_hints(self, job: Job) -> Plan | None:
-        """A mined term is given only where the network's own words show none of its senses."""
+    def _request(self, job: Job, attempt: Attempt, vdba: bool) -> Request:
+        request = attempt.request._replace(vdba=vdba)
+        if not job.force:
+            return request
+        demands = job.sentence.demands
+        binding = {demands[index].term.target for index in job.binding}
+        required = [term.target for term in request.terms if term.target in binding]
+        required += [demands[index].term.target for index in sorted(job.unplaced - self._given(job))]
+        return request._replace(
+            required=required, forbidden=[word for demand in demands for word in demand.forbidden]
+        )
+
+    def _first_attempt(self, job: Job) -> Attempt:
+        return Attempt.of(self.backend, job.sentence, self._given(job))
+
+    def _retry_with_hints(self, job: Job) -> Attempt | None:
+        """Plan a pass that also gives each mined term of which the best translation shows no sense."""
         hints = job.missing(job.best) - job.binding
-        if not hints or not (self.model.method.uses_terms or self.vdba):
+        if not hints or not (self.backend.uses_terms or self.vdba):
             return None
-        attempt = Attempt.of(self.model, job.sentence, self._given(job) | hints)
-        return attempt, attempt.prompt(self.vdba)
+        return Attempt.of(self.backend, job.sentence, self._given(job) | hints)
 
-    def _firmer(self, job: Job, covered: set[int], rewrite: bool = True) -> Attempt:
-        """A pretrained model that can't see a term's source word has no other translation of it to write."""
-        owed = job.owed(job.candidates[0]) | job.owed(job.best)
-        covered = covered | {at for at in owed if job.sentence.demands[at].verbatim}
-        written = owed if rewrite and self.model.needs_masking else ()
-        return Attempt.of(self.model, job.sentence, self._given(job), written, covered, all_stand_ins=True)
+    def _forcing_attempt(self, job: Job, masked: Collection[int] = (), write: bool = True) -> Attempt:
+        """Return an attempt that masks every placeholder, these terms, and the do-not-translate terms still owed.
 
-    def _rewritten(self, job: Job) -> Plan | None:
+        With `write`, the other owed terms are replaced by their translation. A backend that can't see a term's
+        source word has no other translation of it to write.
+        """
+        owed = job.owed(job.first) | job.owed(job.best)
+        masked = {*masked, *(index for index in owed if job.sentence.demands[index].verbatim)}
+        written = owed if write and self.backend.copies_masks else ()
+        return Attempt.of(
+            self.backend, job.sentence, self._given(job), written, masked, mask_all_placeholders=True
+        )
+
+    def _retry_with_written_terms(self, job: Job) -> Attempt | None:
+        """Plan a pass with the owed translations written into the source, unless that leaves it as it is."""
         if not job.faults(job.best):
             return None
-        attempt = self._firmer(job, set())
-        changed = attempt.shield.text != self._free(job)[0].shield.text
-        return (attempt, attempt.prompt(self.vdba)) if changed else None
+        attempt = self._forcing_attempt(job)
+        # The first pass's source won't do for the comparison: a helpful hint may have added a mask since.
+        return attempt if attempt.source.text != self._first_attempt(job).source.text else None
 
-    def _covered(self, job: Job) -> Plan | None:
-        """The model has translated the translation, or dropped it. A stand-in it will copy."""
+    def _retry_with_masked_terms(self, job: Job) -> Attempt | None:
+        """Plan a pass in which each owed term is replaced by a mask such as `N1`.
+
+        A backend that drops or retranslates a term written into the source still copies a mask.
+        """
+        owed = job.owed(job.first if job.garbled_by_force else job.best)
+        if not self.backend.copies_masks or not any(job.sentence.demands[index].span for index in owed):
+            return None
+        return self._forcing_attempt(job, owed)
+
+    def _retry_with_constraints(self, job: Job) -> Attempt | None:
+        """Plan a constrained search, with a mask for each term that it can't write or must not inflect.
+
+        If terms written into the source have garbled the translation, the search gets the source without them.
+        """
+        if not job.faults(job.best) and not job.garbled_by_force:
+            return None
         demands = job.sentence.demands
-        owed = job.owed(job.candidates[0] if job.confused else job.best)
-        if not self.model.needs_masking or not any(demands[at].span for at in owed):
-            return None
-        attempt = self._firmer(job, owed)
-        return attempt, attempt.prompt(self.vdba)
-
-    def _constrained(self, job: Job) -> Plan | None:
-        if not job.faults(job.best) and not job.confused:
-            return None
-        demands, lacks = job.sentence.demands, self.model.vocabulary.lacks
-        binding = job.binding if job.force else set()
-        unwritable = {at for at in binding if demands[at].verbatim or lacks(demands[at].term.target)}
-        # If the rewritten source has confused the model, the search gets the source as it was.
-        attempt = self._firmer(job, unwritable, rewrite=not job.confused)
-        targets = {demands[at].term.target for at in binding}
-        required = [term for term in attempt.shield.terms if term.target in targets]
-        required += job.sentence.terms(job.given(unplaced_too=True) - self._given(job))
-        banned = [word for own in demands for word in own.forbidden] if job.force else []
-        return attempt, attempt.constrained(required, banned)
-
-    def run(self, jobs: list[Job]) -> None:
-        self._pass(jobs, self._free)
-        self._pass(jobs, self._with_hints)
-        for job in jobs:
-            job.hinted = job.missing(job.candidates[0]) - job.missing(job.best) - job.binding
-        self._pass(jobs, self._rewritten)
-        self._pass(jobs, self._covered)
-        self._pass(jobs, self._constrained)
-        make_agree(self.model, self.decoding, jobs)
+        masked = [
+            index
+            for index in job.binding
+            if job.force and (demands[index].verbatim or self.backend.cannot_write(demands[index].term.target))
+        ]
+        return self._forcing_attempt(job, masked, write=not job.garbled_by_force)

@@ -1,77 +1,96 @@
-"""A sentence on its way through the passes, and which of its translations is the best."""
+"""A sentence on its way through the passes of the guarantee, and the choice of its best translation."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 from termloom_models.translation.attempt import Candidate, Sentence
 
 
-@dataclass
 class Job:
-    """A sentence, and its translations so far."""
+    """The work of translating one sentence. Its sets of numbers hold indices of the sentence's demands."""
 
-    sentence: Sentence
-    force: bool
-    candidates: list[Candidate] = field(default_factory=list)
-    """The first is the free translation."""
-    passes: int = 0
-    hinted: set[int] = field(default_factory=set)
-    """The hints that have helped."""
+    first: Candidate
+    """The free translation: the backend's best answer in the first pass."""
+    best: Candidate
+    """The best so far. Of equally good ones it is the earliest."""
 
-    @property
-    def binding(self) -> set[int]:
-        return {at for at, own in enumerate(self.sentence.demands) if own.binding and own.term.target}
+    def __init__(self, sentence: Sentence, force: bool) -> None:
+        self.sentence, self.force = sentence, force
+        self.binding = {
+            index for index, demand in enumerate(sentence.demands) if demand.binding and demand.term.target
+        }
+        self.helpful_hints: set[int] = set()
+        self.passes = 0
+
+    def add_pass(self, candidates: Iterator[Candidate]) -> None:
+        """Take the candidates of one pass, the best first. The others are read only if that one has a flaw."""
+        top = next(candidates)
+        if not self.passes:
+            self.first = self.best = top
+        self.passes += 1
+        flawed = self.faults(top) or top.garbled or top.reordered or self._repeats(top) or self._split_verbs(top)
+        self.best = min(self.best, top, *(candidates if flawed else ()), key=self._cost)
+
+    def prefer(self, candidate: Candidate) -> None:
+        """Take this candidate in the place of the best, if it is no worse and is better than the first."""
+        self.best = min(self.first, candidate, self.best, key=self._cost)
 
     def missing(self, candidate: Candidate) -> set[int]:
         pairs = zip(self.sentence.demands, candidate.compliance.met, strict=True)
-        return {at for at, (demand, met) in enumerate(pairs) if demand.term.target and not met}
+        return {index for index, (demand, met) in enumerate(pairs) if demand.term.target and not met}
 
     def owed(self, candidate: Candidate) -> set[int]:
-        """The terms to force: those that it lacks, and those for which it has a forbidden translation."""
-        astray = self.missing(candidate) | {at for at, _ in candidate.compliance.forbidden}
-        return astray & self.binding if self.force else set()
+        """Return the terms to force: those that the candidate lacks, or renders with a forbidden word."""
+        wrong = self.missing(candidate) | {index for index, _ in candidate.compliance.forbidden}
+        return wrong & self.binding if self.force else set()
 
     def faults(self, candidate: Candidate) -> int:
-        """What the guarantee rules out."""
+        """Count what the guarantee rules out: damaged placeholders, missing terms and forbidden words."""
         of_terms = len(self.missing(candidate) & self.binding) + len(candidate.compliance.forbidden)
         return candidate.damaged + of_terms * self.force
 
-    def repeats(self, candidate: Candidate) -> int:
-        """A word may rightly stand more often than its term, so only what forcing adds to that counts."""
-        added = max(candidate.compliance.surplus - self.candidates[0].compliance.surplus, 0)
-        return added + candidate.blemishes
+    def _repeats(self, candidate: Candidate) -> int:
+        """Count the blemishes, and the repeats of terms that forcing has added.
+
+        A word may rightly stand more often than its term, so what the free translation repeats doesn't count.
+        """
+        return max(candidate.compliance.surplus - self.first.compliance.surplus, 0) + candidate.blemishes
+
+    def _split_verbs(self, candidate: Candidate) -> int:
+        return sum(met.place.apart for met in candidate.compliance.met if met) * self.force
 
     def _cost(self, candidate: Candidate) -> tuple[int, ...]:
-        apart = sum(bool(own and own.place.apart) for own in candidate.compliance.met) * self.force
-        form = candidate.garbled, candidate.reordered, self.repeats(candidate)
-        return self.faults(candidate), *form, len(self.missing(candidate) - self.binding), apart
+        return (
+            self.faults(candidate),
+            candidate.garbled,
+            candidate.reordered,
+            self._repeats(candidate),
+            len(self.missing(candidate) - self.binding),
+            self._split_verbs(candidate),
+        )
 
     @property
-    def best(self) -> Candidate:
-        """Of equally good ones, the earliest."""
-        return min(self.candidates, key=self._cost)
+    def gained(self) -> set[int]:
+        """The terms that the free translation lacked, and the best one has."""
+        return self.missing(self.first) - self.missing(self.best)
 
     @property
     def forced(self) -> set[int]:
-        """The terms that the free translation lacked, and the best has."""
-        return (self.missing(self.candidates[0]) - self.missing(self.best)) & self.binding if self.force else set()
+        return self.gained & self.binding if self.force else set()
 
     @property
-    def confused(self) -> bool:
-        """Whether forcing has garbled a sentence that the free translation had not."""
-        return self.best.garbled and not self.candidates[0].garbled
+    def garbled_by_force(self) -> bool:
+        return self.best.garbled and not self.first.garbled
 
-    def prefer(self, candidate: Candidate) -> None:
-        """Put it before all that are no better."""
-        self.candidates.insert(1, candidate)
-
-    def given(self, unplaced_too: bool) -> set[int]:
-        """The terms that the network is told of.
+    @property
+    def unplaced(self) -> set[int]:
+        """The binding terms that the sentence doesn't show, and that no other term's translation contains.
 
         One inside a longer term's translation comes with that. Given too, it would be written twice.
         """
         demands = self.sentence.demands
-        placed = [own.term.target.lower() for own in demands if own.span]
-        apart = {
-            at for at, own in enumerate(demands) if all(own.term.target.lower() not in other for other in placed)
+        placed = [demand.term.target.lower() for demand in demands if demand.span]
+        return {
+            index
+            for index in self.binding
+            if not demands[index].span and all(demands[index].term.target.lower() not in other for other in placed)
         }
-        return {at for at in self.binding if demands[at].span or (unplaced_too and at in apart)} | self.hinted

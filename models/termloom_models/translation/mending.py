@@ -1,16 +1,18 @@
-"""Small repairs to a network's output."""
+"""Small repairs to a backend's output."""
 
 from collections.abc import Sequence
 
 import regex
 
+from termloom_data.matching.index import Demand
 from termloom_data.text.placeholders import is_tag, placeholder_damage, protected_spans
+from termloom_data.text.spans import Span
 
 _HARD_SPACE = regex.compile(r"(?<=(\w+))([\xa0\u202f\u2009])(?=(\w+))")
 
 
 def restore_typography(source: str, output: str) -> str:
-    """A tokenizer makes three dots of an ellipsis, and a plain space of a hard one."""
+    """Put back the source's ellipses and hard spaces, which a tokenizer turns into dots and plain spaces."""
     if "…" in source and "..." not in source:
         output = output.replace("...", "…")
     for before, space, after in _HARD_SPACE.findall(source):
@@ -18,24 +20,35 @@ def restore_typography(source: str, output: str) -> str:
     return output
 
 
-def _replace(text: str, spans: Sequence[tuple[int, int]], parts: Sequence[str]) -> str:
+def restore_capital(source: str, output: str, demands: Sequence[Demand]) -> str:
+    """Start the output with a capital if the source does, since a term in lower case may have come to open it."""
+    first_word = output.partition(" ")[0]
+    opens_verbatim = any(demand.verbatim and output.startswith(demand.term.target) for demand in demands)
+    if demands and source[0].isupper() and first_word.isalpha() and first_word.islower() and not opens_verbatim:
+        return output[0].upper() + output[1:]
+    return output
+
+
+def _replace(text: str, spans: Sequence[Span], parts: Sequence[str]) -> str:
+    """Put each part in its span's place. An empty part leaves no double space behind."""
     for (start, end), part in reversed(list(zip(spans, parts, strict=True))):
-        gap = not part and text[:start][-1:] in " " and text[end : end + 1] == " "
-        text = text[:start] + part + text[end + gap :]
+        spare_space = not part and text[:start][-1:] in " " and text[end : end + 1] == " "
+        text = text[:start] + part + text[end + spare_space :]
     return text
 
 
 def mend_placeholders(source: str, output: str) -> str:
-    """The last resort: those that the source lacks go, a lost one is appended, and a wrong order is put right."""
+    """Remove added placeholders, append lost ones, and put their order right. This is the last resort."""
     lost, added, _ = placeholder_damage(source, output)
-    extra: list[tuple[int, int]] = []
     for span in reversed(protected_spans(output)):
         if (part := output[slice(*span)]) in added:
             added.remove(part)
-            extra.insert(0, span)
-    output = " ".join([_replace(output, extra, [""] * len(extra)).strip(), *lost]).strip()
+            output = _replace(output, [span], [""])
+    output = " ".join([output.strip(), *lost]).strip()
     misplaced = placeholder_damage(source, output)[2]
-    for kind in (True, False):
-        parts = [part for part in misplaced if is_tag(part) == kind]
-        output = _replace(output, [own for own in protected_spans(output) if output[slice(*own)] in parts], parts)
+    for tags in (True, False):
+        parts = [part for part in misplaced if is_tag(part) == tags]
+        output = _replace(
+            output, [span for span in protected_spans(output) if output[slice(*span)] in parts], parts
+        )
     return output

@@ -9,11 +9,11 @@ class TermUse:
     """One occurrence of a term."""
 
     source: str
-    """As the line has it."""
+    """The term as the line has it."""
     start: int | None
-    """Where. None for a given term that the line doesn't show."""
+    """Where it starts in the line. None for a given term that the line doesn't show."""
     entry: str
-    """As the glossary lists it."""
+    """The term as the glossary lists it."""
     target: str
     """The chosen sense."""
     senses: tuple[str, ...]
@@ -26,6 +26,8 @@ class TermUse:
 
 @dataclass(frozen=True)
 class Unmet:
+    """A fault that is still in a translation."""
+
     kind: Literal["missing", "forbidden", "placeholder"]
     source: str
     target: str
@@ -39,4 +41,4 @@ class Translation:
     terms: tuple[TermUse, ...] = ()
     unmet: tuple[Unmet, ...] = ()
     passes: int = 0
-    """How often the line's hardest sentence was decoded."""
+    """How often the line's hardest sentence was translated."""

@@ -1,0 +1,103 @@
+"""The interface of a backend, which takes requests in text and gives candidate translations in text.
+
+A backend must set `languages` and write `translate`. One that can do more declares it by a trait, or by
+deriving from the further interfaces below, and the guarantee then makes use of that.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from termloom_data.glossary.term import Term
+from termloom_data.text.languages import Languages
+from termloom_models.vocab.vocabulary import UNKNOWN
+
+
+class BackendOptions(NamedTuple):
+    """The arguments of `Translator` that set up a backend. Each backend reads those that apply to it."""
+
+    src: str | None
+    tgt: str | None
+    prompt: str | None
+    beam: int
+    engine: str
+    gated_decoding: bool
+
+
+class Request(NamedTuple):
+    """One sentence to translate. A backend may ignore all but the text, because every answer is audited."""
+
+    text: str
+    terms: Sequence[Term] = ()
+    masks: Sequence[str] = ()
+    """The words of the text, such as `N1`, that stand for something else and must be copied."""
+    required: Sequence[str] = ()
+    """The translations of terms that must be written, in any form. A term that isn't among them is a hint."""
+    forbidden: Sequence[str] = ()
+    vdba: bool = False
+    """Whether a `ConstrainedBackend` must write every one of `terms` exactly as it is given."""
+
+
+class SenseChooser(Protocol):
+    def choose(self, sentences: Sequence[str], terms: Sequence[Sequence[Term]]) -> Sequence[Sequence[Term]]:
+        """Return each sentence's terms, each with the chosen sense as its target."""
+
+
+class Backend(ABC):
+    """Something that translates. The defaults of its traits suit an engine of which we know nothing more."""
+
+    languages: Languages
+    uses_terms = True
+    """Whether it reads a request's terms. One that doesn't gets no hints."""
+    takes_senses = False
+    """Whether it reads all of a term's senses and chooses among them as it translates."""
+    marks_places = False
+    """Whether it marks each term where it stands in the source, and so has no good place for any other term."""
+    copies_masks = True
+    """Whether it copies a mask, or a translation that is written into the source, without being told to."""
+    chooser: SenseChooser | None = None
+    unknown_character = UNKNOWN
+    """What stands in a candidate for a character that the backend could not write."""
+
+    @abstractmethod
+    def translate(self, requests: Sequence[Request]) -> list[list[str]]:
+        """Return one or more candidate translations for each request, the best first."""
+
+    def cannot_copy(self, text: str) -> set[str]:
+        """Return the characters of a source that must be masked to reach the translation."""
+        return set()
+
+    def cannot_write(self, text: str) -> set[str]:
+        """Return the characters of a term's translation that the backend can't write even if it is forced to."""
+        return set()
+
+    def mend_letters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
+        """Return the output with the letters put right that this backend is known to confuse."""
+        return output
+
+
+class ConstrainedBackend(Backend):
+    """A backend whose search can be forced. Without it, the guarantee ends after the pass with masked terms."""
+
+    @abstractmethod
+    def translate_constrained(self, requests: Sequence[Request]) -> list[list[str]]:
+        """Return candidates that have every required translation and every mask, and no forbidden word."""
+
+
+class ScoringBackend(Backend):
+    """A backend that can rate a translation. It is asked which sense fits, and which article or ending."""
+
+    @abstractmethod
+    def score(self, sources: Sequence[str], translations: Sequence[str], complete: bool) -> list[float]:
+        """Return each translation's log-probability. Unless `complete`, it is only the start of a translation."""
+
+
+class LengthLimitedBackend(Backend):
+    """A backend that needs short inputs. A sentence over `preferred_length` is split, if it can be."""
+
+    preferred_length: int
+    max_length: int | None
+
+    @abstractmethod
+    def length(self, request: Request) -> int:
+        """Return the request's length in the backend's units, each of which covers at least a byte of text."""

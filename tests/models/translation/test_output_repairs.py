@@ -1,0 +1,40 @@
+"""What is done to a translation after the search: mending its characters, and making its terms agree."""
+
+from termloom import Term
+from termloom_data.matching.compliance import check_compliance
+from termloom_data.matching.index import given_demands
+from termloom_data.text.languages import Languages
+from termloom_models.translation.agreement import make_agree, variants
+from termloom_models.translation.attempt import Attempt, Sentence
+from termloom_models.translation.backends.backend import BackendOptions
+from termloom_models.translation.backends.model import ModelBackend
+from termloom_models.translation.job import Job
+from termloom_models.translation.mending import mend_placeholders, restore_typography
+from termloom_models.vocab.letters import mend_letters
+from termloom_models.vocab.vocabulary import UNKNOWN
+
+SENTENCE = "Anna opens the old file in Vienna."
+
+
+def test_mending():
+    output = "?ffnen Sie das ?nderungsdatum von ?elik".replace("?", UNKNOWN)
+    assert mend_letters(output, "by Çelik", "ÄÇÖ", "de") == "Öffnen Sie das Änderungsdatum von Çelik"
+    assert mend_letters("Äffnen, Ändern, Äffner", "Mr Äffner", "ÄÖ", "de") == "Öffnen, Ändern, Äffner"
+    assert restore_typography("Wait… 10\xa0MB", "Warten... 10 MB") == "Warten… 10\xa0MB"
+    assert mend_placeholders("%s of %d {n}", "%d von %(x)s %s") == "%s von %d {n}"
+
+
+def test_a_forced_term_and_its_article_are_made_to_agree(forcegen):
+    backend = ModelBackend(str(forcegen), BackendOptions(None, None, None, 1, "torch", gated_decoding=True))
+    job = Job(Sentence(SENTENCE, given_demands(SENTENCE, [Term("old", "alt"), Term("file", "Karte")], "en")), True)
+    attempt = Attempt.of(backend, job.sentence)
+    job.add_pass(map(attempt.read, ["Anna öffnet die Liste in Wien.", "Anna öffnet das alte Karte in Wien."]))
+    make_agree(backend, [job])
+    assert job.best.text == "Anna öffnet die alte Karte in Wien."
+
+
+def test_german_nouns_are_tried_as_a_compound():
+    text = "für Klausel Art hier"
+    met = check_compliance(text, given_demands("type", [Term("type", "Art")], "en"), "de").met[0]
+    tried = set(variants("type", text, met, Languages.of("en", "de")))
+    assert {"für Klauselart hier", "für Klausel-Art hier"} <= tried
