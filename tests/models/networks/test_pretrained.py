@@ -33,8 +33,14 @@ FAMILIES = ["t5", "mt5", "marian", "m2m100", "nllb"]
 SOURCES = [source for source, _ in toy.pairs(6)]
 
 
+@pytest.fixture(scope="module")
+def small_sets(tmp_path_factory):
+    """Sets with 50 training pairs, for the tests that need only a few updates."""
+    return toy.write_sets(tmp_path_factory.mktemp("small_sets"), lambda source, noun: toy.NOUNS[noun], count=120)
+
+
 def start_tuning(folder, method, sets, **changes):
-    recipe = {"batch_tokens": 400, "short_share": 1, "validations": 1, "dev_sentences": 5} | changes
+    recipe = {"batch_tokens": 400, "short_share": 1, "validations": 1, "dev_sentences": 2} | changes
     settings = TrainSettings(pretrained=str(folder), methods=[method], **recipe)
     return from_pretrained(method, settings.base_model(EN_DE), sets, EN_DE, settings), settings
 
@@ -61,11 +67,13 @@ def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, sets, tmp_path):
-    model, settings = start_tuning(request.getfixturevalue(family), "inline", sets, epochs=1, lora_rank=2)
+def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, small_sets, tmp_path):
+    model, settings = start_tuning(
+        request.getfixturevalue(family), "inline", small_sets, epochs=1, lora_rank=2, learning_rate=0.03
+    )
     trained = sum(weight.numel() for weight in weights_of(model.network).values())
     assert trained < sum(weight.numel() for weight in model.network.parameters()) / 8
-    example = read_set(sets, "test", 2)[0]
+    example = read_set(small_sets, "test", 2)[0]
     source, target, *_ = model.method.example(model.vocabulary, example.source, example.target, example.terms)
 
     def likelihood(scorer):
@@ -73,17 +81,17 @@ def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, 
 
     before, merge, adapted = likelihood(model), model.network.merge_adapters, []
     model.network.merge_adapters = lambda: (adapted.append(likelihood(model)), merge())
-    loop.train(model, sets, settings, tmp_path / "checkpoint")
+    loop.train(model, small_sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
     assert adapted[0] > before + 1
     assert likelihood(Model.load(tmp_path / "model")) == pytest.approx(adapted[0], abs=1e-2)
 
 
 @pytest.mark.parametrize("rank", [0, 2])
-def test_a_share_of_the_update_is_kept(t5, rank, sets, tmp_path):
+def test_a_share_of_the_update_is_kept(t5, rank, small_sets, tmp_path):
     def weights(share):
-        model, settings = start_tuning(t5, "inline", sets, epochs=0.2, lora_rank=rank, update_share=share)
-        loop.train(model, sets, settings, tmp_path / "checkpoint")
+        model, settings = start_tuning(t5, "inline", small_sets, epochs=0.5, lora_rank=rank, update_share=share)
+        loop.train(model, small_sets, settings, tmp_path / "checkpoint")
         return model.network.model.encoder.block[0].layer[0].SelfAttention.q.weight
 
     untuned = transformers.AutoModel.from_pretrained(t5).encoder.block[0].layer[0].SelfAttention.q.weight
@@ -92,8 +100,8 @@ def test_a_share_of_the_update_is_kept(t5, rank, sets, tmp_path):
     torch.testing.assert_close(weights(0.25) - untuned, whole / 4, atol=1e-6, rtol=0)
 
 
-def test_distillation_learns_only_the_term_from_the_reference(t5, sets):
-    model, settings = start_tuning(t5, "inline", sets, anchor_share=0.99)
+def test_distillation_learns_only_the_term_from_the_reference(t5, small_sets):
+    model, settings = start_tuning(t5, "inline", small_sets, anchor_share=0.99)
     source, target, terms = (
         "Anna opens the file in Rome.",
         "Anna öffnet die Karte in Rom.",
@@ -113,18 +121,18 @@ def test_distillation_learns_only_the_term_from_the_reference(t5, sets):
 
 
 @pytest.mark.parametrize("family", [*FAMILIES, "from scratch"])
-def test_ctranslate2_computes_what_torch_does(request, family, subwords, sets):
+def test_ctranslate2_computes_what_torch_does(request, family, subwords, small_sets):
     if family == "from scratch":
         model = from_scratch("inline", subwords, TrainSettings(network=toy.SHAPE))
     else:
-        model, _ = start_tuning(request.getfixturevalue(family), "forcegen", sets, lora_rank=0)
+        model, _ = start_tuning(request.getfixturevalue(family), "forcegen", small_sets, lora_rank=0)
     fast, plain = model.decoding(1, fast=True), model.decoding(1)
     assert fast.engine
     assert not plain.engine
     targets = [target for _, target in toy.pairs(6)]
     for one, other in zip(fast.likelihoods(SOURCES, targets), plain.likelihoods(SOURCES, targets), strict=True):
         assert one == pytest.approx(other, abs=1e-3)
-    prompts = [model.prompt(example.source, example.terms) for example in read_set(sets, "test", 2)[:6]]
+    prompts = [model.prompt(example.source, example.terms) for example in read_set(small_sets, "test", 2)[:6]]
     assert [outputs[0] for outputs in fast.run(prompts)] == [outputs[0] for outputs in plain.run(prompts)]
 
 
