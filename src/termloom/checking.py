@@ -1,4 +1,4 @@
-"""`termloom check`."""
+"""`termloom check`: auditing translations against a glossary."""
 
 import json
 from collections.abc import Callable, Collection
@@ -20,28 +20,28 @@ from termloom_data.text.normalisation import one_line
 CHECK_FORMAT = 1
 
 
-def summary(found: Audit) -> str:
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in found.counts.items())
-    skipped = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in found.skipped.items())
-    told = f"Findings: {kinds or 'none'}. Pairs checked: {found.pairs:,}. Terms in them: {found.terms:,}."
-    return f"{told} Rows skipped: {skipped}." if skipped else told
+def summary(result: Audit) -> str:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in result.counts.items())
+    skipped = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in result.skipped.items())
+    totals = f"Findings: {kinds or 'none'}. Pairs checked: {result.pairs:,}. Terms in them: {result.terms:,}."
+    return f"{totals} Rows skipped: {skipped}." if skipped else totals
 
 
-def _as_text(found: Audit, languages: Languages) -> str:
-    lines = (one_line(f"{own.file}:{own.line}: {own.kind}: {own.message}") for own in found.findings)
-    return "\n".join([*lines, summary(found)])
+def _as_text(result: Audit, languages: Languages) -> str:
+    lines = (f"{finding.file}:{finding.line}: {finding.kind}: {finding.message}" for finding in result.findings)
+    return "\n".join([*map(one_line, lines), summary(result)])
 
 
-def _as_json(found: Audit, languages: Languages) -> str:
+def _as_json(result: Audit, languages: Languages) -> str:
     return json.dumps(
-        {"format": CHECK_FORMAT, "counts": found.counts} | asdict(found), ensure_ascii=False, indent=2
+        {"format": CHECK_FORMAT, "counts": result.counts} | asdict(result), ensure_ascii=False, indent=2
     )
 
 
-def _as_html(found: Audit, languages: Languages) -> str:
+def _as_html(result: Audit, languages: Languages) -> str:
     from termloom_flows.report import render
 
-    return render("check.html", languages, audit=found, summary=summary(found), script=None)
+    return render("check.html", languages, audit=result, summary=summary(result))
 
 
 FORMS: dict[str, Callable[[Audit, Languages], str]] = {"text": _as_text, "json": _as_json, "html": _as_html}
@@ -62,8 +62,8 @@ def check_corpus(
 ) -> Audit:
     """Audit translations against a glossary, and write the findings to `out` if it is given.
 
-    Its ending, or `form`, says whether as text, JSON or HTML. With `mined`, unreviewed entries count too. `ignore`
-    names kinds of finding to leave out.
+    The ending of `out`, or `form`, chooses text, JSON or HTML. With `mined`, unreviewed entries count too.
+    `ignore` names kinds of finding to leave out.
     """
     languages = Languages.of(src, tgt)
     files = find_corpus(paths(corpus), languages)
@@ -80,12 +80,12 @@ def check_corpus(
         fix = "Approve some, or add --mined to check against the mined ones" if senses else "Add some"
         raise InputError(f"{glossary}: it has no approved or forbidden entry to check against. {fix}.")
     rows = read_corpus(files, languages, reading(src, tgt, options))
-    if targets := line_aligned(files, languages):  # It is the translation that needs mending.
+    if targets := line_aligned(files, languages):  # A finding names the file of the translation, not the source.
         rows = (row if row.reason else row._replace(file=targets.get(row.file, row.file)) for row in rows)
-    found = audit(rows, GlossaryIndex(counted, languages, force_mined=mined), languages)
-    if not found.pairs:
+    result = audit(rows, GlossaryIndex(counted, languages, force_mined=mined), languages)
+    if not result.pairs:
         raise InputError(f"{files[0]}: it has no translated pair to check. Name a corpus that has.")
-    found = replace(found, findings=[own for own in found.findings if own.kind not in ignore])
+    result = replace(result, findings=[finding for finding in result.findings if finding.kind not in ignore])
     if out:
-        write_lines(Path(out), [write(found, languages)])
-    return found
+        write_lines(Path(out), [write(result, languages)])
+    return result

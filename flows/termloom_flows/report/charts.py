@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,16 +9,15 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 468, 12, 212
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     lines: dict[str, list[Point]]
     x_ticks: list[tuple[float, str]]
-    """Each tick's place and its label."""
+    """Each tick's position and its label."""
     y_ticks: list[tuple[float, str]]
 
 
 def ticks(low: float, high: float) -> list[float]:
-    """A few round numbers that reach from `low` or below to `high` or above."""
+    """Return a few round numbers that reach from `low` or below to `high` or above."""
     if high - low < 1e-9:
         low, high = low - 1, high + 1
     unit = 10 ** math.floor(math.log10((high - low) / 5))
@@ -27,21 +25,21 @@ def ticks(low: float, high: float) -> list[float]:
     return [step * n for n in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
 
 
-def _place(value: float, axis: Sequence[float], start: int, end: int) -> float:
+def _to_pixel(value: float, axis: Sequence[float], start: int, end: int) -> float:
     return round(start + (value - axis[0]) / (axis[-1] - axis[0]) * (end - start), 1)
 
 
 def line_chart(series: Mapping[str, Sequence[Point]]) -> Chart:
     xs, ys = zip(*(point for points in series.values() for point in points), strict=True)
-    across, up = ticks(0, max(xs)), ticks(min(ys), max(ys))
+    x_axis, y_axis = ticks(0, max(xs)), ticks(min(ys), max(ys))
 
-    def at(x: float, y: float) -> Point:
-        return _place(x, across, _LEFT, _RIGHT), _place(y, up, _BOTTOM, _TOP)
+    def position(x: float, y: float) -> Point:
+        return _to_pixel(x, x_axis, _LEFT, _RIGHT), _to_pixel(y, y_axis, _BOTTOM, _TOP)
 
     return Chart(
-        {name: [at(*point) for point in points] for name, points in series.items()},
-        [(at(x, 0)[0], f"{x:g}") for x in across],
-        [(at(0, y)[1], f"{y:g}") for y in up],
+        {name: [position(*point) for point in points] for name, points in series.items()},
+        [(position(x, 0)[0], f"{x:g}") for x in x_axis],
+        [(position(0, y)[1], f"{y:g}") for y in y_axis],
     )
 
 
@@ -54,8 +52,7 @@ class Bar(NamedTuple):
     kept: bool
 
 
-@dataclass(frozen=True)
-class Histogram:
+class Histogram(NamedTuple):
     bars: list[Bar]
     threshold: float
     x_ticks: list[tuple[float, str]]
@@ -63,14 +60,17 @@ class Histogram:
 
 
 def histogram(score: Mapping[str, Any]) -> Histogram:
-    """On a logarithmic scale, since the few pairs near a threshold matter as much as the many far from it."""
+    """Lay out the histogram of one filter's scores.
+
+    The counts are on a logarithmic scale, since the few pairs near a threshold matter as much as the many others.
+    """
     edges, powers = score["edges"], len(str(max(score["counts"])))
 
     def x(value: float) -> float:
-        return _place(value, edges, _LEFT, _RIGHT)
+        return _to_pixel(value, edges, _LEFT, _RIGHT)
 
     def y(count: int) -> float:
-        return _place(math.log10(count), (-0.3, powers), _BOTTOM, _TOP)
+        return _to_pixel(math.log10(count), (-0.3, powers), _BOTTOM, _TOP)
 
     bars = []
     for (low, high), count in zip(pairwise(edges), score["counts"], strict=True):
@@ -79,8 +79,10 @@ def histogram(score: Mapping[str, Any]) -> Histogram:
             bars.append(
                 Bar(x(low), y(count), round(x(high) - x(low) - 1, 1), round(_BOTTOM - y(count), 1), count, kept)
             )
-    across = [
+    x_ticks = [
         (x(tick), f"{tick:g}") for tick in ticks(edges[0], edges[-1]) if edges[0] <= tick <= edges[-1] + 1e-9
     ]
-    up = [(y(10**power), f"{10 ** (power % 3)}{['', 'k', 'M', 'G'][power // 3]}") for power in range(powers + 1)]
-    return Histogram(bars, x(score["threshold"]), across, up)
+    y_ticks = [
+        (y(10**power), f"{10 ** (power % 3)}{['', 'k', 'M', 'G'][power // 3]}") for power in range(powers + 1)
+    ]
+    return Histogram(bars, x(score["threshold"]), x_ticks, y_ticks)

@@ -21,7 +21,7 @@ function element(tag, properties, ...children) {
 
 function marked(text, term, lang) {
   const parts = text.split(new RegExp(`(${term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "iu"));
-  return element("div", { lang }, ...parts.map((part, at) => (at % 2 ? element("mark", {}, part) : part)));
+  return element("div", { lang }, ...parts.map((part, index) => (index % 2 ? element("mark", {}, part) : part)));
 }
 
 function rows([term, kindName, score, senses]) {
@@ -29,11 +29,11 @@ function rows([term, kindName, score, senses]) {
   const note = (text) => element("div", { className: "soft example" }, text);
   const heading = element("th", { rowSpan: senses.length, lang: source }, term);
   heading.append(element("small", { className: "soft whole" }, element("br", {}), `${kindName}, score ${score}`));
-  return senses.map(([translation, status, pairs, from, to], at) =>
+  return senses.map(([translation, status, pairs, from, to], index) =>
     element(
       "tr",
       {},
-      ...(at ? [] : [heading]),
+      ...(index ? [] : [heading]),
       element("td", { lang: target }, translation, element("small", { className: "soft" }, status && ` ${status}`)),
       element("td", { className: "number" }, pairs.toLocaleString("en")),
       element(

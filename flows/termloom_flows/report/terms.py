@@ -1,4 +1,4 @@
-"""What the report shows of the glossary."""
+"""The glossary, its changes and its inconsistent terms, in the form that the report shows."""
 
 from collections import Counter
 from itertools import groupby
@@ -11,46 +11,56 @@ from termloom_data.glossary.entries import Sense, by_term
 from termloom_data.text.languages import Languages
 
 _MOST_TERMS = 20_000
-"""More would make the page slow to open."""
+"""The most terms on the page. More would make it slow to open."""
 _CONTEXT = 120
 """The letters shown on either side of a term."""
 
 
-def _around(text: str, term: str) -> str:
-    at = max(text.lower().find(term.lower()), 0)
-    start, end = max(at - _CONTEXT, 0), at + len(term) + _CONTEXT
+def _excerpt(text: str, term: str) -> str:
+    position = max(text.lower().find(term.lower()), 0)
+    start, end = max(position - _CONTEXT, 0), position + len(term) + _CONTEXT
     return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
 
 
-def _sense(s: Sense) -> list[object]:
-    examples = _around(s.example_source, s.source), _around(s.example_target, s.target)
-    return [s.target, "" if s.status == "mined" else s.status, s.count, *examples]
+def _sense_row(sense: Sense) -> list[object]:
+    examples = _excerpt(sense.example_source, sense.source), _excerpt(sense.example_target, sense.target)
+    return [sense.target, "" if sense.status == "mined" else sense.status, sense.count, *examples]
 
 
-def _kind(sense: Sense) -> str:
+def _kind_label(sense: Sense) -> str:
     return "TF-IDF" if sense.kind == "tfidf" else sense.kind.replace("_", " ")
 
 
 def glossary_facts(folder: Path, languages: Languages) -> dict[str, Any]:
-    """From a build's data folder. The first build has no changes, and an old one may lack either table."""
+    """Read what the report shows of the glossary from a build's data folder.
+
+    The first build has no table of changes, and a build of an earlier release may lack either table.
+    """
     terms = by_term(read_glossary(folder / "glossary.tsv", languages))
     searched = list(terms.values())[:_MOST_TERMS]
-    changes, rivals = (
+    changes, inconsistent = (
         read_findings(path) if path.exists() else None
         for path in (folder / "glossary-changes.tsv", folder / "inconsistent.tsv")
     )
-    for row in rivals or ():
-        row |= {f"example_{side}": _around(row[f"example_{side}"], row[side]) for side in languages.sides}
+    for row in inconsistent or ():
+        row |= {f"example_{side}": _excerpt(row[f"example_{side}"], row[side]) for side in languages.sides}
     return {
         "glossary": {
             "terms": len(terms),
             "senses": sum(map(len, terms.values())),
             "searched": len(searched),
-            "kinds": Counter(_kind(senses[0]) for senses in searched).most_common(),
+            "kinds": Counter(_kind_label(senses[0]) for senses in searched).most_common(),
             "entries": [
-                [own[0].source, _kind(own[0]), round(own[0].score, 1), list(map(_sense, own))] for own in searched
+                [
+                    senses[0].source,
+                    _kind_label(senses[0]),
+                    round(senses[0].score, 1),
+                    list(map(_sense_row, senses)),
+                ]
+                for senses in searched
             ],
         },
         "changes": changes,
-        "inconsistent": rivals and [list(rows) for _, rows in groupby(rivals, lambda row: row["source"])],
+        "inconsistent": inconsistent
+        and [list(rows) for _, rows in groupby(inconsistent, lambda row: row["source"])],
     }
