@@ -1,7 +1,6 @@
 """The comparison flow: the systems that a project lists, trained and scored on the same data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from prefect import flow
 from termloom_data.datasets.set_files import set_size
 from termloom_data.files import checksum, read_json, write_json
 from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.results import Comparison
 from termloom_flows.builds.store import COMPARISON, Builds
 from termloom_flows.config.plan import check_comparison
 from termloom_flows.config.project_file import load_project
@@ -26,69 +26,59 @@ from termloom_tasks import comparison as tasks
 from termloom_tasks.outcome import Stages
 
 
-@dataclass(frozen=True)
-class Comparison:
-    folder: Path
-    """Where `comparison.json` and `comparison.html` are."""
-    stages: dict[str, str]
-    """The state that each stage ended in: Completed or Cached."""
-    results: dict[str, Any]
-    """What `comparison.json` holds."""
+def _train_model(trainer: Trainer, system: System, raw_sets: Path | None) -> Path:
+    """Train the model that a system translates with, unless an earlier system has, and return its folder."""
+    if "raw" in system.options:
+        return trainer.model(system.method, "baseline+raw", sets=raw_sets)
+    label, settings = system.method, trainer.project.train
+    changes = {} if settings.pretrained else {"tuning_epochs": settings.for_tuning().epochs}
+    if "no_integrity" in system.options:
+        label += "+no_integrity"
+        changes["integrity_weight"] = 0.0
+    return trainer.model(system.method, label, settings.model_copy(update=changes))
 
 
-class _Bench:
-    """Trains what a system needs when it is first tested."""
-
-    def __init__(self, trainer: Trainer, raw: Path | None) -> None:
-        self.trainer, self.raw = trainer, raw
-        self.project, self.cache, self.run = trainer.project, trainer.cache, trainer.stages.run
-        self.files: dict[str, Path] = {}
-
-    def _model(self, system: System) -> Path:
-        if "raw" in system.options:
-            return self.trainer.model(system.method, "baseline+raw", sets=self.raw)
-        own = self.project.train
-        changes = {} if own.pretrained else {"tuning_epochs": own.for_tuning().epochs}
-        if "no_integrity" not in system.options:
-            return self.trainer.model(system.method, settings=own.model_copy(update=changes))
-        without = own.model_copy(update=changes | {"integrity_weight": 0.0})
-        return self.trainer.model(system.method, f"{system.method}+no_integrity", without)
-
-    def _chooser(self, name: str) -> Path:
-        own = self.project.senses
-        if name == "stage1_paper":
-            own = SenseSettings(encoder=PAPER, negatives=own.negatives, epochs=own.epochs)
-        return self.trainer.chooser(name, own.model_copy(update={"chooser": name.removesuffix("_paper")}))
-
-    def test(self, label: str, place: str, trial: Path, systems: Sequence[System]) -> Any:
-        """The results of the systems. Their translations are kept under `place`."""
-        project, scored = self.project, {}
-        self.files[f"{place}/{tasks.TRIAL}"] = trial / tasks.TRIAL
-        for system in systems:
-            name, parts = (
-                system.name,
-                (self._model(system) / "model", system.chooser and self._chooser(system.chooser)),
-            )
-            own = name, *parts, trial, project.evaluate.beam
-            outputs = self.run(f"translate {label}: {name}", tasks.translate_with, self.cache, *own)
-            self.files[f"{place}/{name}.json"] = outputs / tasks.OUTPUTS
-            judged = name, trial, outputs, project.languages.target, project.align, project.evaluate.comet
-            scored[name] = self.run(f"score {label}: {name}", tasks.score_outputs, self.cache, *judged)
-        paired = self.run(
-            f"bootstrap {label}", tasks.pair_systems, self.cache, trial, scored, project.compare.resamples
-        )
-        return read_json(paired / tasks.RESULTS)
+def _train_chooser(trainer: Trainer, name: str) -> Path:
+    settings = trainer.project.senses
+    if name == "stage1_paper":
+        settings = SenseSettings(encoder=PAPER, negatives=settings.negatives, epochs=settings.epochs)
+    return trainer.chooser(name, settings.model_copy(update={"chooser": name.removesuffix("_paper")}))
 
 
 def _compare(trainer: Trainer, rejected: Path) -> tuple[dict[str, Any], dict[str, Path]]:
+    """Test the systems. Return the content of `comparison.json`, and the files to keep in the build, by name."""
     project, cache, sets, run = trainer.project, trainer.cache, trainer.sets, trainer.stages.run
     settings, systems = project.compare, project.compare.chosen(bool(project.train.pretrained))
-    raw = (
-        run("raw sets", tasks.make_raw_sets, cache, sets, rejected)
-        if any("raw" in s.options for s in systems)
-        else None
-    )
-    bench, constraints, tests = _Bench(trainer, raw), None, {}
+    needs_raw = any("raw" in system.options for system in systems)
+    raw_sets = run("raw sets", tasks.make_raw_sets, cache, sets, rejected) if needs_raw else None
+    files: dict[str, Path] = {}
+
+    def test(label: str, subfolder: str, trial: Path, tested: Sequence[System]) -> Any:
+        """Return the systems' results on one test set. The build keeps their translations in `subfolder`."""
+        files[f"{subfolder}/{tasks.TRIAL}"] = trial / tasks.TRIAL
+        scored = {}
+        for system in tested:
+            name, model = system.name, _train_model(trainer, system, raw_sets) / "model"
+            chooser = system.chooser and _train_chooser(trainer, system.chooser)
+            outputs = run(
+                f"translate {label}: {name}",
+                tasks.translate_with,
+                cache,
+                name,
+                model,
+                chooser,
+                trial,
+                project.evaluate.beam,
+            )
+            files[f"{subfolder}/{name}.json"] = outputs / tasks.OUTPUTS
+            scoring = project.languages.target, project.align, project.evaluate.comet
+            scored[name] = run(
+                f"score {label}: {name}", tasks.score_outputs, cache, name, trial, outputs, *scoring
+            )
+        paired = run(f"bootstrap {label}", tasks.pair_systems, cache, trial, scored, settings.resamples)
+        return read_json(paired / tasks.RESULTS)
+
+    constraints, tests = None, {}
     if settings.constraints != "none":
         glossary = project.terms.glossary if settings.constraints == "glossary" else None
         trial = run(
@@ -100,13 +90,17 @@ def _compare(trainer: Trainer, rejected: Path) -> tuple[dict[str, Any], dict[str
             project.languages,
             project.terms.read,
         )
-        constraints = bench.test("constraints", "constraints", trial, systems)
-    named = ({HELD_OUT: sets} if settings.modes else {}) | {test.name: test.files for test in settings.tests}
-    for number, (name, files) in enumerate(named.items(), 1):
-        trial = run(f"test set {name}", tasks.make_modes, cache, files, project.languages)
-        tests[name] = bench.test(name, f"test{number}", trial, [system for system in systems if system.in_modes])
+        constraints = test("constraints", "constraints", trial, systems)
+    test_sets = ({HELD_OUT: sets} if settings.modes else {}) | {
+        extra.name: extra.files for extra in settings.tests
+    }
+    for number, (name, test_set) in enumerate(test_sets.items(), 1):
+        trial = run(f"test set {name}", tasks.make_modes, cache, test_set, project.languages)
+        tests[name] = test(name, f"test{number}", trial, [system for system in systems if system.in_modes])
     curves = {
-        label: read_json(path) for label, own in trainer.trained.items() if (path := own / "curve.json").exists()
+        label: read_json(path)
+        for label, folder in trainer.trained.items()
+        if (path := folder / "curve.json").exists()
     }
     return {
         "format": COMPARISON_FORMAT,
@@ -114,9 +108,11 @@ def _compare(trainer: Trainer, rejected: Path) -> tuple[dict[str, Any], dict[str
         "tests": tests,
         "comet": bool(project.evaluate.comet),
         "training_pairs": set_size(sets, "train"),
-        "raw_pairs": raw and set_size(raw, "train"),
-        "training": {label: {"updates": own["step"], "seconds": own["seconds"]} for label, own in curves.items()},
-    }, bench.files
+        "raw_pairs": raw_sets and set_size(raw_sets, "train"),
+        "training": {
+            label: {"updates": curve["step"], "seconds": curve["seconds"]} for label, curve in curves.items()
+        },
+    }, files
 
 
 @flow(name="termloom-compare", flow_run_name=run_name("compare"), persist_result=False)

@@ -10,19 +10,11 @@ from termloom_data.files import read_json
 from termloom_flows.builds.folder import BuildPart
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.project_file import load_project
-from termloom_flows.config.schema import Project
 from termloom_flows.runtime import artifacts
 from termloom_flows.runtime.downstream import reporting
 from termloom_flows.runtime.runs import run_name, running
 from termloom_tasks.models import evaluate_model, score_on_development
 from termloom_tasks.outcome import Stages
-
-
-def _development_score(
-    name: str, model: Path, sets: Path, project: Project, builds: Builds, stages: Stages
-) -> Any:
-    own = builds.cache, model, sets, project.languages, project.evaluate, project.train.dev_sentences
-    return read_json(stages.run(f"development score: {name} model", score_on_development, *own) / "score.json")
 
 
 @flow(name="termloom-evaluate", flow_run_name=run_name("evaluate"), persist_result=False)
@@ -33,36 +25,36 @@ def evaluate(
     publish: bool = True,
     contest: dict[str, Path] | None = None,
 ) -> BuildPart:
-    """Score model folders, given by method. By default the models and the sets are the current build's.
+    """Score models on the test set. By default the models and the sets are the current build's.
 
-    The models in `contest` are scored on the development set too.
+    `models` has each method's model folder. The models in `contest` are scored on the development set, so that
+    the caller can keep the better one.
     """
-    whole, builds, stages = load_project(project), Builds(project), Stages()
-    settings = whole.evaluate
-    with running(builds, locked=publish), reporting(builds) as report:
+    settings, builds, stages = load_project(project), Builds(project), Stages()
+    with running(builds, locked=publish), reporting(builds) as send_to_parent:
         sets = sets or builds.part("data").files["sets"]
         if not models:
             trained = builds.part("training")
             models = {method: trained.files[method] / "model" for method in trained.facts["development_chrf"]}
         folders = {
             method: stages.run(
-                f"evaluate {method}", evaluate_model, builds.cache, model, sets, settings, whole.align
+                f"evaluate {method}", evaluate_model, builds.cache, model, sets, settings.evaluate, settings.align
             )
             for method, model in models.items()
         }
         artifacts.show_scores({method: read_json(folder / "scores.json") for method, folder in folders.items()})
-        facts = {
-            "settings": settings.model_dump(),
+        facts: dict[str, Any] = {
+            "settings": settings.evaluate.model_dump(),
             "methods": list(folders),
             "sentences": set_size(sets, "test"),
         }
-        if contest:
-            facts["contest"] = {
-                name: _development_score(name, own, sets, whole, builds, stages) for name, own in contest.items()
-            }
+        for name, model in (contest or {}).items():
+            arguments = model, sets, settings.languages, settings.evaluate, settings.train.dev_sentences
+            folder = stages.run(f"development score: {name} model", score_on_development, builds.cache, *arguments)
+            facts.setdefault("contest", {})[name] = read_json(folder / "score.json")
         part = BuildPart(folders, facts, stages.states)
         builds.cache.remember("evaluate", stages.folders)
-        report(part)
+        send_to_parent(part)
         if publish:
             builds.publish({"evaluation": part})
     return part

@@ -1,32 +1,16 @@
 """The whole pipeline: the other three flows, one after another."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from prefect import flow
 
-from termloom_data.files import read_json
+from termloom_flows.builds.results import RunResult
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.plan import check_training
 from termloom_flows.config.project_file import load_project
 from termloom_flows.rebuild import rebuild, train_and_publish
 from termloom_flows.runtime.runs import run_name, running
-
-
-@dataclass(frozen=True)
-class RunResult:
-    folder: Path
-    """Where `glossary.tsv` and the other outputs are."""
-    stages: dict[str, str]
-    """The state that each stage ended in: Completed or Cached."""
-    scores: dict[str, Any] | None
-    """What `scores.json` holds. None if the run stopped at the glossary."""
-
-
-def current_scores(builds: Builds) -> dict[str, Any] | None:
-    path = builds.current / "scores.json"
-    return dict(read_json(path)) if path.exists() else None
 
 
 @flow(name="termloom-pipeline", flow_run_name=run_name("pipeline"), persist_result=False)
@@ -43,6 +27,4 @@ def pipeline(project: Path, until: Literal["glossary"] | None = None, keep_bette
         if until:
             builds.publish({"data": data})
             return RunResult(builds.folder, data.stages, None)
-        return RunResult(
-            builds.folder, train_and_publish(project, settings, data, keep_better), current_scores(builds)
-        )
+        return RunResult(builds.folder, train_and_publish(project, settings, data, keep_better), builds.scores())

@@ -18,7 +18,7 @@ from termloom_tasks.outcome import Stages
 
 
 def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, object]:
-    """Swap each folder for one whose model has the project's chooser. Returns the chooser's facts."""
+    """Replace each folder with one whose model has the project's chooser. Return the chooser's manifest entry."""
     senses = trainer.project.senses
     chooser = trainer.chooser(senses.chooser, senses)
     for method, folder in folders.items():
@@ -33,7 +33,7 @@ def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, objec
 def train(project: Path, sets: Path | None = None, publish: bool = True) -> BuildPart:
     """Train the methods that a project file lists, by default on the sets of its current build."""
     settings, builds, stages = load_project(project), Builds(project), Stages()
-    with running(builds, locked=publish), reporting(builds) as report:
+    with running(builds, locked=publish), reporting(builds) as send_to_parent:
         sets = sets or builds.part("data").files["sets"]
         trainer = Trainer(settings, builds.cache, sets, stages)
         folders = {method: trainer.model(method) for method in settings.train.methods}
@@ -52,7 +52,7 @@ def train(project: Path, sets: Path | None = None, publish: bool = True) -> Buil
         artifacts.show_curves(curves)
         part = BuildPart(folders, facts, stages.states)
         builds.cache.remember("train", stages.folders)
-        report(part)
+        send_to_parent(part)
         if publish:
             builds.publish({"training": part})
             builds.note_training(sets)

@@ -8,44 +8,52 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from termloom.aligning import Alignment, align_corpus
+    from termloom.builds import Build, Freed, clean_project, list_builds, roll_back
     from termloom.checking import check_corpus
     from termloom.converting import convert_corpus, convert_glossary, read_pairs, write_corpus
     from termloom.demo import Demo, run_demo
     from termloom.filtering import filter_corpus
     from termloom.mining import mine_glossary
-    from termloom.operating import clean_project, deploy_project, list_builds, roll_back, serve_project
-    from termloom.projects import compare_methods, init_project, rebuild_project, run_project
+    from termloom.projects import init_project
+    from termloom.running import compare_methods, deploy_project, rebuild_project, run_project, serve_project
     from termloom.scoring import score_files
     from termloom.translator import Translator
     from termloom_data.errors import InputError, TermloomError
     from termloom_data.glossary.entries import Sense
     from termloom_data.glossary.term import Term
     from termloom_data.matching.audit import Audit, Finding
+    from termloom_flows.builds.results import Comparison, RunResult
     from termloom_models.translation.result import TermUse, Translation, Unmet
 
-_HOMES = {
+_NAMES_BY_MODULE = {
     "termloom.aligning": ("Alignment", "align_corpus"),
+    "termloom.builds": ("Build", "Freed", "clean_project", "list_builds", "roll_back"),
     "termloom.checking": ("check_corpus",),
     "termloom.converting": ("convert_corpus", "convert_glossary", "read_pairs", "write_corpus"),
     "termloom.demo": ("Demo", "run_demo"),
     "termloom.filtering": ("filter_corpus",),
     "termloom.mining": ("mine_glossary",),
-    "termloom.operating": ("clean_project", "deploy_project", "list_builds", "roll_back", "serve_project"),
-    "termloom.projects": ("compare_methods", "init_project", "rebuild_project", "run_project"),
+    "termloom.projects": ("init_project",),
+    "termloom.running": ("compare_methods", "deploy_project", "rebuild_project", "run_project", "serve_project"),
     "termloom.scoring": ("score_files",),
     "termloom.translator": ("Translator",),
     "termloom_data.matching.audit": ("Audit", "Finding"),
     "termloom_data.errors": ("InputError", "TermloomError"),
     "termloom_data.glossary.entries": ("Sense",),
     "termloom_data.glossary.term": ("Term",),
+    "termloom_flows.builds.results": ("Comparison", "RunResult"),
     "termloom_models.translation.result": ("TermUse", "Translation", "Unmet"),
 }
 __all__ = [
     "Alignment",
     "Audit",
+    "Build",
+    "Comparison",
     "Demo",
     "Finding",
+    "Freed",
     "InputError",
+    "RunResult",
     "Sense",
     "Term",
     "TermUse",
@@ -76,8 +84,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """A name is imported when it is first used, so that `--help` loads no heavy library."""
-    for module, names in _HOMES.items():
+    """Import a name when it is first used, so that `--help` loads no heavy library."""
+    for module, names in _NAMES_BY_MODULE.items():
         if name in names:
             return getattr(import_module(module), name)
     raise AttributeError(f"module 'termloom' has no attribute {name!r}")

@@ -1,9 +1,9 @@
-"""`termloom init`, `termloom run`, `termloom rebuild` and `termloom compare`."""
+"""`termloom init`: writing a project file that suits a corpus."""
 
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import Any, Unpack
 
 from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading
 from termloom_data.errors import InputError
@@ -11,21 +11,15 @@ from termloom_data.files import write_lines
 from termloom_data.formats.corpora.public import PREFIX, is_public
 from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.termbases.review import start_review
-from termloom_data.ingest import Source
 from termloom_data.presets import choose_preset, overlay
 from termloom_data.text.languages import Languages, parse_language
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.plan import check_inputs, protect_project
-from termloom_flows.config.project_file import resolve_paths, validate_project
-from termloom_flows.config.recipes import read_recipe
+from termloom_flows.config.project_file import read_recipe, resolve_paths, validate_project
+from termloom_flows.config.schema import Project
 from termloom_flows.config.template import project_lines
-from termloom_flows.launch.launcher import launch, launch_comparison, launch_rebuild
 from termloom_models.methods import METHODS
 from termloom_models.senses.settings import BASELINE, PAPER
-
-if TYPE_CHECKING:
-    from termloom_flows.compare import Comparison
-    from termloom_flows.pipeline import RunResult
 
 log = logging.getLogger("termloom")
 PROJECT_FILE = "termloom.yaml"
@@ -34,20 +28,20 @@ _HELD_OUT = 1000
 """The sentences to aim at for each held-out set, within `_LARGEST_SHARE`."""
 _LARGEST_SHARE = 0.05
 _PUBLIC_ROWS = 1_000_000
-"""Taken for the size of a corpus that is yet to be fetched."""
+"""The size that is assumed for a public corpus, which may not have been fetched yet."""
 _T5_TARGETS = ("de", "fr", "ro")
 
 
-def _name(path: File, folder: Path) -> str:
-    """Relative for a file inside the project and absolute for one outside, so that the project can move."""
+def _path_in_project(path: File, folder: Path) -> str:
+    """Return a path that stays right if the project moves: relative inside its folder, and absolute outside."""
     if str(path).startswith(PREFIX):
         return str(path)
-    whole = Path(path).parent.resolve() / Path(path).name
-    return str(whole.relative_to(folder.resolve()) if whole.is_relative_to(folder.resolve()) else whole)
+    absolute = Path(path).parent.resolve() / Path(path).name
+    return str(absolute.relative_to(folder.resolve()) if absolute.is_relative_to(folder.resolve()) else absolute)
 
 
-def _apply(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Set dotted names, such as `train.epochs` or `sources.docs.max_length`."""
+def _with_settings(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the values with changes by dotted names, such as `train.epochs` or `sources.docs.max_length`."""
     for name, value in settings.items():
         first, _, rest = name.partition(".")
         if first == "sources" and rest:
@@ -64,7 +58,7 @@ def _apply(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any
 
 
 def source_name(path: Path) -> str:
-    """A public corpus has its whole id."""
+    """Return the name of the source with this file: the file's stem, or the whole id of a public corpus."""
     if str(path).startswith(PREFIX):
         return str(path).removeprefix(PREFIX)
     names = (Path(part).stem for part in reversed(path.absolute().parts) if "*" not in part and part != "..")
@@ -72,7 +66,7 @@ def source_name(path: Path) -> str:
 
 
 def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
-    """The paper's data is taken where no corpus is given."""
+    """Return the values with a paper's settings laid over them, and with its data if they name no corpus."""
     paper = read_recipe(recipe) if recipe else {}
     sources, languages = paper.pop("sources", []), paper.pop("languages", {})
     if not values["sources"]:
@@ -88,8 +82,30 @@ def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
     return overlay(values, paper)
 
 
-def _count_pairs(source: Source, languages: Languages) -> int:
-    return sum(not row.reason for row in read_corpus(source.files, languages, source.read))
+def _suitable_defaults(project: Project, chosen_training: Mapping[str, Any], from_scratch: bool) -> dict[str, Any]:
+    """Return the settings that suit the project's corpus: the held-out shares, and perhaps a pretrained model."""
+    languages = project.languages
+    training = [source for source in project.sources if source.role == "train"]
+    public = any(is_public(path) for source in training for path in source.files)
+    rows = (row for source in training for row in read_corpus(source.files, languages, source.read))
+    pairs = _PUBLIC_ROWS if public else sum(not row.reason for row in rows)
+    if not pairs:
+        raise InputError(
+            f"{project.sources[0].files[0]}: the corpus has no rows with a translation. Check the path."
+        )
+    share = float(f"{min(_HELD_OUT / pairs, _LARGEST_SHARE):.1g}")
+    defaults: dict[str, Any] = {"split": {"dev_share": share, "test_share": share}}
+    t5_suits = project.preset == "cpu" and languages.source == "en" and languages.target in _T5_TARGETS
+    needs_other_model = (
+        from_scratch
+        or chosen_training.keys() & {"pretrained", "network", "tuning_epochs"}
+        or any(METHODS[name].network != "plain" for name in chosen_training.get("methods", ()))
+        or (project.senses.chooser == "stage1" and project.senses.encoder in (BASELINE, PAPER))
+    )
+    if t5_suits and not needs_other_model:
+        defaults["train"] = {"pretrained": "google-t5/t5-small"}
+        log.info("The project fine-tunes t5-small, which knows this pair. --from-scratch trains a new network.")
+    return defaults
 
 
 def init_project(
@@ -110,10 +126,10 @@ def init_project(
 ) -> Path:
     """Write a commented `termloom.yaml` into the folder, and return its path.
 
-    `corpus` may be several, by name. `settings` sets any others, by dotted names such as `train.epochs`.
-    `exclude` names test sets to keep out of training. `recipe` takes a paper's full-size settings: `varco-mt` or
-    `d-lcnmt`, and with an empty `corpus` its public data too. An empty `review.tsv` is written too. `options` say
-    how the first corpus is read.
+    `corpus` may be a mapping of names to corpora. `settings` sets any other setting, by a dotted name such as
+    `train.epochs`. `exclude` names test sets to keep out of training. `recipe` takes a paper's full-size settings
+    (`varco-mt` or `d-lcnmt`), and with an empty `corpus` its public data too. `options` say how the first corpus
+    is read. An empty `review.tsv` is written beside the project file.
     """
     folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
     path = folder / PROJECT_FILE
@@ -126,70 +142,33 @@ def init_project(
         "preset": choose_preset(preset),
         "languages": {"source": src, "target": tgt},
         "sources": [
-            {"name": name, "files": [_name(f, folder) for f in paths(own)]} for name, own in corpus.items()
+            {"name": name, "files": [_path_in_project(file, folder) for file in paths(files)]}
+            for name, files in corpus.items()
         ],
-        "filter": {"exclude": [_name(file, folder) for file in paths(exclude)]},
-        "terms": {name: _name(file, folder) for name, file in lists.items()},
+        "filter": {"exclude": [_path_in_project(file, folder) for file in paths(exclude)]},
+        "terms": {name: _path_in_project(file, folder) for name, file in lists.items()},
     }
     for source in values["sources"][:1]:
         source["read"] = reading(languages.source, languages.target, options).model_dump()
-    values = _apply(_with_recipe(values, recipe), settings)
+    values = _with_settings(_with_recipe(values, recipe), settings)
     project = resolve_paths(validate_project(values, "--set"), folder.resolve())
     protect_project(project, Builds(path).outputs)
     check_inputs(project)
 
-    training = [source for source in project.sources if source.role == "train"]
-    public = any(is_public(path) for source in training for path in source.files)
-    rows = _PUBLIC_ROWS if public else sum(_count_pairs(source, languages) for source in training)
-    if not rows:
-        raise InputError(
-            f"{project.sources[0].files[0]}: the corpus has no rows with a translation. Check the path."
-        )
-    share = float(f"{min(_HELD_OUT / rows, _LARGEST_SHARE):.1g}")
-    suited: dict[str, Any] = {"split": {"dev_share": share, "test_share": share}}
-    chosen = values.get("train") or {}
-    adds = any(METHODS[name].network != "plain" for name in chosen.get("methods", ()))
-    stage1 = project.senses.chooser == "stage1" and project.senses.encoder in (BASELINE, PAPER)
-    own_model = from_scratch or chosen.keys() & {"pretrained", "network", "tuning_epochs"} or adds or stage1
-    if project.preset == "cpu" and languages.source == "en" and languages.target in _T5_TARGETS and not own_model:
-        suited["train"] = {"pretrained": "google-t5/t5-small"}
-        log.info("The project fine-tunes t5-small, which knows this pair. --from-scratch trains a new network.")
+    chosen_training = values.get("train") or {}
+    defaults = _suitable_defaults(project, chosen_training, from_scratch)
     if "terms.review" not in settings and not project.terms.review:
         values = overlay(values, {"terms": {"review": REVIEW_FILE}})
         if not (folder / REVIEW_FILE).exists():
             start_review(folder / REVIEW_FILE)
     write_lines(
-        path, project_lines(validate_project(overlay(suited, values), "--set"), chosen, values.get("senses") or {})
+        path,
+        project_lines(
+            validate_project(overlay(defaults, values), "--set"), chosen_training, values.get("senses") or {}
+        ),
     )
     return path
 
 
 def project_file(project: File) -> Path:
     return Path(project, PROJECT_FILE) if Path(project).is_dir() else Path(project)
-
-
-def run_project(
-    project: File, until: Literal["glossary"] | None = None, *, keep_better: bool = False
-) -> "RunResult":
-    """Run the flows on a project file (or its folder), and leave the outputs beside it.
-
-    With `keep_better`, the current model stays if the new one scores worse on the development set.
-    Shards run in new processes, so a script must call this under `if __name__ == "__main__":`.
-    """
-    return launch(project_file(project), until, keep_better)
-
-
-def rebuild_project(project: File) -> "RunResult":
-    """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model.
-
-    As with `run_project`, a script must call this under `if __name__ == "__main__":`.
-    """
-    return launch_rebuild(project_file(project))
-
-
-def compare_methods(project: File) -> "Comparison":
-    """Train and score the systems under `compare`, and leave `comparison.html` and `comparison.json`.
-
-    As with `run_project`, a script must call this under `if __name__ == "__main__":`.
-    """
-    return launch_comparison(project_file(project))

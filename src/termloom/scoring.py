@@ -1,4 +1,4 @@
-"""`termloom score`."""
+"""`termloom score`: scoring translations and their terms against references."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,28 +30,29 @@ def score_files(
     against: File | None = None,
     comet: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Every metric by its name, None where there are no terms for it; and `signatures`, `by_length`, `ambiguous`.
+    """Score the translations in `hyp`, and return every metric by its name.
 
-    With another system's output to compare `against`, `bootstrap` has the paired intervals. `comet` is COMET's
-    command, with any arguments.
+    A metric of terms is None where there are no terms for it. The result also has `signatures`, `by_length` and
+    `ambiguous`. With another system's output to compare `against`, `bootstrap` has the paired intervals. `comet`
+    is COMET's command, with any arguments.
     """
-    languages, leader = Languages.of(src, tgt), Path(source)
+    languages, source_file = Languages.of(src, tgt), Path(source)
     check_comet(comet, "--comet")
-    sources = read_side(leader, languages.source, leader)
-    targets = {file: read_side(Path(file), languages.target, leader) for file in (hyp, ref, against) if file}
+    sources = read_side(source_file, languages.source, source_file)
+    targets = {file: read_side(Path(file), languages.target, source_file) for file in (hyp, ref, against) if file}
     terms = terms or (ref if has_terms(Path(ref)) else None)
-    wanted = read_terms(Path(terms), languages, leader) if terms else [[] for _ in sources]
-    counts = {str(source): len(sources)} | {str(file): len(own) for file, own in targets.items()}
+    wanted = read_terms(Path(terms), languages, source_file) if terms else [[] for _ in sources]
+    counts = {str(source): len(sources)} | {str(file): len(lines) for file, lines in targets.items()}
     require_equal_lines(counts | ({str(terms): len(wanted)} if terms else {}))
     if not sources:
         raise InputError(f"{hyp}: it is empty, so there is nothing to score. Check the path.")
 
-    def card(file: File, align: LazyAligner | None) -> Scorecard:
-        own = Scorecard.of(sources, targets[file], targets[ref], wanted, languages.target, align)
+    def score(file: File, align: LazyAligner | None) -> Scorecard:
+        card = Scorecard.of(sources, targets[file], targets[ref], wanted, languages.target, align)
         if comet:
-            own.add("comet", comet_scores(comet, sources, targets[file], targets[ref]))
-        return own
+            card.add("comet", comet_scores(comet, sources, targets[file], targets[ref]))
+        return card
 
-    own = card(hyp, LazyAligner(AlignSettings(**align_quality("cpu", "fast"))))
-    paired = {"bootstrap": intervals(own, card(against, None), np.ones(len(sources)))} if against else {}
-    return own.summary() | paired
+    card = score(hyp, LazyAligner(AlignSettings(**align_quality("cpu", "fast"))))
+    paired = {"bootstrap": intervals(card, score(against, None), np.ones(len(sources)))} if against else {}
+    return card.summary() | paired

@@ -102,7 +102,7 @@ def describe_interface(checkout):
     exported = {name: getattr(termloom, name) for name in termloom.__all__}
     flows = {name: getattr(import_module(f"termloom_flows.{name}"), name) for name in FLOWS}
     classes = {name: value for name, value in exported.items() if inspect.isclass(value)}
-    classes |= {name: find_class(name) for name in RETURNED_TYPES}
+    classes |= {name: find_class(name) for name in RETURNED_TYPES if name not in exported}
     (classes["an item of Demo.comparisons"],) = typing.get_args(termloom.Demo.__annotations__["comparisons"])
     program = typer.main.get_command(app)
     deployments = yaml.safe_load((checkout / "prefect.yaml").read_text())["deployments"]

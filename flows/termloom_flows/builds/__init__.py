@@ -1,1 +1,1 @@
-"""A project's builds: writing one, publishing it, and going back to an earlier one."""
+"""A project's builds: writing one, and making it the current one."""

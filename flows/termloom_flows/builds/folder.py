@@ -1,4 +1,4 @@
-"""One build's folder: putting it together from the flows' parts, and reading it."""
+"""The folder of one build: writing it from the flows' parts, and reading it."""
 
 import os
 import shutil
@@ -20,37 +20,41 @@ GLOSSARY = "data/glossary.tsv"
 
 @dataclass
 class BuildPart:
-    """What one flow adds to a build."""
+    """The files and the facts that one flow adds to a build."""
 
     files: dict[str, Path]
     """Files and folders, by their names in the part."""
     facts: dict[str, Any]
-    """Its section of the manifest."""
+    """The part's section of the manifest."""
     stages: dict[str, str] = field(default_factory=dict)
     """The state that each stage ended in: Completed or Cached."""
 
 
-def place(origin: Path, destination: Path, twin: Path) -> None:
-    """A large file is shared with its twin in the current build, but never with the cache, which may rot."""
+def copy_or_link(origin: Path, destination: Path, previous: Path) -> None:
+    """Copy a file to the disk, or hard-link `previous` if it is a large file with the same content.
+
+    `previous` is the file in the current build. A build never shares a file with the cache, which may get damaged.
+    """
     destination.parent.mkdir(parents=True, exist_ok=True)
-    if origin.suffix in (".safetensors", ".parquet") and twin.is_file() and checksum(twin) == checksum(origin):
+    if (
+        origin.suffix in (".safetensors", ".parquet")
+        and previous.is_file()
+        and checksum(previous) == checksum(origin)
+    ):
         with suppress(OSError):  # This file system may have no hard links.
-            return os.link(twin, destination)
+            return os.link(previous, destination)
     shutil.copyfile(origin, destination)
     with destination.open("rb") as file:
         return os.fsync(file.fileno())
 
 
-def content(path: Path) -> dict[str, str]:
-    return checksums(path) if path.is_dir() else {"": checksum(path)}
-
-
-def contents(part: BuildPart) -> dict[str, str]:
+def list_files(part: BuildPart) -> dict[str, Path]:
+    """Return every file of a part, by its relative name in the build. The cache's checksums are left out."""
     return {
-        Path(name, inner).as_posix(): value
+        Path(name, file.relative_to(path)).as_posix(): file
         for name, path in part.files.items()
-        for inner, value in content(path).items()
-        if inner != CHECKSUMS
+        for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
+        if not file.is_dir() and file != path / CHECKSUMS
     }
 
 
@@ -65,19 +69,19 @@ def read_manifest(build: Path) -> dict[str, Any]:
 
 
 def is_whole(build: Path) -> bool:
-    """Whether it still has its files. Its glossary may have been edited."""
+    """Return whether a build's files are as they were written. Only its glossary may have been edited."""
     try:
-        recorded, found = read_json(build / CHECKSUMS), checksums(build)
+        recorded, actual = read_json(build / CHECKSUMS), checksums(build)
     except (OSError, ValueError):
         return False
-    return GLOSSARY in found and all(found.get(name) == own for name, own in recorded.items() if name != GLOSSARY)
+    return GLOSSARY in actual and all(actual.get(name) == recorded[name] for name in recorded if name != GLOSSARY)
 
 
 def write_build(folder: Path, parts: Mapping[str, BuildPart], manifest: dict[str, Any], current: Path) -> None:
+    """Fill a new folder with the parts, the manifest, the scores and the report. `current` is the last build."""
     for title, part in parts.items():
-        for name, path in part.files.items():
-            for inner in content(path).keys() - {CHECKSUMS}:
-                place(path / inner, folder / title / name / inner, current / title / name / inner)
+        for name, file in list_files(part).items():
+            copy_or_link(file, folder / title / name, current / title / name)
     write_json(folder / "manifest.json", manifest)
     if "training" in parts:
         chosen = manifest["training"]["chosen"]

@@ -18,11 +18,12 @@ from termloom_data.presets import with_preset
 from termloom_flows.config.schema import PROJECT_FORMAT, Project
 from termloom_models.senses.settings import BASELINE, PAPER
 
-Place = Sequence[str | int]
+RECIPES = ("varco-mt", "d-lcnmt")
+Place = Sequence[str | int]  # The keys and list indexes that lead to a setting.
 
 
-def _lines(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()) -> dict[Place, int]:
-    """The line of every setting. YAML would let a repeated one silently replace the first."""
+def _line_numbers(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()) -> dict[Place, int]:
+    """Return the line of every setting, and refuse a repeated one, which YAML would let replace the first."""
     lines: dict[Place, int] = {}
     if len(place) > 5:  # Deeper than any setting, and an alias can make a loop.
         return lines
@@ -35,29 +36,29 @@ def _lines(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()
         line = start.start_mark.line + 1
         if (*place, name) in lines:
             raise InputError(f"{path}, line {line}: `{name}` is given twice. Keep one.")
-        lines |= {(*place, name): line} | _lines(value, path, (*place, name))
+        lines |= {(*place, name): line} | _line_numbers(value, path, (*place, name))
     return lines
 
 
-def _names_at(place: Place) -> list[str]:
-    """The settings that exist in a section."""
+def _setting_names(place: Place) -> list[str]:
+    """Return the names of the settings that exist in a section."""
     section: type[BaseModel] = Project
     for name in place:
         if name in section.model_fields:
             annotation = section.model_fields[str(name)].annotation
             options = (annotation, *typing.get_args(annotation))
-            section = next(o for o in options if isinstance(o, type) and issubclass(o, BaseModel))
+            section = next(kind for kind in options if isinstance(kind, type) and issubclass(kind, BaseModel))
     return list(section.model_fields)
 
 
-def _explain(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]) -> str:
+def _error_message(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]) -> str:
     # pydantic also names the branch of a union that it tried.
     place = tuple(part for part in problem["loc"] if "[" not in str(part) and part != "Shape")
     line = next((lines[place[:size]] for size in range(len(place), 0, -1) if place[:size] in lines), None)
     where = f"{origin}, line {line}" if line else origin
     name = ".".join(map(str, place))
     if problem["type"] == "extra_forbidden":
-        known = _names_at(place[:-1])
+        known = _setting_names(place[:-1])
         close = difflib.get_close_matches(str(place[-1]), known, n=1)
         fix = f"Did you mean `{close[0]}`?" if close else f"The settings there are: {', '.join(known)}."
         return f"{where}: unknown setting `{name}`. {fix}"
@@ -71,7 +72,10 @@ def _explain(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]
 
 
 def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Place, int] | None = None) -> Project:
-    """The values laid over their preset."""
+    """Return the project with these values, and its preset's defaults for the others.
+
+    An error message names `origin`, and the setting's line if `lines` has it.
+    """
     check_format(values.get("format", PROJECT_FORMAT), PROJECT_FORMAT, origin)
     given = {
         name: value for name, value in values.items() if value is not None or name not in Project.model_fields
@@ -80,27 +84,29 @@ def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Plac
         project = Project.model_validate(with_preset(str(given.get("preset", "gpu")), given))
     except ValidationError as error:
         # A list with one bad item is also reported as too short, which would mislead.
-        problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
-        raise InputError("\n".join(_explain(problem, origin, lines or {}) for problem in problems)) from None
+        problems = [
+            problem for problem in error.errors() if problem["type"] != "too_short" or not problem["input"]
+        ]
+        raise InputError("\n".join(_error_message(problem, origin, lines or {}) for problem in problems)) from None
     return project.in_locales(**given["languages"]) if isinstance(given["languages"], Mapping) else project
 
 
 def resolve_paths(project: Project, folder: Path) -> Project:
-    """The project with every path, and every model that is a folder, taken from `folder`."""
+    """Return the project with every path, and every model that is a folder, resolved from `folder`."""
 
-    def model(name: str | None) -> str | None:
+    def resolve_model(name: str | None) -> str | None:
         if name and (name.startswith((".", "~")) or (folder / name / "config.json").exists()):
             return str(folder / Path(name).expanduser())
         return str(folder / name) if name and (folder / name / "config.cfg").exists() else name
 
-    def corpus(name: Path) -> list[Path]:
+    def resolve_corpus(name: Path) -> list[Path]:
         if str(name).startswith(PREFIX):
             return [public_file(str(name), project.languages)]
         return find_corpus([name], project.languages, folder)
 
     values = project.model_dump()
     for source in values["sources"]:
-        source["files"] = [path for pattern in source["files"] for path in corpus(pattern)]
+        source["files"] = [path for pattern in source["files"] for path in resolve_corpus(pattern)]
     values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
     values["filter"]["exclude"] = find_files(project.filter.exclude, folder)
     values["domain"]["like"] = find_files(project.domain.like, folder)
@@ -110,11 +116,20 @@ def resolve_paths(project: Project, folder: Path) -> Project:
     if (comet := project.evaluate.comet) and "/" in comet[0]:
         values["evaluate"]["comet"] = [str(folder / Path(comet[0]).expanduser()), *comet[1:]]
     if project.senses.encoder not in (BASELINE, PAPER):
-        values["senses"]["encoder"] = model(project.senses.encoder)
+        values["senses"]["encoder"] = resolve_model(project.senses.encoder)
     for section, name in (("similarity", "model"), ("align", "model"), ("train", "pretrained")):
-        values[section][name] = model(values[section][name])
-    values["annotate"]["pipelines"] = {code: model(name) for code, name in project.annotate.pipelines.items()}
+        values[section][name] = resolve_model(values[section][name])
+    values["annotate"]["pipelines"] = {
+        code: resolve_model(name) for code, name in project.annotate.pipelines.items()
+    }
     return Project.model_validate(values)
+
+
+def read_recipe(name: str) -> dict[str, Any]:
+    """Return a paper's full-size settings, as the sections of a project file."""
+    if name not in RECIPES:
+        raise InputError(f"--recipe: there is no recipe {name!r}. Use {' or '.join(RECIPES)}.")
+    return yaml.safe_load((Path(__file__).with_name("recipes") / f"{name}.yaml").read_text(encoding="utf-8"))
 
 
 def require_project(path: Path) -> None:
@@ -127,7 +142,7 @@ def load_project(path: Path) -> Project:
     require_project(path)
     text = "\n".join(read_lines(path))
     try:
-        lines = _lines(yaml.compose(text, yaml.SafeLoader), path)
+        lines = _line_numbers(yaml.compose(text, yaml.SafeLoader), path)
         values = yaml.safe_load(text)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)

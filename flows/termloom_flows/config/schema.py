@@ -44,13 +44,13 @@ class RebuildSettings(Settings):
     cron: str | None = "0 2 * * *"
     """When `termloom up` and `termloom deploy` schedule it. null for never."""
     timezone: str = "UTC"
-    """The schedule's, such as Europe/Berlin."""
+    """The time zone of the schedule, such as Europe/Berlin."""
     retrain_share: float = Field(0.05, ge=0)
-    """It retrains once more than this share of the training pairs has changed since the last training."""
+    """A rebuild retrains when more than this share of the training pairs has changed since the last training."""
 
     @field_validator("cron")
     @classmethod
-    def _readable(cls, cron: str | None) -> str | None:
+    def _check_cron(cls, cron: str | None) -> str | None:
         try:
             if cron is not None:
                 CronSim(cron, datetime.now(UTC))
@@ -62,7 +62,7 @@ class RebuildSettings(Settings):
 
     @field_validator("timezone")
     @classmethod
-    def _known(cls, timezone: str) -> str:
+    def _check_timezone(cls, timezone: str) -> str:
         try:
             return ZoneInfo(timezone).key
         except (KeyError, ValueError, OSError):
@@ -95,7 +95,7 @@ class Project(Settings):
     execution: ExecutionSettings = ExecutionSettings()
 
     @model_validator(mode="after")
-    def _sound_sources(self) -> Self:
+    def _check_sources(self) -> Self:
         names = [source.name for source in self.sources]
         for name in names:
             if names.count(name) > 1:
@@ -109,7 +109,7 @@ class Project(Settings):
         return self
 
     @model_validator(mode="after")
-    def _sound_systems(self) -> Self:
+    def _check_systems(self) -> Self:
         if self.compare.constraints == "glossary" and not self.terms.glossary:
             raise ValueError("`compare.constraints` is glossary. Name your termbase in `terms.glossary`")
         if self.senses.chooser == "stage1":
@@ -117,9 +117,9 @@ class Project(Settings):
         return self
 
     def in_locales(self, source: str, target: str) -> Self:
-        """The project's files are read by the codes as they were written, such as zh-TW, and not as `zh`."""
+        """Return the project with its files read by the codes as they were written, such as zh-TW and not zh."""
         sources = tuple(
-            own.model_copy(update={"read": own.read.in_locales(source, target)}) for own in self.sources
+            corpus.model_copy(update={"read": corpus.read.in_locales(source, target)}) for corpus in self.sources
         )
         terms = self.terms.model_copy(update={"read": self.terms.read.in_locales(source, target)})
         return self.model_copy(update={"sources": sources, "terms": terms})

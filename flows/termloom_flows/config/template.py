@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Collection, Iterator
-from typing import Any
 
 import yaml
 from pydantic import BaseModel
@@ -17,15 +16,9 @@ def _comment(text: str | None, indent: str) -> list[str]:
 
 
 def _setting(name: str, value: object) -> str:
-    """`name: value` on one line."""
+    """Return `name: value` as one line of YAML."""
     text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1 << 30, sort_keys=False)
     return f"{name}: {text.strip()[1:-1]}"
-
-
-def _section(section: BaseModel, values: dict[str, Any], idle: Collection[str]) -> Iterator[str]:
-    for name, field in type(section).model_fields.items():
-        yield from _comment(field.description, "  ")
-        yield f"  {'#' if name in idle else ''}{_setting(name, values[name])}"
 
 
 def project_lines(
@@ -33,15 +26,19 @@ def project_lines(
     chosen_training: Collection[str] = (),
     chosen_senses: Collection[str] = (),
 ) -> Iterator[str]:
-    """Settings that follow from a network are commented out unless chosen, so that they go on following it."""
-    idle = {"train": RECIPE_SETTINGS - {*chosen_training}, "senses": FORM_SETTINGS - {*chosen_senses}}
+    """Yield the lines of a project's file.
+
+    A setting whose default depends on the network is commented out, so that it goes on following the network,
+    unless the user chose it: `chosen_training` and `chosen_senses` name those.
+    """
+    commented_out = {"train": RECIPE_SETTINGS - {*chosen_training}, "senses": FORM_SETTINGS - {*chosen_senses}}
     values = project.model_dump(mode="json")
     if locales := project.terms.read.locales:
         values["languages"] = dict(zip(project.languages.sides, locales, strict=True))
-    for own in (*values["sources"], values["terms"]):
-        implied = {"locales": list(locales or ())}
-        own["read"] = {
-            name: value for name, value in own["read"].items() if value not in (None, implied.get(name))
+    implied = {"locales": list(locales or ())}
+    for reader in (*values["sources"], values["terms"]):
+        reader["read"] = {
+            name: value for name, value in reader["read"].items() if value not in (None, implied.get(name))
         }
     yield from _comment(Project.__doc__, "")
     for name, field in Project.model_fields.items():
@@ -49,13 +46,17 @@ def project_lines(
         yield ""
         if isinstance(section, BaseModel):
             yield from [*_comment(type(section).__doc__, ""), f"{name}:"]
-            yield from _section(section, values[name], idle.get(name, ()))
+            for key, setting in type(section).model_fields.items():
+                yield from _comment(setting.description, "  ")
+                yield f"  {'#' if key in commented_out.get(name, ()) else ''}{_setting(key, values[name][key])}"
         elif name == "sources":
             yield from _comment(field.description, "")
-            for key, part in type(section[0]).model_fields.items():
-                yield from _comment(f"`{key}`: {part.description}", "")
+            for key, setting in type(section[0]).model_fields.items():
+                yield from _comment(f"`{key}`: {setting.description}", "")
             yield f"{name}:"
             for source in values[name]:
-                yield from (f"  {' ' if at else '-'} {_setting(*item)}" for at, item in enumerate(source.items()))
+                yield from (
+                    f"  {' ' if index else '-'} {_setting(*item)}" for index, item in enumerate(source.items())
+                )
         else:
             yield from [*_comment(field.description, ""), _setting(name, values[name])]

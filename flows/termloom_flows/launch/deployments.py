@@ -26,31 +26,33 @@ DEPLOYMENTS: dict[str, tuple[Any, str, dict[str, Any]]] = {
     "evaluate": (evaluate, GPU_POOL, {}),
     "compare": (compare, GPU_POOL, {}),
 }
-"""Each one's flow, pool and parameters."""
+"""Each deployment's flow, work pool and parameters."""
 
 
 def deploy(project: Path, settings: Project, suffix: str = "") -> list[str]:
-    """Make the pools that are missing, and the deployments. Returns their names.
+    """Make the work pools that are missing, and the deployments. Return the deployments' names.
 
-    With a suffix, the pipeline and the rebuild are the project's own. The others serve any project.
+    With a suffix, the pipeline and the rebuild belong to this project. The others then serve any project.
     """
     template = ProcessWorker.get_default_base_job_template()
     with get_client(sync_client=True) as client:
         for pool in (CPU_POOL, GPU_POOL):
             with suppress(ObjectAlreadyExists):
                 client.create_work_pool(WorkPoolCreate(name=pool, type="process", base_job_template=template))
-    names, when = [], settings.rebuild
+    names, schedule = [], settings.rebuild
     for name, (flow, pool, parameters) in DEPLOYMENTS.items():
         shared = bool(suffix) and pool == GPU_POOL
-        own = flow.to_deployment(
+        deployment = flow.to_deployment(
             f"{name}-{suffix}" if suffix and not shared else name,
             parameters=parameters | ({} if shared else {"project": str(project.absolute())}),
             work_pool_name=pool,
             job_variables={"env": {"DO_NOT_TRACK": "1"}},
             entrypoint_type=EntrypointType.MODULE_PATH,
-            schedules=[Cron(when.cron, timezone=when.timezone)] if flow is rebuild and when.cron else [],
+            schedules=[Cron(schedule.cron, timezone=schedule.timezone)]
+            if flow is rebuild and schedule.cron
+            else [],
             concurrency_limit=1 if flow is rebuild else None,
         )
-        own.apply()
-        names.append(f"{flow.name}/{own.name}")
+        deployment.apply()
+        names.append(f"{flow.name}/{deployment.name}")
     return names

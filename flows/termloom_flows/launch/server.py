@@ -1,13 +1,14 @@
-"""Running flows with no server to set up."""
+"""Finding a Prefect server for a run, or starting one, so that the user has none to set up."""
 
 import logging
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from subprocess import Popen
 from typing import IO
 
 from filelock import FileLock, Timeout
@@ -21,49 +22,53 @@ log = logging.getLogger("termloom")
 HOST = "127.0.0.1"
 _STARTUP_SECONDS = 180
 _RECORD_SECONDS = 20
-_RECORDER = "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER"
-_PROMPT_RECORDS = {f"{_RECORDER}_{name}": value for name, value in
-                   (("BATCH_SIZE", "200"), ("READ_BATCH_SIZE", "200"), ("FLUSH_INTERVAL", "1"))}  # fmt: skip
-_TEMPORARY = {"PREFECT_UI_ENABLED": "0", "PREFECT__SERVER_EPHEMERAL": "1"}
+_SERVER_SETTINGS = {
+    "PREFECT__SERVER_FINAL": "1",
+    # With these, the server records a task's end within a second.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+}
+_TEMPORARY_SETTINGS = {"PREFECT_UI_ENABLED": "0", "PREFECT__SERVER_EPHEMERAL": "1"}
 
 
 def free_port(wanted: int = 0) -> int:
+    """Return the wanted port, or by default any free one. Raise OSError if the wanted one is in use."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         probe.bind((HOST, wanted))
         return int(probe.getsockname()[1])
 
 
-def _answers(port: int) -> bool:
-    """The server takes its port only once it is ready."""
+def _is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return not probe.connect_ex((HOST, port))
 
 
 @contextmanager
-def local_server(
-    port: int, environment: Mapping[str, str], output: IO[str] | None = None, meanwhile: Callable[[], object] = str
-) -> Iterator[Callable[[], bool]]:
-    """A server on loopback, which Prefect's settings then name. Yields a function that says whether it lives."""
+def local_server(port: int, environment: Mapping[str, str], output: IO[str] | None = None) -> Iterator[Popen[str]]:
+    """Run a server on loopback, name it in Prefect's settings, and yield its process."""
     command = [sys.executable, "-P", "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
     command += ["--host", HOST, "--port", str(port), "--log-level", "error", "--timeout-graceful-shutdown", "2"]
-    environment = {"PREFECT__SERVER_FINAL": "1", **_PROMPT_RECORDS, **environment}
+    environment = {**_SERVER_SETTINGS, **environment}
     with supervised(command, environment, stdout=output or sys.__stderr__, stderr=output) as server:
         deadline = time.monotonic() + _STARTUP_SECONDS
-        meanwhile()
-        while not _answers(port):
+        # The flows take seconds to import, and the server takes seconds to start, so both happen at once.
+        from termloom_flows import compare, pipeline  # noqa: F401
+
+        while not _is_listening(port):  # The server takes its port only once it is ready.
             if server.poll() is not None or time.monotonic() > deadline:
                 raise TermloomError(
                     f"The Prefect server didn't start. See {output.name if output else 'its messages above'}."
                 )
             time.sleep(0.1)
-        # Named in the settings, it is shared by the pool's workers, which would each start their own.
+        # Without this setting, each worker process of a pool would start another server.
         with temporary_settings({"api.url": f"http://{HOST}:{port}/api"}):
-            yield lambda: server.poll() is None
+            yield server
 
 
-def _address_of_up(home: Path) -> str | None:
-    """Of the server that `termloom up` is running for the project."""
+def _project_server_url(home: Path) -> str | None:
+    """Return the address of the server that `termloom up` is running for the project, if it is running one."""
     if not (home / "address").exists():
         return None
     try:
@@ -74,23 +79,25 @@ def _address_of_up(home: Path) -> str | None:
 
 
 @contextmanager
-def _temporary_server(meanwhile: Callable[[], object]) -> Iterator[None]:
+def _temporary_server() -> Iterator[None]:
     log.info("Starting a temporary Prefect server")
-    started, own = datetime.now(UTC), get_current_settings().to_environment_variables(exclude_unset=True)
-    with local_server(free_port(), _TEMPORARY | own, meanwhile=meanwhile):
+    started = datetime.now(UTC)
+    user_settings = get_current_settings().to_environment_variables(exclude_unset=True)
+    with local_server(free_port(), _TEMPORARY_SETTINGS | user_settings):
         from termloom_flows.runtime.records import await_history
 
-        patience = _RECORD_SECONDS
+        seconds = _RECORD_SECONDS
         try:
             yield
         except (KeyboardInterrupt, SystemExit):
-            patience = 0  # An interrupted task may never be recorded as ended.
+            seconds = 0  # An interrupted task may never be recorded as ended.
             raise
         finally:
-            await_history(started, patience)
+            await_history(started, seconds)
 
 
 def require_server() -> None:
+    """Raise an error unless Prefect's settings name a server that answers."""
     from prefect.client.orchestration import get_client
 
     if not (url := get_current_settings().api.url):
@@ -101,16 +108,10 @@ def require_server() -> None:
 
 
 @contextmanager
-def prefect_server(home: Path, meanwhile: Callable[[], object] = str) -> Iterator[None]:
-    """Use the server that Prefect's settings name, or the project's own, or else a temporary one on loopback.
-
-    `meanwhile` is done while a server starts.
-    """
-    with unwinding_on_sigterm():
-        if url := get_current_settings().api.url or _address_of_up(home):
-            with temporary_settings({"api.url": url}):
-                require_server()
-                yield
-        else:
-            with _temporary_server(meanwhile):
-                yield
+def prefect_server(home: Path) -> Iterator[None]:
+    """Use the server that Prefect's settings name, or that of `termloom up`, or else a temporary one."""
+    url = get_current_settings().api.url or _project_server_url(home)
+    with unwinding_on_sigterm(), temporary_settings({"api.url": url}) if url else _temporary_server():
+        if url:
+            require_server()
+        yield

@@ -1,12 +1,12 @@
-"""A Prefect server of one project's own, with its UI, workers, deployments and schedule."""
+"""`termloom up`: a Prefect server for one project, with its UI, workers, deployments and schedule."""
 
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from importlib import import_module
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from subprocess import Popen
 
 from filelock import FileLock, Timeout
 from prefect.client.orchestration import get_client
@@ -24,7 +24,7 @@ _USUAL_PORT = 4200
 _WORKER_SECONDS = 180
 
 
-def _port(wanted: int | None) -> int:
+def _choose_port(wanted: int | None) -> int:
     try:
         return free_port(_USUAL_PORT if wanted is None else wanted)
     except (OSError, OverflowError):
@@ -32,18 +32,6 @@ def _port(wanted: int | None) -> int:
             raise InputError(f"--port: {wanted} is in use, or not open to you. Choose another.") from None
         log.info("Port %d is in use, so the server takes another.", _USUAL_PORT)
         return free_port()
-
-
-@contextmanager
-def _alone(home: Path) -> Iterator[None]:
-    home.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(home / "lock").acquire(timeout=1)
-    except Timeout:
-        raise TermloomError(f"{home.parents[1]}: `termloom up` is running for this project already.") from None
-    with held:
-        (home / "address").unlink(missing_ok=True)
-        yield
 
 
 def _environment(home: Path, api: str) -> dict[str, str]:
@@ -61,32 +49,43 @@ def _environment(home: Path, api: str) -> dict[str, str]:
     }
 
 
-def _online(pool: str, name: str) -> bool:
+def _is_online(pool: str, name: str) -> bool:
     with get_client(sync_client=True) as client:
         return any(worker.name == name for worker in client.read_workers_for_work_pool(pool))
 
 
+def _pause_and_check(processes: Mapping[str, Popen[str]], home: Path) -> None:
+    time.sleep(0.3)
+    for name, process in processes.items():
+        if process.poll() is not None:
+            raise TermloomError(f"The Prefect process {name} has stopped. See {home / name}.log.")
+
+
 def serve(project: Path, settings: Project, port: int | None, ready: Callable[[str], object]) -> None:
-    """Until Ctrl-C or SIGTERM. `ready` is told the UI's address."""
+    """Run the server and a worker for each pool, until Ctrl-C or SIGTERM. Call `ready` with the UI's address."""
     home = Builds(project).prefect_home
-    with unwinding_on_sigterm(), _alone(home), ExitStack() as stack:
-        port = _port(port)
+    home.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(home / "lock").acquire(timeout=1)
+    except Timeout:
+        raise TermloomError(f"{project.parent}: `termloom up` is running for this project already.") from None
+    with lock, unwinding_on_sigterm(), ExitStack() as stack:
+        (home / "address").unlink(missing_ok=True)
+        port = _choose_port(port)
         address = f"http://{HOST}:{port}"
         environment = _environment(home, f"{address}/api")
         log.info("Starting a Prefect server. Its messages, and the workers', are in %s", home)
         output = stack.enter_context((home / "server.log").open("w"))
-        loading = "termloom_flows.launch.deployments"
-        alive = {
-            "server": stack.enter_context(local_server(port, environment, output, lambda: import_module(loading)))
-        }
+        processes = {"server": stack.enter_context(local_server(port, environment, output))}
 
+        # These import the flows, which `local_server` has loaded while the server was starting.
         from termloom_flows.launch.deployments import CPU_POOL, GPU_POOL, deploy
         from termloom_flows.runtime.records import close_all
 
         close_all("`termloom up` was killed.")
         stack.callback(close_all, "`termloom up` was stopped.")
         deploy(project, settings)
-        names = {pool: f"{pool} {time.strftime('%Y-%m-%d %H.%M.%S')}" for pool in (CPU_POOL, GPU_POOL)}
+        workers = {pool: f"{pool} {time.strftime('%Y-%m-%d %H.%M.%S')}" for pool in (CPU_POOL, GPU_POOL)}
         for pool, limit in ((CPU_POOL, []), (GPU_POOL, ["--limit", "1"])):
             command = [
                 sys.executable,
@@ -98,25 +97,19 @@ def serve(project: Path, settings: Project, port: int | None, ready: Callable[[s
                 "--pool",
                 pool,
                 "--name",
-                names[pool],
+                workers[pool],
             ]
             output = stack.enter_context((home / f"{pool}.log").open("w"))
-            worker = stack.enter_context(
+            processes[pool] = stack.enter_context(
                 supervised(command + limit, environment, stdout=output, stderr=output, cwd=home)
             )
-            alive[pool] = lambda worker=worker: worker.poll() is None  # type: ignore[misc]
-
-        def pause() -> None:
-            time.sleep(0.3)
-            for name in (name for name, lives in alive.items() if not lives()):
-                raise TermloomError(f"The Prefect process {name} has stopped. See {home / name}.log.")
 
         deadline = time.monotonic() + _WORKER_SECONDS
-        while not all(_online(*named) for named in names.items()):
+        while not all(_is_online(pool, name) for pool, name in workers.items()):
             if time.monotonic() > deadline:
                 raise TermloomError(f"The workers didn't start. See their logs in {home}.")
-            pause()
+            _pause_and_check(processes, home)
         write_lines(home / "address", [f"{address}/api"])
         ready(address)
         while True:
-            pause()
+            _pause_and_check(processes, home)

@@ -1,4 +1,4 @@
-"""What the flows show in the Prefect UI."""
+"""The tables, charts and progress bars that the flows show in the Prefect UI."""
 
 import base64
 import logging
@@ -28,32 +28,34 @@ _TERMS_SHOWN = 50
 _BAR_SECONDS = 3
 
 
-def _plain(text: str) -> str:
-    """A description is Markdown."""
+def _without_markdown(text: str) -> str:
+    """Blank out the characters that Markdown would read, since Prefect renders a description as Markdown."""
     return re.sub(r"[^\w ()'+.:-]|_", " ", text)
 
 
 def _show_table(rows: Sequence[Mapping[str, Any]], key: str, description: str) -> None:
-    shown = [{name: as_text(own) if isinstance(own, str) else own for name, own in row.items()} for row in rows]
+    shown = [
+        {name: as_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()} for row in rows
+    ]
     create_table_artifact(shown, key, description)
 
 
 class ProgressBars:
-    """A bar for each piece of long work."""
+    """A progress watcher that shows a bar for each label, and updates it at most every few seconds."""
 
     def __init__(self) -> None:
         self._bars: dict[str, tuple[Any, float]] = {}
 
     def __call__(self, label: str, share: float) -> None:
-        bar, shown = self._bars.get(label, (None, 0.0))
-        if bar and share < 1 and time.monotonic() - shown < _BAR_SECONDS:
+        bar, updated = self._bars.get(label, (None, 0.0))
+        if bar and share < 1 and time.monotonic() - updated < _BAR_SECONDS:
             return
         try:
             if bar:
                 update_progress_artifact(bar, 100 * share)
             else:
                 bar = create_progress_artifact(
-                    100 * share, f"progress-{re.sub('[^a-z0-9]+', '-', label.lower())}", _plain(label)
+                    100 * share, f"progress-{re.sub('[^a-z0-9]+', '-', label.lower())}", _without_markdown(label)
                 )
         except httpx.HTTPError as error:  # Hours of training mustn't end because the server was away.
             log.warning("%s: its progress can't be shown in Prefect (%s).", label, error)
@@ -61,23 +63,30 @@ class ProgressBars:
 
 
 def show_decision(key: str, text: str, description: str) -> None:
-    """The text is Termloom's own."""
+    """Show a message as Markdown. It isn't escaped, so it must hold no text from the user."""
     create_markdown_artifact(text, key, description)
 
 
 def show_funnel(counts: Mapping[str, Any]) -> None:
     rows = [
-        {"source": name, "raw": own["raw"], "kept": own["kept"]}
-        | {reason: own["rejected"].get(reason, 0) for reason in counts["rejected"]}
-        | {f"repaired: {repair}": own["repairs"][repair] for repair, total in counts["repairs"].items() if total}
-        for name, own in counts["sources"].items()
+        {"source": name, "raw": source["raw"], "kept": source["kept"]}
+        | {reason: source["rejected"].get(reason, 0) for reason in counts["rejected"]}
+        | {
+            f"repaired: {repair}": source["repairs"][repair]
+            for repair, total in counts["repairs"].items()
+            if total
+        }
+        for name, source in counts["sources"].items()
     ]
     _show_table(rows, "filter-funnel", "Pairs read, kept and dropped, for each source")
 
 
 def show_glossary(path: Path, languages: Languages) -> None:
     senses = read_glossary(path, languages)[:_TERMS_SHOWN]
-    rows = [{"source": s.source, "target": s.target, "kind": s.kind, "count": s.count} for s in senses]
+    rows = [
+        {"source": sense.source, "target": sense.target, "kind": sense.kind, "count": sense.count}
+        for sense in senses
+    ]
     _show_table(rows, "glossary", "The top of the glossary")
 
 
@@ -111,9 +120,9 @@ def show_curves(curves: Mapping[str, Any]) -> None:
 def show_scores(scores: Mapping[str, Any]) -> None:
     rows = [
         {"method": method, "mode": mode}
-        | {name: own[name] and round(own[name], 1) for name in ("bleu", "chrf", "chrf++", "term_success")}
+        | {name: metrics[name] and round(metrics[name], 1) for name in ("bleu", "chrf", "chrf++", "term_success")}
         for method, modes in scores.items()
-        for mode, own in modes.items()
+        for mode, metrics in modes.items()
     ]
     _show_table(rows, "scores", "Scores on the test set")
 
@@ -124,4 +133,4 @@ def show_comparison(tables: Sequence[ResultTable]) -> None:
             dict(zip([*table.labels, *table.columns], [*labels, *(cell.text for cell in cells)], strict=True))
             for labels, cells in table.rows
         ]
-        _show_table(rows, f"comparison-{number}", _plain(table.title))
+        _show_table(rows, f"comparison-{number}", _without_markdown(table.title))

@@ -1,4 +1,4 @@
-"""Users' text in a table artifact. Prefect's V1 UI reads each cell as Markdown, and its V2 UI as plain text."""
+"""Escaping the user's text for a table artifact."""
 
 import re
 
@@ -6,7 +6,11 @@ _MARKUP = re.compile(r"[<`\\\[*~@]|(?<![^\W_])_|&#?\w+;|://|www\.|^(?:[>#]|[-+_=
 
 
 def as_text(cell: str) -> str:
-    """A code span shows its text unchanged in both, where escapes would show in one."""
+    """Wrap a cell in a code span if Markdown would change its text.
+
+    Prefect's V1 UI reads a cell as Markdown, and its V2 UI as plain text. A code span leaves the text unchanged in
+    both, whereas backslash escapes would show in V2.
+    """
     cell = " ".join(cell.split())
     if not _MARKUP.search(cell):
         return cell

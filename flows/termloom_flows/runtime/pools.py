@@ -1,4 +1,4 @@
-"""Where shards run: on processes of this machine, or on a Dask cluster that shares its storage."""
+"""The pools that shards run on: processes of this machine, or a Dask cluster that shares its storage."""
 
 import ipaddress
 import logging
@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -20,13 +20,13 @@ from termloom_flows.config.schema import ExecutionSettings
 
 log = logging.getLogger("termloom")
 _MOST_WORKERS = 8
-"""Each worker holds its own copy of the encoders."""
+"""The most workers by default, since each holds a copy of the encoders."""
 
 
 class Pool(NamedTuple):
     runner: TaskRunner[Any]
     size: Callable[[], int]
-    """Its workers just now, at least one."""
+    """A function that returns the number of workers just now, which is at least one."""
     patience: float | None = None
     """The seconds after which its size is worth asking for again."""
 
@@ -43,18 +43,18 @@ def _start_worker(threads: int) -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ[name] = str(threads)
 
-    def follow_parent() -> None:
-        """A pool's worker would outlive a killed run for ever."""
+    def exit_with_parent() -> None:
+        """Exit when the parent process does. Otherwise a worker would outlive a killed run for ever."""
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @contextmanager
 def local_pool(settings: ExecutionSettings) -> Iterator[Pool | None]:
-    """None where the flow's own process does best."""
+    """Yield a pool of processes, or None if the flow's process is faster alone."""
     from termloom_data.encoders.hardware import best_device
 
     workers = local_workers(settings)
@@ -74,7 +74,7 @@ def _on_loopback(address: str) -> bool:
         return host == "localhost"
 
 
-def _count_workers(client: Any, settings: ExecutionSettings) -> int:
+def _await_workers(client: Any, settings: ExecutionSettings) -> int:
     deadline, warned = time.monotonic() + settings.worker_wait, False
     while not (count := len(client.nthreads())):
         if time.monotonic() > deadline:
@@ -92,26 +92,28 @@ def _count_workers(client: Any, settings: ExecutionSettings) -> int:
 
 @contextmanager
 def cluster(settings: ExecutionSettings, shared: Path) -> Iterator[Pool]:
-    """Dask hands the shard of a worker that dies to another."""
+    """Yield the Dask cluster as a pool, once it has workers that see the `shared` folder.
+
+    If a worker dies, Dask hands its shard to another.
+    """
     try:
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise InputError("execution.dask: a cluster needs prefect-dask. Install termloom[dask].") from None
 
-    with ExitStack() as stack:
-        runner = stack.enter_context(DaskTaskRunner(address=settings.dask, client_kwargs={"timeout": 10}))
+    with DaskTaskRunner(address=settings.dask, client_kwargs={"timeout": 10}) as runner:
         try:
             client = runner.client
         except (OSError, ValueError):
             raise InputError(
                 f"execution.dask: no scheduler answers at {settings.dask}. Start it, or check the address."
             ) from None
-        _count_workers(client, settings)
-        seen, api = client.run(os.path.isdir, str(shared)), get_current_settings().api.url or ""
-        if blind := [worker for worker, sees in seen.items() if not sees]:
+        _await_workers(client, settings)
+        sees_folder, api = client.run(os.path.isdir, str(shared)), get_current_settings().api.url or ""
+        if unmounted := [worker for worker, sees in sees_folder.items() if not sees]:
             raise InputError(
-                f"execution.dask: the worker {blind[0]} can't see {shared}. Mount it at the same path."
+                f"execution.dask: the worker {unmounted[0]} can't see {shared}. Mount it at the same path."
             )
-        if _on_loopback(api) and not all(map(_on_loopback, seen)):
+        if _on_loopback(api) and not all(map(_on_loopback, sees_folder)):
             log.warning("Dask workers on other machines can't report their tasks to %s. Set PREFECT_API_URL.", api)
-        yield Pool(runner, lambda: _count_workers(client, settings), patience=5)
+        yield Pool(runner, lambda: _await_workers(client, settings), patience=5)

@@ -21,7 +21,7 @@ _UNFINISHED = {"type": {"any_": ["PENDING", "RUNNING"]}}
 _DRAIN_SECONDS = 20
 
 
-def _recorded(client: SyncPrefectClient, since: datetime) -> bool:
+def _tasks_are_recorded(client: SyncPrefectClient, since: datetime) -> bool:
     recent = TaskRunFilter.model_validate({"state": _UNFINISHED, "expected_start_time": {"after_": since}})
     last = TaskRunFilter.model_validate({"id": {"any_": [Stages.last_task]}}) if Stages.last_task else None
     if last and not client.read_task_runs(task_run_filter=last):
@@ -30,40 +30,43 @@ def _recorded(client: SyncPrefectClient, since: datetime) -> bool:
 
 
 def await_history(since: datetime, seconds: float) -> None:
-    """Quick tasks that end just before the server does would be missing from its history."""
+    """Wait, for at most `seconds`, until the server has recorded the end of every task since a time.
+
+    Otherwise quick tasks that end just before the server does would be missing from its history.
+    """
     APILogWorker.drain_all(timeout=_DRAIN_SECONDS)
     EventsWorker.drain_all(timeout=_DRAIN_SECONDS)
     deadline = time.monotonic() + seconds
     with get_client(sync_client=True) as client:
-        while time.monotonic() < deadline and not _recorded(client, since):
+        while time.monotonic() < deadline and not _tasks_are_recorded(client, since):
             time.sleep(0.2)
 
 
 def close_tasks(run: UUID | str, reason: str) -> None:
     """Record the unfinished tasks of a flow run as Crashed."""
     with get_client(sync_client=True) as client:
-        own = TaskRunFilter.model_validate({"state": _UNFINISHED, "flow_run_id": {"any_": [run]}})
-        for task in client.read_task_runs(task_run_filter=own):
+        unfinished = TaskRunFilter.model_validate({"state": _UNFINISHED, "flow_run_id": {"any_": [run]}})
+        for task in client.read_task_runs(task_run_filter=unfinished):
             client.set_task_run_state(task.id, Crashed(message=reason), force=True)
 
 
 def cancel(run: UUID, reason: str) -> None:
-    """Its worker then ends its process."""
+    """Record a run as Cancelling, so that its worker ends its process."""
     with get_client(sync_client=True) as client:
         client.set_flow_run_state(run, Cancelling(message=reason))
 
 
-def _ended(run: FlowRun) -> bool:
+def _has_ended(run: FlowRun) -> bool:
     return bool(run.state and run.state.is_final())
 
 
 def close_run(run: UUID, reason: str) -> None:
     """Record a run whose process has gone as Crashed, with its subflows. Those on other workers are cancelled."""
     with get_client(sync_client=True) as client, suppress(ObjectNotFound):  # It may have had another server.
-        ended = _ended(client.read_flow_run(run))
+        ended = _has_ended(client.read_flow_run(run))
         children = FlowRunFilter.model_validate({"parent_flow_run_id": {"any_": [run]}})
         for child in client.read_flow_runs(flow_run_filter=children):
-            if not _ended(child):
+            if not _has_ended(child):
                 (cancel if child.deployment_id else close_run)(child.id, reason)
         close_tasks(run, reason)
         if not ended:
@@ -71,7 +74,7 @@ def close_run(run: UUID, reason: str) -> None:
 
 
 def close_all(reason: str) -> None:
-    """For a server of one project's own, when none of its workers is running."""
+    """Record every unfinished run as Crashed. This is for the server of `termloom up`, while it has no workers."""
     under_way = FlowRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}})
     with get_client(sync_client=True) as client:
         for run in client.read_flow_runs(flow_run_filter=under_way):

@@ -1,11 +1,12 @@
-"""What every flow does around its work: the project's lock, its name and log in the UI, and a full disk."""
+"""The steps around every flow's work: locking the project, naming and logging the run, reporting a full disk."""
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from uuid import UUID
 
+from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
@@ -22,26 +23,19 @@ log = logging.getLogger("termloom")
 
 
 def run_name(verb: str) -> Callable[[], str]:
-    """Such as `rebuild manuals`, for a project in the folder `manuals`."""
+    """Return a function that names a flow run, such as `rebuild manuals` for a project in the folder `manuals`."""
     return lambda: f"{verb} {Path(flow_run.parameters['project']).absolute().parent.name}"
 
 
-def is_deployed() -> bool:
-    """Whether a worker started this flow run."""
+def deployed_run() -> FlowRun | None:
+    """Return the current flow run if a worker started it, and else None."""
     context = FlowRunContext.get()
-    return bool(context and context.flow_run and context.flow_run.deployment_id)
-
-
-def _log_to_prefect() -> None:
-    """A worker's process sets up its logging before it imports Termloom."""
-    if is_deployed():
-        log.setLevel(logging.INFO)
-        if not any(isinstance(handler, APILogHandler) for handler in log.handlers):
-            log.addHandler(APILogHandler())
+    return context.flow_run if context and context.flow_run and context.flow_run.deployment_id else None
 
 
 @contextmanager
-def _owning(builds: Builds, wait: bool) -> Iterator[None]:
+def _owning_project(builds: Builds, wait: bool) -> Iterator[None]:
+    """Hold the project's lock, and clean up after its last holder if that was killed."""
     with builds.locked(wait):
         owner = builds.state / "run"
         for path in builds.leftovers():
@@ -58,13 +52,20 @@ def _owning(builds: Builds, wait: bool) -> Iterator[None]:
 
 @contextmanager
 def running(builds: Builds, locked: bool, patient: bool = False) -> Iterator[None]:
-    """A `patient` deployment waits for the lock. One on the GPU pool mustn't: the holder may need its slot."""
-    _log_to_prefect()
+    """Wrap a flow's work: show its log and progress in Prefect, and hold the project's lock if `locked`.
+
+    A `patient` deployment waits for the lock. One on the GPU pool mustn't, as the holder may need its slot.
+    """
+    deployed = bool(deployed_run())
+    if deployed:  # A worker's process sets up its logging before it imports Termloom.
+        log.setLevel(logging.INFO)
+        if not any(isinstance(handler, APILogHandler) for handler in log.handlers):
+            log.addHandler(APILogHandler())
     try:
-        with ExitStack() as stack:
-            if locked:
-                stack.enter_context(_owning(builds, patient and is_deployed()))
-            stack.enter_context(watched_by(ProgressBars()))
+        with (
+            _owning_project(builds, patient and deployed) if locked else nullcontext(),
+            watched_by(ProgressBars()),
+        ):
             yield
     except Exception as error:
         if not is_full_disk(error):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def _handling(number: signal.Signals, default: object, handler: Callable[[], object]) -> Iterator[None]:
-    """Replace a signal's default handler. A program's own handler stays, and only the main thread has any."""
+    """Replace a signal's default handler. Do nothing if the program has set one, or outside the main thread."""
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(number) != default:
         yield
         return
@@ -22,7 +22,10 @@ def _handling(number: signal.Signals, default: object, handler: Callable[[], obj
 
 @contextmanager
 def deaf_children() -> Iterator[None]:
-    """Processes started in here never get Ctrl-C, as they inherit the signal mask. Ours waits until the end."""
+    """Block Ctrl-C, so that the processes started in the block inherit the signal mask and never get it.
+
+    This process gets its Ctrl-C when the block ends.
+    """
     pressed = threading.Event()
     with _handling(signal.SIGINT, signal.default_int_handler, pressed.set):
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
@@ -36,6 +39,6 @@ def deaf_children() -> Iterator[None]:
 
 @contextmanager
 def unwinding_on_sigterm() -> Iterator[None]:
-    """By default SIGTERM ends Python on the spot, and no `finally` runs."""
+    """Turn SIGTERM into SystemExit. By default it ends Python at once, and no `finally` runs."""
     with _handling(signal.SIGTERM, signal.SIG_DFL, lambda: sys.exit(128 + signal.SIGTERM)):
         yield

@@ -37,7 +37,7 @@ def _start(
 
 
 def main() -> None:
-    """Exit with 0 for success, 1 for a failed run, and 2 for bad input or usage."""
+    """Run the command line. Exit with 0 for success, 1 for a failed run, and 2 for bad input or usage."""
     try:
         app(prog_name="termloom")
     except TermloomError as error:
@@ -48,7 +48,6 @@ def main() -> None:
             raise
         place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
         print(
-            f"error: {place}{error.strerror}. Check the path, its permissions and the free space.",
-            file=sys.stderr,
+            f"error: {place}{error.strerror}. Check the path, its permissions and the free space.", file=sys.stderr
         )
         sys.exit(1)

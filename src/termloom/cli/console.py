@@ -1,4 +1,4 @@
-"""What the commands write to the terminal."""
+"""The commands' output: results on standard output, and the log on standard error."""
 
 import io
 import logging
@@ -7,8 +7,11 @@ import sys
 from collections.abc import Iterable
 
 
-class _StandardError(logging.Handler):
-    """It looks `sys.stderr` up each time, since a progress bar swaps it to keep messages above itself."""
+class _StandardErrorHandler(logging.Handler):
+    """A log handler that prints to standard error, and gives each warning once.
+
+    It looks `sys.stderr` up each time, since a progress bar replaces that to keep messages above itself.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,7 +28,7 @@ class _StandardError(logging.Handler):
 
 def set_up(quiet: bool) -> None:
     log = logging.getLogger("termloom")
-    log.handlers, log.propagate = [_StandardError()], False
+    log.handlers, log.propagate = [_StandardErrorHandler()], False
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     # Prefect would log each task, and a traceback for each explained error. Its UI still gets all of that.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")

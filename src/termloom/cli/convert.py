@@ -22,17 +22,20 @@ _OUT = (
 )
 
 
-def _print_whole(entries: Iterable[object]) -> None:
-    """A file may turn out to be cut off, and the next program in a pipe must not get a part of it."""
-    with tempfile.SpooledTemporaryFile(16 << 20, "w+", encoding="utf-8", newline="\n") as held:
+def _print_all_or_nothing(entries: Iterable[object]) -> None:
+    """Print the entries as JSON Lines, but only once all have been read.
+
+    A file may turn out to be cut off, and the next program in a pipe must not get a part of it.
+    """
+    with tempfile.SpooledTemporaryFile(16 << 20, "w+", encoding="utf-8", newline="\n") as buffer:
         for entry in entries:
-            held.write(json_line(entry) + "\n")
-        held.seek(0)
-        shutil.copyfileobj(held, sys.stdout)
+            buffer.write(json_line(entry) + "\n")
+        buffer.seek(0)
+        shutil.copyfileobj(buffer, sys.stdout)
     sys.stdout.flush()
 
 
-def _tell_written(count: int, out: Path) -> None:
+def _print_count(count: int, out: Path) -> None:
     print(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {out}")
 
 
@@ -59,16 +62,15 @@ def convert(
     if kind == "glossary":
         senses = termloom.convert_glossary(files, out, src=src, tgt=tgt, form=form, rejected=rejected, **options)
         if out:
-            _tell_written(len(senses), out)
+            _print_count(len(senses), out)
         else:
-            _print_whole(map(asdict, senses))
+            _print_all_or_nothing(map(asdict, senses))
     elif form:
         raise InputError(
             "--format is for a glossary. A corpus is written in the format that --out's ending names."
         )
     elif out:
-        count = termloom.write_corpus(files, out, src=src, tgt=tgt, rejected=rejected, **options)
-        _tell_written(count, out)
+        _print_count(termloom.write_corpus(files, out, src=src, tgt=tgt, rejected=rejected, **options), out)
     else:
         pairs = termloom.read_pairs(files, src=src, tgt=tgt, rejected=rejected, **options)
-        _print_whole({"source": source, "target": target} for source, target in pairs)
+        _print_all_or_nothing({"source": source, "target": target} for source, target in pairs)

@@ -24,7 +24,7 @@ from termloom.cli.options import (
     Tgt,
     Titles,
     Tuned,
-    named,
+    named_values,
     read_options,
 )
 
@@ -90,7 +90,7 @@ def align(
     corpus: Corpus,
     src: Src,
     tgt: Tgt,
-    pretokenized: Annotated[bool, Option("--pretokenized", help="Words are parted by spaces already.")] = False,
+    pretokenized: Annotated[bool, Option("--pretokenized", help="Spaces already separate the words.")] = False,
     words: Annotated[bool, Option("--words", help="Print `source words ||| target words ||| links`.")] = False,
     preset: Preset = None,
     model: Encoder = None,
@@ -109,7 +109,7 @@ def align(
     sheet: Sheet = None,
 ) -> None:
     """Print a line of word links (Pharaoh's format, from 0) for every pair."""
-    found = termloom.align_corpus(
+    alignments = termloom.align_corpus(
         corpus,
         src=src,
         tgt=tgt,
@@ -126,7 +126,8 @@ def align(
         **read_options(encoding, separator, columns, sheet),
     )
     print_lines(
-        " ".join([*a.source, "|||", *a.target, "|||", a.pharaoh()]) if words else a.pharaoh() for a in found
+        " ".join([*pair.source, "|||", *pair.target, "|||", pair.pharaoh()]) if words else pair.pharaoh()
+        for pair in alignments
     )
 
 
@@ -172,7 +173,7 @@ def mine(
         preset=preset,
         model=model,
         layer=layer,
-        pipelines=named("--pipeline", pipeline),
+        pipelines=named_values("--pipeline", pipeline),
         review=review,
         inconsistent=inconsistent,
         quality=quality,

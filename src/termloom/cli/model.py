@@ -26,23 +26,21 @@ Terms = Annotated[Path | None, Option(help="Each sentence's terms: a JSON line f
 def translate(
     model: Annotated[
         str,
-        Argument(
-            metavar="MODEL", help="A run's model, or with --src and --tgt a pretrained one's name or folder."
-        ),
+        Argument(metavar="MODEL", help="A trained model's folder, or a pretrained model with --src and --tgt."),
     ],
     glossary: Annotated[Path | None, Option(help="A glossary to look each line's terms up in.")] = None,
     terms: Terms = None,
-    as_json: Annotated[bool, Option("--json", help="Print a JSON line for each, with its terms.")] = False,
-    force: Annotated[bool, Option(help="See to it that every approved or given term is in the output.")] = True,
+    as_json: Annotated[bool, Option("--json", help="Print JSON Lines, with each line's terms.")] = False,
+    force: Annotated[bool, Option(help="Make sure that every approved or given term is in the output.")] = True,
     force_mined: Annotated[bool, Option("--force-mined", help="Force unreviewed mined terms too.")] = False,
     first_sense: Annotated[bool, Option("--first-sense", help="Always take a term's first translation.")] = False,
     src: Annotated[str | None, Option(metavar="LANG", help="The source language, for an untuned model.")] = None,
     tgt: Annotated[str | None, Option(metavar="LANG", help="The target language, for an untuned model.")] = None,
-    prompt: Annotated[str | None, Option(help="An untuned model's prompt, in the place of its usual one.")] = None,
+    prompt: Annotated[str | None, Option(help="A prompt to replace an untuned model's usual one.")] = None,
     beam: Annotated[int, Option(help="The width of the beam.")] = 4,
     engine: Annotated[str, Option(help="auto (CTranslate2 where the network allows) or torch.")] = "auto",
-    vdba: Annotated[bool, Option("--vdba", help="Constrain the first search too, to terms as written.")] = False,
-    gated_decoding: Annotated[bool, Option(help="VecConstNMT's gated decoding.")] = True,
+    vdba: Annotated[bool, Option("--vdba", help="Force terms, as written, in the first search too.")] = False,
+    gated_decoding: Annotated[bool, Option(help="Use VecConstNMT's gated decoding.")] = True,
     encoding: Encoding = None,
 ) -> None:
     """Translate standard input to standard output, line for line."""
@@ -64,23 +62,25 @@ def translate(
     )
     wanted = translator.read_terms(terms) if terms else None
 
-    def lines_expected(count: int, all_read: bool) -> None:
+    def check_line_count(count: int, all_read: bool) -> None:
         if wanted is not None and (all_read or count > len(wanted)):
             require_equal_lines(
                 {"standard input" if all_read else "the input so far": count, str(terms): len(wanted)}
             )
 
-    def handle(lines: list[str], before: int) -> None:
-        found = translator.explain(lines, None if wanted is None else wanted[before : before + len(lines)])
-        translator.warn_of_unmet(found, before + 1)
-        for number, own in enumerate(found, before + 1):
-            print_lines([json_line({"line": number} | asdict(own)) if as_json else own.translation])
+    def translate_batch(lines: list[str], before: int) -> None:
+        results = translator.explain(lines, None if wanted is None else wanted[before : before + len(lines)])
+        translator.warn_of_unmet(results, before + 1)
+        print_lines(
+            json_line({"line": number} | asdict(result)) if as_json else result.translation
+            for number, result in enumerate(results, before + 1)
+        )
 
     from termloom.arguments import reading
 
     source, target = translator.languages
     clues = Clues((source,), (target,), reading(source, target, {"encoding": encoding}).encoding)
-    feed_standard_input(handle, lines_expected, clues)
+    feed_standard_input(translate_batch, check_line_count, clues)
 
 
 @commands.command()
@@ -111,7 +111,7 @@ def check(
     if as_json and form not in (None, "json"):
         raise InputError(f"--json and --format {form} are both given. Keep one.")
     form = "json" if as_json else form
-    found = termloom.check_corpus(
+    audit = termloom.check_corpus(
         corpus,
         glossary,
         out,
@@ -122,8 +122,8 @@ def check(
         form=form,
         **read_options(encoding, separator, columns, sheet),
     )
-    print_lines([summary(found) if out else FORMS[form or "text"](found, Languages.of(src, tgt))])
-    if found.findings:
+    print_lines([summary(audit) if out else FORMS[form or "text"](audit, Languages.of(src, tgt))])
+    if audit.findings:
         raise Exit(1)
 
 

@@ -1,16 +1,13 @@
 """The commands that run a project unattended: up, deploy, builds, rollback, clean."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
 from termloom.cli.options import ProjectFile
-
-if TYPE_CHECKING:
-    from termloom_flows.builds.history import Build
 
 commands = Typer()
 
@@ -39,13 +36,13 @@ def up(
 @commands.command()
 def deploy(
     project: ProjectFile,
-    name: Annotated[str, Option(help="Tells this project's deployments from other projects'.")] = "",
+    name: Annotated[str, Option(help="A suffix for the names of this project's deployments.")] = "",
 ) -> None:
     """Make the pools, the deployments and the schedule on the server in PREFECT_API_URL."""
     print_lines(termloom.deploy_project(project, name=name))
 
 
-def _line(build: "Build") -> str:
+def _describe_build(build: "termloom.Build") -> str:
     pairs = "damaged" if build.pairs is None else f"{build.pairs:,} pairs"
     model = f"model {build.model}, development chrF {build.development_chrf:.1f}" if build.model else "no model"
     state = "current" if build.current else "withdrawn" if build.withdrawn else ""
@@ -55,7 +52,7 @@ def _line(build: "Build") -> str:
 @commands.command()
 def builds(project: ProjectFile) -> None:
     """List the project's builds, the latest first."""
-    print_lines(list(map(_line, termloom.list_builds(project))) or ["The project has no build yet."])
+    print_lines(list(map(_describe_build, termloom.list_builds(project))) or ["The project has no build yet."])
 
 
 @commands.command()
@@ -64,7 +61,7 @@ def rollback(
     to: Annotated[str | None, Option(metavar="BUILD", help="The start of an id that `builds` lists.")] = None,
 ) -> None:
     """Go back to the last build with another model."""
-    print(_line(termloom.roll_back(project, to=to)))
+    print(_describe_build(termloom.roll_back(project, to=to)))
 
 
 @commands.command()

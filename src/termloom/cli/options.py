@@ -17,9 +17,11 @@ Corpus = Annotated[
         metavar="CORPUS", help="Bilingual files, two line-aligned files (source first), a folder or a pattern."
     ),
 ]
-_READING = "Reading, where a file leaves it open"
-Encoding = Annotated[str | None, Option(help="Such as windows-1252 or gb18030.", rich_help_panel=_READING)]
-Separator = Annotated[str | None, Option(help="Between cells: a character, or tab.", rich_help_panel=_READING)]
+_READING = "Reading, where it can't be worked out from the file"
+Encoding = Annotated[
+    str | None, Option(help="The encoding, such as windows-1252 or gb18030.", rich_help_panel=_READING)
+]
+Separator = Annotated[str | None, Option(help="The character between cells, or tab.", rich_help_panel=_READING)]
 Columns = Annotated[
     str | None, Option(metavar="A,B", help="The two sides' columns, by name or number.", rich_help_panel=_READING)
 ]
@@ -27,15 +29,15 @@ Sheet = Annotated[str | None, Option(help="A workbook's sheet, by name or number
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")]
 Src = Annotated[str, Option("--src", metavar="LANG", help="The source language, such as en.")]
 Tgt = Annotated[str, Option("--tgt", metavar="LANG", help="The target language, such as de.")]
-Preset = Annotated[str | None, Option(help="gpu (the papers' models) or cpu. By default what the machine suits.")]
-Encoder = Annotated[str | None, Option("--model", help="An encoder in the preset's place: a name or a folder.")]
+Preset = Annotated[str | None, Option(help="gpu (the papers' models) or cpu. By default, chosen by hardware.")]
+Encoder = Annotated[str | None, Option("--model", help="An encoder (name or folder) to replace the preset's.")]
 Layer = Annotated[int | None, Option(help="The encoder's layer that words are compared in.")]
 Exclude = Annotated[
     list[Path] | None, Option(metavar="FILE", help="A test set, whose sentences are dropped. Repeatable.")
 ]
-Quality = Annotated[str | None, Option(help="Of the alignment: fast, default, or accurate, which learns first.")]
+Quality = Annotated[str | None, Option(help="The alignment's quality: fast, default, or accurate (tuned first).")]
 Tuned = Annotated[
-    Path | None, Option(metavar="FILE", help="Keeps what `accurate` learns (.safetensors), and reuses it.")
+    Path | None, Option(metavar="FILE", help="A .safetensors file to save and reuse the tuning of `accurate`.")
 ]
 Termbase = Annotated[Path | None, Option(help="Your own termbase. Its entries are approved terms.")]
 Titles = Annotated[Path | None, Option(help="Pairs of titles, such as Wikipedia's, source first.")]
@@ -48,8 +50,8 @@ def read_options(
     return {"encoding": encoding, "separator": separator, "columns": columns, "sheet": sheet}
 
 
-def named(flag: str, items: Sequence[str] | None) -> dict[str, str]:
-    """The values of an option that is given as NAME=VALUE, any number of times."""
+def named_values(flag: str, items: Sequence[str] | None) -> dict[str, str]:
+    """Return the values of an option that is given as NAME=VALUE, any number of times."""
     values = {}
     for item in items or ():
         name, equals, value = item.partition("=")

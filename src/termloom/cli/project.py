@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -21,19 +21,16 @@ from termloom.cli.options import (
     Termbase,
     Tgt,
     Titles,
-    named,
+    named_values,
     read_options,
 )
 from termloom.cli.tables import markdown, score_table
 from termloom_data.errors import InputError
 
-if TYPE_CHECKING:
-    from termloom_flows.pipeline import RunResult
-
 commands = Typer()
 
 
-def _show(result: "RunResult") -> None:
+def _print_result(result: "termloom.RunResult") -> None:
     cached = sum(state == "Cached" for state in result.stages.values())
     print(f"{cached} of {len(result.stages)} stages were Cached.")
     names = ["glossary.tsv", *(["model", "scores.json"] if result.scores else []), "report.html"]
@@ -46,14 +43,21 @@ def _show(result: "RunResult") -> None:
 def demo(out: Annotated[Path, Option(help="The project's folder.")] = Path("termloom-demo")) -> None:
     """Run the whole pipeline on real software translations, English to German."""
     result = termloom.run_demo(out)
-    _show(result.run)
+    _print_result(result.run)
     for source, terms, plain, guided in result.comparisons:
         pairs = "; ".join(f"{term.source} = {term.target}" for term in terms)
-        print_lines(["", source, f"  terms:            {pairs}"])
-        print_lines([f"  without glossary: {plain}", f"  with glossary:    {guided}"])
+        print_lines(
+            [
+                "",
+                source,
+                f"  terms:            {pairs}",
+                f"  without glossary: {plain}",
+                f"  with glossary:    {guided}",
+            ]
+        )
 
 
-def _value(name: str, text: str) -> object:
+def _parse_value(name: str, text: str) -> object:
     import yaml
 
     try:
@@ -82,7 +86,7 @@ def init(
     titles: Titles = None,
     idioms: Idioms = None,
     exclude: Exclude = None,
-    from_scratch: Annotated[bool, Option("--from-scratch", help="Fine-tune no pretrained model.")] = False,
+    from_scratch: Annotated[bool, Option("--from-scratch", help="Don't start from a pretrained model.")] = False,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, such as train.epochs=5.")
     ] = None,
@@ -94,16 +98,16 @@ def init(
 ) -> None:
     """Write a commented DIR/termloom.yaml."""
     further = {
-        name: [Path(file) for file in files.split(",")] for name, files in named("--source", source).items()
+        name: [Path(file) for file in files.split(",")] for name, files in named_values("--source", source).items()
     }
     from termloom.projects import source_name
 
-    own = {source_name(corpus[0]): corpus} if corpus else {}
-    for name in own.keys() & further:
+    first = {source_name(corpus[0]): corpus} if corpus else {}
+    for name in first.keys() & further:
         raise InputError(f"--source: CORPUS has the name {name} already. Choose another.")
     path = termloom.init_project(
         folder,
-        own | further,
+        first | further,
         src=src,
         tgt=tgt,
         glossary=glossary,
@@ -113,7 +117,7 @@ def init(
         exclude=exclude or (),
         from_scratch=from_scratch,
         recipe=recipe,
-        settings={name: _value(name, text) for name, text in named("--set", settings).items()},
+        settings={name: _parse_value(name, text) for name, text in named_values("--set", settings).items()},
         **read_options(encoding, separator, columns, sheet),
     )
     print(f"Wrote {path}. Next: termloom run {shlex.quote(str(path))}")
@@ -128,13 +132,13 @@ def run(
     ] = False,
 ) -> None:
     """Build the glossary, train and evaluate. What is cached isn't done again."""
-    _show(termloom.run_project(project, until, keep_better=keep_better))
+    _print_result(termloom.run_project(project, until, keep_better=keep_better))
 
 
 @commands.command()
 def rebuild(project: ProjectFile) -> None:
     """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model."""
-    _show(termloom.rebuild_project(project))
+    _print_result(termloom.rebuild_project(project))
 
 
 @commands.command()

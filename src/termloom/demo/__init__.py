@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from termloom.arguments import File
 from termloom.demo.catalogs import WHEELS, fetch, unpack
-from termloom.projects import PROJECT_FILE, init_project, run_project
+from termloom.projects import PROJECT_FILE, init_project
+from termloom.running import run_project
 from termloom_data.datasets.set_files import read_set
 from termloom_data.errors import InputError
 from termloom_data.glossary.term import Term
+from termloom_flows.builds.results import RunResult
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.project_file import load_project
-
-if TYPE_CHECKING:
-    from termloom_flows.pipeline import RunResult
 
 _SHOWN = 5
 _TRIED = 32
@@ -27,7 +26,7 @@ _SETTINGS = {
     "train.validations": 1,
     "train.dev_sentences": 50,
 }
-"""Part of one epoch teaches the model to use terms. The catalogs are few and terse, so it learns little else."""
+"""The demo's training. Part of an epoch teaches the model to use terms. The short catalogs teach little else."""
 
 
 class DemoSentence(NamedTuple):
@@ -39,12 +38,12 @@ class DemoSentence(NamedTuple):
 
 @dataclass(frozen=True)
 class Demo:
-    run: "RunResult"
+    run: RunResult
     comparisons: list[DemoSentence]
 
 
 def compare(project: Path) -> list[DemoSentence]:
-    """Test sentences of some length, first those whose translation the glossary changes."""
+    """Translate a few test sentences without and with the glossary. Those that it changes come first."""
     from termloom.translator import Translator
 
     translator = Translator(project.parent / "model", project.parent / "glossary.tsv")
@@ -53,27 +52,19 @@ def compare(project: Path) -> list[DemoSentence]:
     sentences = sentences[:_TRIED]
     columns = translator.translate(sentences, [[] for _ in sentences]), translator.translate(sentences)
     rows = zip(sentences, *columns, strict=True)
-    found = [DemoSentence(text, translator.find_terms(text), *outputs) for text, *outputs in rows]
-    found.sort(key=lambda comparison: comparison.with_glossary == comparison.without_glossary)
-    return found[:_SHOWN]
+    comparisons = [DemoSentence(text, translator.find_terms(text), *outputs) for text, *outputs in rows]
+    return sorted(comparisons, key=lambda sentence: sentence.with_glossary == sentence.without_glossary)[:_SHOWN]
 
 
 def run_demo(out: File) -> Demo:
     """Build the demo's project in a folder, or go on with the one that is there."""
     folder = Path(out)
     project = folder / PROJECT_FILE
-    if project.exists() and not WHEELS.keys() <= {source.name for source in load_project(project).sources}:
-        raise InputError(f"{project}: this is another project. Choose another folder for the demo.")
     if not project.exists():
         for name, wheel in WHEELS.items():
             unpack(fetch(wheel), folder / "corpus" / name)
         sources = {name: folder / "corpus" / name / "*.?o" for name in WHEELS}
-        init_project(
-            folder,
-            sources,
-            src="en",
-            tgt="de",
-            preset="cpu",
-            settings=_SETTINGS,
-        )
+        init_project(folder, sources, src="en", tgt="de", preset="cpu", settings=_SETTINGS)
+    elif not WHEELS.keys() <= {source.name for source in load_project(project).sources}:
+        raise InputError(f"{project}: this is another project. Choose another folder for the demo.")
     return Demo(run_project(project), compare(project))

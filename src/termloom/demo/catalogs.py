@@ -34,19 +34,13 @@ WHEELS = {
 
 
 def fetch(wheel: Wheel) -> Path:
-    """The wheel from the user's cache, or else through pip. Either way it has the pinned hash."""
+    """Return the wheel from the user's cache, or else download it with pip. Either way, check its hash."""
     path = user_cache() / "wheels" / f"{wheel.sha256}.zip"
     if path.exists() and checksum(path) == wheel.sha256:
         return path
     log.info("Downloading %s", wheel.requirement)
     path.parent.mkdir(parents=True, exist_ok=True)
-    options = [
-        "--no-deps",
-        "--only-binary",
-        ":all:",
-        "--ignore-requires-python",
-        "--disable-pip-version-check",
-    ]
+    options = ["--no-deps", "--only-binary", ":all:", "--ignore-requires-python", "--disable-pip-version-check"]
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         command = [sys.executable, "-m", "pip", "download", *options, "--dest", scratch, wheel.requirement]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -55,20 +49,21 @@ def fetch(wheel: Wheel) -> Path:
             raise TermloomError(
                 f"pip could not download {wheel.requirement} ({cause}). Check pip and the network."
             )
-        (found,) = Path(scratch).glob("*.whl")
-        if checksum(found) != wheel.sha256:
-            raise TermloomError(f"{found.name} doesn't have the pinned hash, so it isn't used. Check pip's index.")
-        return found.replace(path)
+        (download,) = Path(scratch).glob("*.whl")
+        if checksum(download) != wheel.sha256:
+            raise TermloomError(
+                f"{download.name} doesn't have the pinned hash, so it isn't used. Check pip's index."
+            )
+        return download.replace(path)
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Write the German catalogs into the folder, under flat names. A .po stands in for its compiled twin."""
+    """Write the German catalogs into the folder, under flat names. A .mo is left out if its .po is there."""
     with zipfile.ZipFile(archive) as wheel:
         names = {name for name in wheel.namelist() if _GERMAN.search(name)}
         for name in sorted(names):
             if name.endswith(".po") or f"{name[:-3]}.po" not in names:
-                *place, _, _, file = (part for part in PurePosixPath(name).parts if part != "/")
-                with atomic_path(
-                    folder / "-".join([*(part for part in place if part != "locale"), file])
-                ) as draft:
+                *parents, _, _, file = (part for part in PurePosixPath(name).parts if part != "/")
+                flat_name = "-".join([*(part for part in parents if part != "locale"), file])
+                with atomic_path(folder / flat_name) as draft:
                     draft.write_bytes(wheel.read(name))

@@ -1,0 +1,115 @@
+"""Starting a project's flows: `termloom run`, `rebuild`, `compare`, `up` and `deploy`.
+
+Prefect takes seconds to load, so each function first checks its input and only then imports the flows.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal
+
+from termloom.arguments import File
+from termloom.projects import project_file
+from termloom_data.errors import InputError
+from termloom_flows.builds.results import Comparison, RunResult
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.plan import Plan, check_comparison, check_training, protect_project
+from termloom_flows.config.project_file import load_project
+from termloom_flows.config.schema import Project
+
+
+def _load_checked(path: Path) -> Project:
+    """Load a project file, and check its inputs and models.
+
+    The flows check all this too, but a mistake shouldn't wait for a server to start.
+    """
+    settings = load_project(path)
+    protect_project(settings, Builds(path).outputs)
+    Plan.of(settings)
+    return settings
+
+
+def _server_for(path: Path) -> AbstractContextManager[None]:
+    from termloom_flows.launch.server import prefect_server
+
+    return prefect_server(Builds(path).prefect_home)
+
+
+def run_project(
+    project: File, until: Literal["glossary"] | None = None, *, keep_better: bool = False
+) -> RunResult:
+    """Run the flows on a project file (or its folder), and leave the outputs beside it.
+
+    With `keep_better`, the current model stays if the new one scores worse on the development set.
+    Shards run in new processes, so a script must call this under `if __name__ == "__main__":`.
+    """
+    if until not in (None, "glossary"):
+        raise InputError(f"--until: a run can't stop at {until!r}. Use glossary.")
+    path = project_file(project)
+    settings = _load_checked(path)
+    if not until:
+        check_training(settings)
+    with _server_for(path):
+        from termloom_flows.pipeline import pipeline
+
+        return pipeline(path.absolute(), until=until, keep_better=keep_better)
+
+
+def rebuild_project(project: File) -> RunResult:
+    """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model.
+
+    As with `run_project`, a script must call this under `if __name__ == "__main__":`.
+    """
+    path = project_file(project)
+    _load_checked(path)
+    with _server_for(path):
+        from termloom_flows.rebuild import rebuild
+
+        stages = rebuild(path.absolute(), retrain=True).stages
+    builds = Builds(path)
+    return RunResult(builds.folder, stages, builds.scores())
+
+
+def compare_methods(project: File) -> Comparison:
+    """Train and score the systems under `compare`, and leave `comparison.html` and `comparison.json`.
+
+    As with `run_project`, a script must call this under `if __name__ == "__main__":`.
+    """
+    path = project_file(project)
+    check_comparison(_load_checked(path))
+    with _server_for(path):
+        from termloom_flows.compare import compare
+
+        return compare(path.absolute())
+
+
+def serve_project(project: File, *, port: int | None = None, ready: Callable[[str], object] = print) -> None:
+    """Run a Prefect server, workers and the schedule for a project, until Ctrl-C.
+
+    `ready` is called with the address of the UI, once the workers have started.
+    """
+    path = project_file(project)
+    settings = _load_checked(path)
+
+    from termloom_flows.launch.up import serve
+
+    serve(path.absolute(), settings, port, ready)
+
+
+def deploy_project(project: File, *, name: str = "") -> list[str]:
+    """Make the work pools and a project's deployments, and return the deployments' names.
+
+    They are made on the server that Prefect's settings name. `name` distinguishes this project's pipeline and
+    rebuild from those of other projects there.
+    """
+    if name and not re.fullmatch(r"[\w.-]+", name):
+        raise InputError(f"--name: {name!r} can't be part of a deployment's name. Use letters, digits and dashes.")
+    path = project_file(project)
+    settings = load_project(path)
+
+    from termloom_flows.launch.deployments import deploy
+    from termloom_flows.launch.server import require_server
+
+    require_server()
+    return deploy(path, settings, name)
