@@ -29,7 +29,7 @@ from termloom_data.stage import PairStage, extend_parts
 from termloom_data.text.languages import Languages
 
 ReadTable = Callable[..., Parts]
-"""Returns the table's parts, with at least those columns of the per-pair stages that its arguments name."""
+"""A function that returns the table's parts. Its arguments name the per-pair stages' columns that are needed."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Filter:
     """A stage that sees the whole table, and returns it with a `reason` for each pair that it drops.
 
     A cached result depends on the table, on `settings`, on the `scorer` whose columns `apply` reads, and on
-    `version`. Without a version, the version of the rules counts alone. If `apply` reads the table only once,
-    `reads_once` saves a runner from storing it.
+    `version`. Without a version, only the version of the rules counts. If `apply` reads the table only once,
+    `reads_once` saves a runner from storing it. A new reason also needs its advice in `funnel.REASONS`.
     """
 
     name: str
@@ -100,9 +100,9 @@ class CorpusPlan:
     languages: Languages
     rules: FilterSettings = field(default_factory=FilterSettings)
     selection: domain.DomainSettings = field(default_factory=domain.DomainSettings)
-    similarity: SimilaritySettings = field(default_factory=SimilaritySettings)
     align: AlignSettings = field(default_factory=AlignSettings)
     terms: TermSettings = field(default_factory=TermSettings)
+    similarity: SimilaritySettings | None = None
     scorer: SimilarityScorer | None = None
     annotator: PairStage | None = None
     aligner: Aligner | None = None
@@ -151,7 +151,9 @@ def _filter_by_language(plan: CorpusPlan, runner: Runner) -> None:
 
 
 def _filter_by_similarity(plan: CorpusPlan, runner: Runner) -> None:
-    band = plan.similarity
+    band, scorer = plan.similarity, plan.one_pass or plan.scorer
+    if not band or not scorer:
+        return
 
     def apply(read: ReadTable) -> Parts:
         quality = corpus_quality(read("similarity", *FOR_QUALITY), rows=sum(map(len, read())))
@@ -159,9 +161,8 @@ def _filter_by_similarity(plan: CorpusPlan, runner: Runner) -> None:
 
     if plan.one_pass and plan.annotator:  # One pass also aligns, and so it needs the words now.
         runner.extend(plan.annotator)
-    if scorer := plan.one_pass or plan.scorer:
-        runner.extend(scorer)
-        runner.filter(Filter("similarity filter", apply, [band.min, band.max, band.min_quality], scorer))
+    runner.extend(scorer)
+    runner.filter(Filter("similarity filter", apply, [band.min, band.max, band.min_quality], scorer))
 
 
 def _annotate(plan: CorpusPlan, runner: Runner) -> None:

@@ -98,8 +98,7 @@ def _describe_inputs(project: Project) -> dict[str, object]:
 def _build_data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -> BuildPart:
     table = _run_phases(settings, plan, _ingest(settings, builds.cache, stages), stages)
     names, languages = [source.name for source in settings.sources], settings.languages
-    band = settings.similarity if plan.scorer else None
-    distributions = stages.run("score distributions", corpus.describe_scores, table, settings.filter, band)
+    distributions = stages.run("score distributions", corpus.describe_scores, table, plan.rules, plan.similarity)
     split = stages.run("split", corpus.split_corpus, table, names, settings.split)
     table = replace(table, folders=[split])
     counts = stages.run("term statistics", corpus.count_terms, table)

@@ -61,23 +61,18 @@ def filter_corpus(
     languages, folder, tests = Languages.of(src, tgt), Path(out), find_files(paths(exclude))
     files = find_corpus(paths(corpus), languages)
     changes = given(min_length=min_length, max_length=max_length, max_ratio=max_ratio)
-    rules = section(
-        FilterSettings,
-        "filter",
-        None,
-        changes | {"copies": not keep_copies, "language": language, "exclude": tests},
-    )
+    changes |= {"copies": not keep_copies, "language": language, "exclude": tests}
+    plan = CorpusPlan(languages, section(FilterSettings, "filter", None, changes))
     kept = {side: f"kept.{code}" for side, code in languages.sides.items()}
     names = [*kept.values(), "rejected.jsonl", "summary.json", "scores.tsv", "report.html", *["kept.tmx"] * tmx]
     protect_inputs([folder / name for name in names], [*files, *tests])
     rows = read_corpus(files, languages, reading(src, tgt, options))
     if language:
         check_detectable(languages)
-    plan, band = CorpusPlan(languages, rules), None
     if similarity:
         changes = given(model=model, min=min_similarity, max=max_similarity, min_quality=min_quality)
-        band = section(SimilaritySettings, "similarity", choose_preset(preset), changes)
-        plan = CorpusPlan(languages, rules, similarity=band, scorer=SimilarityScorer.of(band))
+        plan.similarity = band = section(SimilaritySettings, "similarity", choose_preset(preset), changes)
+        plan.scorer = SimilarityScorer.of(band)
         if not band.min_quality:
             log.info("The cosine alone decides, from %g. --min-quality 0.5 weighs other signs with it.", band.min)
 
@@ -103,6 +98,8 @@ def filter_corpus(
         write_rejected(draft / "rejected.jsonl", parts)
         write_scores(draft / "scores.tsv", parts)
         write_json(draft / "summary.json", summary)
-        write_filter_report(draft / "report.html", languages, summary, distributions(parts, rules, band))
+        write_filter_report(
+            draft / "report.html", languages, summary, distributions(parts, plan.rules, plan.similarity)
+        )
     require_survivors(parts)
     return summary

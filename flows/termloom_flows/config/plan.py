@@ -108,7 +108,7 @@ class Plan(CorpusPlan):
             project.languages,
             rules=project.filter,
             selection=project.domain,
-            similarity=project.similarity,
+            similarity=project.similarity if scorer else None,
             align=project.align,
             terms=project.terms,
             scorer=scorer,
