@@ -12,7 +12,7 @@ from samples import CATALOG, CHINESE, PAIRS, memory, pairs, read, rows, table, t
 from termloom_data.errors import InputError
 from termloom_data.formats.io import decoding
 from termloom_data.formats.io.compression import writing
-from termloom_data.formats.io.lines import MAX_LINE, MAX_UNBROKEN
+from termloom_data.formats.io.lines import MAX_LINE, MAX_UNBROKEN, read_lines
 
 
 def zstd(data, folder):
@@ -94,6 +94,8 @@ def test_one_bad_byte_does_not_change_the_encoding_of_the_other_rows(tmp_path, e
         ("cp1252", "nb", "Åpne søkevinduet"),
         ("cp1251", "kk", "Файлды ашу"),
         ("cp1252", "it", "Il file è aperto"),
+        ("cp1252", "fr", "Aller à la page"),
+        ("cp1252", "de", "Essen à la carte"),
         ("cp1250", "pl", "Hasło"),
     ],
 )
@@ -106,6 +108,13 @@ def test_an_encoding_that_fits_neither_language_is_not_guessed(tmp_path):
     with pytest.raises(InputError, match=r"a\.tsv, line 1: 2 of the 2 rows.*--encoding"):
         read(path)
     assert pairs(path, encoding="gb18030") == CHINESE
+
+
+@pytest.mark.parametrize("line", [b"\xff", b"Open \xff now"])
+def test_a_lone_byte_is_no_evidence_for_an_encoding(tmp_path, caplog, line):
+    with pytest.raises(InputError, match="line 2: this is not UTF-8"):
+        list(read_lines(write(tmp_path / "a.en", b"Open\n" + line + b"\n"), decoding.Clues(("en",), ("de",))))
+    assert "is read as" not in caplog.text
 
 
 def test_a_binary_file_is_given_no_encoding(tmp_path, caplog):

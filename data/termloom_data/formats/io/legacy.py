@@ -8,6 +8,7 @@ import chardet
 from chardet.registry import REGISTRY
 
 from termloom_data.errors import AmbiguousInputError
+from termloom_data.morphology.word_lists import alphabet, common_words
 
 _CODECS = {f"cp{page}": f"windows-{page}" for page in range(1250, 1258)} | {
     "cp874": "cp874", "gb18030": "gb18030", "cp932": "cp932", "cp949": "cp949", "mac-roman": "mac-roman",
@@ -51,6 +52,16 @@ def _score_encodings(words: Sequence[bytes]) -> Counter[str]:
     return scores
 
 
+def _fits_languages(text: str, languages: Sequence[str]) -> bool:
+    """Return whether the text has a letter of one of the languages, or a word that one borrows, such as à."""
+    return any(
+        letter in alphabet(language) or letter in common_words(language)
+        for language in languages
+        for letter in set(text.lower())
+        if not letter.isascii()
+    )
+
+
 def choose_legacy(sample: bytes, name: object, languages: Sequence[str]) -> str | None:
     """Return the encoding of text in these languages, or None if it is not text in any of their encodings."""
     if b"\0\0" in sample:  # It is a binary file.
@@ -67,6 +78,8 @@ def choose_legacy(sample: bytes, name: object, languages: Sequence[str]) -> str 
     best = max(suitable, key=scores.__getitem__)
     others = [score for encoding, score in scores.items() if texts[encoding] != texts[best]]
     if not scores or scores[best] < _LEAST_SHARE * max(others, default=0):
+        return None
+    if not scores[best] and not _fits_languages(texts[best], languages):  # chardet has found no evidence.
         return None
     for rival in usual:
         if scores[rival] == scores[best] and texts[rival] != texts[best]:
