@@ -9,8 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csc_array, csr_array
 
 from termloom_data.spill import Parts, regroup
+from termloom_data.stage import unpacked
 
 VERSION = 2
 SCHEMA = pl.Schema({"stems": pl.String, "pairs": pl.Int64, "idf": pl.Float64})
@@ -18,7 +20,6 @@ SCHEMA = pl.Schema({"stems": pl.String, "pairs": pl.Int64, "idf": pl.Float64})
 
 def _fit_idf(occurrences: pl.DataFrame, training_pairs: int) -> pl.DataFrame:
     """Fit the `idf` of some n-grams, given every training pair that has one. Return a row for each `part`."""
-    from scipy.sparse import csc_array
     from sklearn.feature_extraction.text import TfidfTransformer
 
     columns = occurrences.group_by("stems").agg("part", pl.col("rows").explode().drop_nulls())
@@ -60,14 +61,16 @@ def tfidf_weights(features: pl.Series, statistics: pl.DataFrame) -> pl.DataFrame
 
     A pair's n-grams come in the order that they have in the statistics, which is alphabetical.
     """
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+    from sklearn.feature_extraction.text import TfidfTransformer
 
-    if statistics.is_empty():  # scikit-learn refuses an empty vocabulary.
+    if statistics.is_empty():  # scikit-learn refuses a matrix with no columns.
         return pl.DataFrame(schema={"pair": pl.UInt32, "stems": pl.String, "weight": pl.Float64})
-    vectorizer = CountVectorizer(analyzer=list, lowercase=False, vocabulary=statistics["stems"].to_list())
+    cells = unpacked(features.to_frame("stems"), "stems").join(statistics.with_row_index("column"), on="stems")
+    # A cell that is listed several times adds up to the n-gram's count.
+    counts = csr_array((np.ones(len(cells)), (cells["pair"], cells["column"])), (len(features), len(statistics)))
     transformer = TfidfTransformer(norm=None)  # Weights are compared only within a pair.
     transformer.idf_ = statistics["idf"].to_numpy()
-    weights = transformer.transform(vectorizer.transform(features.to_list())).tocoo()
+    weights = transformer.transform(counts).tocoo()
     return pl.DataFrame(
         {"pair": weights.row.astype(np.uint32), "stems": statistics["stems"][weights.col], "weight": weights.data}
     )
