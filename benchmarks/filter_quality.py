@@ -19,7 +19,7 @@ from sklearn.metrics import roc_auc_score
 
 from termloom import filter_corpus
 from termloom.arguments import section
-from termloom_data.filters.quality import signs
+from termloom_data.filters.quality import quality_features
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.row import Row
@@ -87,11 +87,14 @@ def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame]) -> None:
     """
     tables = [kept_pairs(pairs) for pairs in (*noise, *crawls)]
     tables += [pairs.gather_every(3, offset) for pairs in tables for offset in range(3)]
-    rows = pl.concat(signs(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables).filter("odd")
+    rows = pl.concat(quality_features(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables).filter(
+        "odd"
+    )
     names = rows.columns[:-2]
     weights = LogisticRegression(C=30, max_iter=2000).fit(rows[names], rows["good"]).coef_[0].round(1)
     good = pl.concat(
-        signs(kept_pairs(pairs)).filter(kept_pairs(pairs).select(GOOD & ODD).to_series()) for pairs in noise
+        quality_features(kept_pairs(pairs)).filter(kept_pairs(pairs).select(GOOD & ODD).to_series())
+        for pairs in noise
     )
     lost = sum(len(pairs.filter(GOOD, ODD)) for pairs in noise) - len(good)
     odds = np.concatenate([np.full(lost, -99), good.to_numpy() @ weights])

@@ -18,7 +18,7 @@ from noise import Corpus, noisy
 from termloom_data.files import write_lines
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.presets import align_quality
-from termloom_models.comparison.systems import OF_THE_PAPERS
+from termloom_models.comparison.systems import PAPER_SYSTEMS
 
 Values = dict[str, Any]
 _NOISY_PAIRS = 6000
@@ -36,7 +36,7 @@ def multi30k(data: Path, folder: Path) -> Values:
         "subwords": {"size": 4000},
         "train": {"terms": "constraints", "tuning_epochs": 1.5},
         "senses": {"epochs": 1},
-        "compare": {"systems": [name for name in OF_THE_PAPERS if "raw" not in name]},
+        "compare": {"systems": [name for name in PAPER_SYSTEMS if "raw" not in name]},
     }
 
 

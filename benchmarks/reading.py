@@ -19,7 +19,7 @@ import polib
 from runs import Pairs, real_pairs
 
 from termloom_data.files import write_lines
-from termloom_data.formats.termbases.writer import corpus_writer
+from termloom_data.formats.writer import corpus_writer
 
 PEER = """
 import json, sys

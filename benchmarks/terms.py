@@ -20,9 +20,9 @@ from noise import CORPORA
 from termloom.arguments import alignment, section, table
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.annotation.annotator import AnnotateSettings, Annotator
-from termloom_data.filters.rules import FilterSettings, apply_rules
+from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.formats.corpora.reader import read_corpus
-from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.formats.writer import write_glossary
 from termloom_data.glossary.entries import Sense
 from termloom_data.matching.matcher import TermMatcher
 from termloom_data.mining.candidates import CandidateFinder
@@ -31,7 +31,7 @@ from termloom_data.mining.lookup import ListedTerms, look_up, pairs_with_terms
 from termloom_data.mining.settings import TermSettings
 from termloom_data.mining.sightings import SightingFinder
 from termloom_data.mining.spans import AlignedPair
-from termloom_data.stage import extend, kept_pairs, stage_key
+from termloom_data.stage import extend_parts, kept_pairs, stage_key
 from termloom_data.text.languages import Languages
 
 ALIGN = alignment("cpu", None, None)
@@ -53,7 +53,7 @@ def most_frequent_spans(pairs: pl.DataFrame, terms: Sequence[str], languages: La
     """The plain method, on the same links: from a term's first link to its last, and the most frequent wins."""
     matcher, spans = TermMatcher(terms), defaultdict(Counter[str])
     for row in pairs.iter_rows(named=True):
-        pair = AlignedPair(row, languages, ALIGN.cut)
+        pair = AlignedPair(row, languages, ALIGN.min_strength)
         for match in matcher.every(row["source"]):
             if span := pair.source.linked(pair.source.covering(match.start, match.end)):
                 spans[match.term.lower()][plain(pair.target.spelled(span))] += 1
@@ -63,7 +63,8 @@ def most_frequent_spans(pairs: pl.DataFrame, terms: Sequence[str], languages: La
 def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
     corpus = CORPORA[name]
     files, languages = corpus.files(data), Languages.of(corpus.src, corpus.tgt)
-    pairs = kept_pairs(apply_rules(table(read_corpus(files, languages), files), FilterSettings(copies=False)))
+    parts = rule_parts([table(read_corpus(files, languages), files)], FilterSettings(copies=False))
+    pairs = kept_pairs(pl.concat(parts).sort("row"))
     annotator = Annotator.of(languages, section(AnnotateSettings, "annotate", "cpu", {}))
     aligner = Aligner.of(ALIGN, stage_key(annotator))
 
@@ -73,15 +74,16 @@ def measure(data: Path, name: str, cache: Path, samples: Path | None) -> None:
     gold = occurring(data, name, translated=True)
     listed = ListedTerms(list(gold), pairs["source"], languages.source)
     having = aligned(pairs_with_terms(pairs, listed))
-    found = best_senses(look_up(having, list(gold), listed, languages, ALIGN.cut))
+    found = best_senses(look_up(having, list(gold), listed, languages, ALIGN.min_strength))
     spans = most_frequent_spans(having, list(gold), languages)
     ours = shares([term in found and plain(found[term].target) in right for term, right in gold.items()])
     peer = shares([spans.get(term.lower()) in right for term, right in gold.items()])
     print(f"{name:12} --only, {len(gold):5,} terms: {ours}   most frequent span: {peer}", flush=True)
     if name not in WHOLE_GLOSSARIES:
         return
-    finder = SightingFinder(CandidateFinder.of(languages, TermSettings(), aligner, ALIGN.cut))
-    ranked = list(best_senses(build_glossary(extend(aligned(pairs), finder), languages, TermSettings())).values())
+    finder = SightingFinder(CandidateFinder.of(languages, TermSettings(), aligner, ALIGN.min_strength))
+    sighted = pl.concat(extend_parts([aligned(pairs)], finder))
+    ranked = list(best_senses(build_glossary(sighted, languages, TermSettings())).values())
     top = {sense.source.lower() for sense in ranked[:3000]}
     human = occurring(data, name, translated=False)
     print(

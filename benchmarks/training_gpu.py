@@ -21,19 +21,19 @@ from training_speed import RATE, WARM_UP, PlainTransformer
 
 from termloom_data.encoders.hardware import best_device, best_dtype
 from termloom_data.text.languages import Languages
-from termloom_models.methods.method import Encoded
+from termloom_models.methods.method import EncodedExample
 from termloom_models.settings import TrainSettings
 from termloom_models.training.distributed import distribute, process_group, process_rank, world_size
+from termloom_models.training.initial_model import from_scratch
 from termloom_models.training.job import torchrun
 from termloom_models.training.loop import update
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
-from termloom_models.training.start import from_scratch
 from termloom_models.vocab.settings import SubwordSettings
 from termloom_models.vocab.subwords import Subwords
 
 LENGTH = 32
-Loop = tuple[Callable[[list[Encoded]], None], torch.optim.Optimizer]
+Loop = tuple[Callable[[list[EncodedExample]], None], torch.optim.Optimizer]
 
 
 def plain_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
@@ -41,7 +41,7 @@ def plain_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
     network = DistributedDataParallel(PlainTransformer(settings, subwords.size).to(device))
     optimiser = torch.optim.Adam(network.parameters(), RATE)
 
-    def step(batch: list[Encoded]) -> None:
+    def step(batch: list[EncodedExample]) -> None:
         source, target = (torch.tensor([example[side] for example in batch], device=device) for side in (0, 1))
         with torch.autocast(device.type, torch.bfloat16, enabled=best_dtype(device) == torch.bfloat16):
             logits = network(source, nn.functional.pad(target[:, :-1], (1, 0), value=subwords.end))
@@ -60,7 +60,7 @@ def our_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
     optimiser = make_optimiser("adam", network, network.parameter_groups())
     module = distribute(network, lambda batch: batch_loss(network, batch, settings))
 
-    def step(batch: list[Encoded]) -> None:
+    def step(batch: list[EncodedExample]) -> None:
         loss, _ = module(batch)
         loss.backward()
         update(network, optimiser, RATE)
@@ -69,7 +69,7 @@ def our_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
     return step, getattr(optimiser, "optim", optimiser)
 
 
-def measure(name: str, loop: Loop, batches: list[list[Encoded]]) -> None:
+def measure(name: str, loop: Loop, batches: list[list[EncodedExample]]) -> None:
     step, optimiser = loop
     for number, batch in enumerate(batches):
         if number == WARM_UP:
@@ -100,7 +100,7 @@ def measure_both(arguments: argparse.Namespace) -> None:
         return rng.choices(range(max(subwords.tags) + 1, subwords.size), k=LENGTH)
 
     batches = [
-        [Encoded(sentence(), sentence()) for _ in range(settings.batch_tokens // LENGTH)]
+        [EncodedExample(sentence(), sentence()) for _ in range(settings.batch_tokens // LENGTH)]
         for _ in range(WARM_UP + arguments.batches)
     ]
     for name, make in (("nn.Transformer", plain_loop), ("Termloom", our_loop)):

@@ -19,19 +19,19 @@ from termloom_data.encoders.batches import pad
 from termloom_data.encoders.hardware import best_dtype
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.text.languages import Languages
-from termloom_models.methods.method import Encoded
+from termloom_models.methods.method import EncodedExample
 from termloom_models.model import Model
 from termloom_models.networks.transformer import sinusoids
 from termloom_models.settings import TrainSettings
 from termloom_models.training.examples import training_set
+from termloom_models.training.initial_model import from_scratch
 from termloom_models.training.loop import update
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
-from termloom_models.training.start import from_scratch
 from termloom_models.vocab.settings import SubwordSettings
 from termloom_models.vocab.subwords import Subwords
 
-Step = Callable[[Sequence[Encoded]], None]
+Step = Callable[[Sequence[EncodedExample]], None]
 RATE = 1e-3
 WARM_UP = 3
 
@@ -67,7 +67,7 @@ def plain_loop(model: Model, settings: TrainSettings) -> Step:
     network = PlainTransformer(settings, model.vocabulary.size).to(device)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
 
-    def step(batch: Sequence[Encoded]) -> None:
+    def step(batch: Sequence[EncodedExample]) -> None:
         source, target = (
             pad([example.source for example in batch], 0, device),
             pad([example.target for example in batch], 0, device),
@@ -90,7 +90,7 @@ def our_loop(subwords: Subwords, settings: TrainSettings, name: str) -> Step:
     network = from_scratch("baseline", subwords, settings).network
     optimiser = make_optimiser(name, network, network.parameter_groups())
 
-    def step(batch: Sequence[Encoded]) -> None:
+    def step(batch: Sequence[EncodedExample]) -> None:
         loss, _ = batch_loss(network, batch, settings)
         loss.backward()
         update(network, optimiser, RATE)

@@ -10,7 +10,11 @@ from termloom_data.mining.lexicon import LexiconFiles
 from termloom_data.mining.settings import TermSettings
 from termloom_data.mining.sightings import SightingFinder
 from termloom_data.presets import PRESETS
-from termloom_data.stage import extend
+from termloom_data.stage import extend_parts
+
+
+def extend(pairs, stage):
+    return pl.concat(extend_parts([pairs], stage))
 
 
 def links_between(row, linked):

@@ -132,8 +132,8 @@ def forcegen(subwords, sets, shared):
     """The folder of a model trained on those sets."""
 
     def build(folder):
+        from termloom_models.training.initial_model import from_scratch
         from termloom_models.training.loop import train
-        from termloom_models.training.start import from_scratch
 
         recipe = TrainSettings(network=toy.SHAPE, epochs=12, terms_from=0, batch_tokens=400, learning_rate=0.006)
         model = from_scratch("forcegen", subwords, recipe)

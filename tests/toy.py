@@ -50,7 +50,9 @@ def inventory(phrases):
 
 def write_sets(folder, translate, count=500):
     """Write sets in which `translate(source, noun)` gives each sentence's one term."""
-    from termloom_data.datasets.constraint_files import Constraints, write_constraints, write_inventory
+    import pyarrow as pa
+
+    from termloom_data.datasets.constraint_files import constraints_writer, write_inventory
     from termloom_data.datasets.constraints import Phrase
     from termloom_data.datasets.set_files import MODES, Example, write_set
     from termloom_data.glossary.term import Term
@@ -61,12 +63,14 @@ def write_sets(folder, translate, count=500):
         chosen = translate(source, noun)
         phrases = [Phrase(noun, chosen, source.index(f" {noun}") + 1, target.index(NOUNS[noun]), 1)]
         example = Example(str(number), "toy", source, target.replace(NOUNS[noun], chosen), [Term(noun, chosen)])
-        rows.append((example, Constraints(phrases, phrases)))
+        rows.append((example, phrases))
     for split, split_rows in (("test", rows[:40]), ("dev", rows[40:70]), ("train", rows[70:])):
         for mode in MODES:
             write_set(folder, split, mode, [e._replace(terms=[]) if mode == 1 else e for e, _ in split_rows])
-        write_constraints(folder, split, [constraints for _, constraints in split_rows])
-    write_inventory(folder, inventory([constraints.phrases[0] for _, constraints in rows[70:]]))
+        constraints = [[phrase._asdict() for phrase in phrases] for _, phrases in split_rows]
+        with constraints_writer(folder, split) as write:
+            write(pa.table({"phrases": constraints, "drawn": constraints}))
+    write_inventory(folder, inventory([phrases[0] for _, phrases in rows[70:]]))
     return folder
 
 

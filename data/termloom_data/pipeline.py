@@ -119,7 +119,9 @@ class CorpusPlan:
     def candidate_finder(self) -> CandidateFinder:
         """Return the stage that finds candidate terms from the aligner's links."""
         assert self.aligner
-        return CandidateFinder.of(self.languages, self.terms, self.one_pass or self.aligner, self.align.cut)
+        return CandidateFinder.of(
+            self.languages, self.terms, self.one_pass or self.aligner, self.align.min_strength
+        )
 
 
 def _filter_by_rules(plan: CorpusPlan, runner: Runner) -> None:

@@ -51,11 +51,6 @@ def extend_parts(parts: Parts, stage: PairStage, at_once: int = 1000) -> Iterato
             yield attach(part, (pl.concat(results) if results else stage(kept)).with_columns(kept["id"]))
 
 
-def extend(pairs: pl.DataFrame, stage: PairStage, at_once: int = 1000) -> pl.DataFrame:
-    """Return a table in memory with the stage's columns added."""
-    return pl.concat(extend_parts([pairs], stage, at_once))
-
-
 def stage_key(stage: PairStage) -> dict[str, object]:
     """Return all that a stored result depends on, besides the pair."""
     return {"stage": stage.name, "version": stage.version, **stage.identity()}

@@ -115,4 +115,4 @@ def align_corpus(
     table = pl.DataFrame(texts, {"source": pl.String, "target": pl.String}, orient="row")
     runner = LocalRunner(in_parts([table.with_row_index("id").with_columns(reason=None)], _PAIRS_AT_ONCE))
     run_phase("align", plan, runner)
-    return _alignments(runner.parts, settings.cut)
+    return _alignments(runner.parts, settings.min_strength)

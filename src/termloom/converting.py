@@ -18,7 +18,7 @@ from termloom_data.formats.rejects import Rejects
 from termloom_data.formats.row import Row
 from termloom_data.formats.termbases.reader import salvage_glossary
 from termloom_data.formats.termbases.services import find_service, why_left_out, write_for_service
-from termloom_data.formats.termbases.writer import corpus_writer, glossary_writer
+from termloom_data.formats.writer import corpus_writer, glossary_writer
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Languages, parse_language
 

@@ -16,7 +16,7 @@ from termloom_data.filters.rules import FilterSettings
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.corpora.discovery import find_corpus, find_files
 from termloom_data.formats.corpora.reader import read_corpus
-from termloom_data.formats.termbases.writer import corpus_writer
+from termloom_data.formats.writer import corpus_writer
 from termloom_data.ingest import tabulate_files
 from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
 from termloom_data.presets import choose_preset

@@ -20,7 +20,7 @@ from termloom_data.formats.reading import Reading
 from termloom_data.formats.tables.findings import write_findings
 from termloom_data.formats.termbases.lists import read_words
 from termloom_data.formats.termbases.reader import read_glossary
-from termloom_data.formats.termbases.writer import glossary_writer
+from termloom_data.formats.writer import glossary_writer
 from termloom_data.glossary.changes import Inconsistency, changes, inconsistencies, summarise_changes
 from termloom_data.glossary.entries import Sense
 from termloom_data.ingest import tabulate_files
@@ -42,8 +42,8 @@ def _read_usable_pairs(files: list[Path], languages: Languages, read: Reading) -
     # A copy is no translation, but it shows that a term is left as it is.
     run_phase("filter", CorpusPlan(languages, FilterSettings(copies=False, language=False)), runner)
     pairs = pl.concat(runner.parts).sort("row")
-    require_survivors(pairs)
-    if rejected := summarise(pairs, [])["rejected"]:
+    require_survivors([pairs])
+    if rejected := summarise([pairs], [])["rejected"]:
         log.info("Pairs left out: %s", ", ".join(f"{count:,} {reason}" for reason, count in rejected.items()))
     return kept_pairs(pairs)
 
@@ -119,7 +119,7 @@ def mine_glossary(
         parts = SpillBuffer(part.select("source", "target", "sightings") for part in runner.parts)
         senses = verdicts.apply(build_glossary(parts, languages, terms))
     else:
-        found = look_up(pl.concat(runner.parts), wanted, listed, languages, settings.cut)
+        found = look_up(pl.concat(runner.parts), wanted, listed, languages, settings.min_strength)
         senses = verdicts.apply_to_listed(wanted, found)
         translated = {sense.source for sense in senses}
         if missing := [term for term in wanted if term not in translated]:

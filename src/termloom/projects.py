@@ -29,7 +29,7 @@ _HELD_OUT = 1000
 _LARGEST_SHARE = 0.05
 _PUBLIC_ROWS = 1_000_000
 """The size that is assumed for a public corpus, which may not have been fetched yet."""
-_T5_TARGETS = ("de", "fr", "ro")
+_T5_PAIRS = {("en", "de"), ("en", "fr"), ("en", "ro")}
 
 
 def _path_in_project(path: File, folder: Path) -> str:
@@ -95,7 +95,7 @@ def _suitable_defaults(project: Project, chosen_training: Mapping[str, Any], fro
         )
     share = float(f"{min(_HELD_OUT / pairs, _LARGEST_SHARE):.1g}")
     defaults: dict[str, Any] = {"split": {"dev_share": share, "test_share": share}}
-    t5_suits = project.preset == "cpu" and languages.source == "en" and languages.target in _T5_TARGETS
+    t5_suits = project.preset == "cpu" and (languages.source, languages.target) in _T5_PAIRS
     needs_other_model = (
         from_scratch
         or chosen_training.keys() & {"pretrained", "network", "tuning_epochs"}

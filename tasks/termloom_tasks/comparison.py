@@ -38,7 +38,9 @@ def make_constraints(
     cache: Cache, sets: Path, glossary: Path | None, languages: Languages, reading: Reading
 ) -> Outcome:
     def build(folder: Path) -> None:
-        trial, counts = trials.constrained(sets, read_glossary(glossary, languages, reading) if glossary else None)
+        trial, counts = trials.constraint_trial(
+            sets, read_glossary(glossary, languages, reading) if glossary else None
+        )
         if not counts["test"]["constraints"]:
             raise InputError(
                 "compare.constraints: no test sentence has a constraint. Raise `split.test_share`, or set it to "
@@ -56,7 +58,7 @@ def make_modes(cache: Cache, test: Path | Sequence[Path], languages: Languages) 
 
     def build(folder: Path) -> None:
         trial = (
-            trials.held_out(test)
+            trials.held_out_trial(test)
             if isinstance(test, Path)
             else trials.Trial.in_modes(read_test_set(test, languages))
         )

@@ -23,7 +23,7 @@ from termloom_data.formats.corpora import public
 from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.formats.tables.findings import write_findings
 from termloom_data.formats.termbases.reader import read_glossary
-from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.formats.writer import write_glossary
 from termloom_data.glossary import changes
 from termloom_data.mining import glossary
 from termloom_data.mining.lexicon import load_verdicts

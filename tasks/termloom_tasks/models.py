@@ -138,14 +138,14 @@ def train_chooser(
 
     def build(folder: Path, checkpoint: Path) -> None:
         from termloom_models.model import SENSES, Model
-        from termloom_models.training.stage1 import train_stage1, untrained
+        from termloom_models.training.stage1 import initial_chooser, train_stage1
 
         basis: Model | subwords.Subwords | None = None
         if start and senses.encoder == BASELINE:
             basis = Model.load(start)
         elif start:
             basis = subwords.Subwords.load(start, languages, segment_chinese)
-        chooser = untrained(sets, languages, senses, settings, basis)
+        chooser = initial_chooser(sets, languages, senses, settings, basis)
         if chooser.network:
             write_json(folder / "curve.json", asdict(train_stage1(chooser, sets, settings, checkpoint)))
         chooser.save(folder / SENSES)

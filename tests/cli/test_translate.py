@@ -12,18 +12,8 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from termloom import InputError, Term, Translator
-from termloom_data.matching.compliance import check_compliance
-from termloom_data.matching.index import given_demands as given_terms
-from termloom_data.text.languages import Languages
+from termloom import InputError, Translator
 from termloom_data.text.placeholders import protected_parts
-from termloom_models.model import Model
-from termloom_models.translation.agreement import make_agree, variants
-from termloom_models.translation.attempt import Attempt, Sentence
-from termloom_models.translation.job import Job
-from termloom_models.translation.mending import mend_placeholders, restore_typography
-from termloom_models.vocab.letters import mend_letters
-from termloom_models.vocab.vocabulary import UNKNOWN
 
 SENTENCE = "Anna opens the old file in Vienna."
 PLACEHOLDERS = [
@@ -171,14 +161,6 @@ def test_a_wrong_model_or_language_is_explained(forcegen, t5):
             Translator(model, **options)
 
 
-def test_mending():
-    output = "?ffnen Sie das ?nderungsdatum von ?elik".replace("?", UNKNOWN)
-    assert mend_letters(output, "by Çelik", "ÄÇÖ", "de") == "Öffnen Sie das Änderungsdatum von Çelik"
-    assert mend_letters("Äffnen, Ändern, Äffner", "Mr Äffner", "ÄÖ", "de") == "Öffnen, Ändern, Äffner"
-    assert restore_typography("Wait… 10\xa0MB", "Warten... 10 MB") == "Warten… 10\xa0MB"
-    assert mend_placeholders("%s of %d {n}", "%d von %(x)s %s") == "%s von %d {n}"
-
-
 @pytest.mark.parametrize("method", ["tssnmt", "vecconst", "template"])
 def test_the_guarantee_holds_for_every_network(method):
     translator = Translator(Path(__file__).parents[1] / "stored" / "2" / method, beam=2)
@@ -186,20 +168,3 @@ def test_the_guarantee_holds_for_every_network(method):
     (result,) = translator.explain(["Anna opens the old file %s in Vienna."], [terms])
     assert [result.translation.count(text) for text in ("Zyx", "Qwv", "%s", "Rom")] == [1] * 4
     assert result.unmet == ()
-
-
-def test_a_forced_term_and_its_article_are_made_to_agree(forcegen):
-    model = Model.load(forcegen)
-    job = Job(Sentence(SENTENCE, given_terms(SENTENCE, [Term("old", "alt"), Term("file", "Karte")], "en")), True)
-    attempt = Attempt.of(model, job.sentence, ())
-    job.candidates += map(attempt.read, ["Anna öffnet die Liste in Wien.", "Anna öffnet das alte Karte in Wien."])
-    make_agree(model, model.decoding(1), [job])
-    assert job.best.text == "Anna öffnet die alte Karte in Wien."
-
-
-def test_german_nouns_are_tried_as_a_compound():
-    text = "für Klausel Art hier"
-    met = check_compliance(text, given_terms("type", [Term("type", "Art")], "en"), "de").met[0]
-    assert {"für Klauselart hier", "für Klausel-Art hier"} <= set(
-        variants("type", text, met, Languages.of("en", "de"))
-    )

@@ -45,7 +45,7 @@ class AlignSettings(Settings):
         return self
 
     @property
-    def cut(self) -> float:
+    def min_strength(self) -> float:
         """The strength that a link must pass."""
         return self.confidence if self.method == "context" else self.threshold
 

@@ -22,4 +22,4 @@ class LazyAligner:
         except InputError as error:
             log.warning("Consistency is left out, as it needs the aligner. %s", error)
             return None
-        return [[link[:2] for link in links] for links in aligner.link(pairs, self.settings.cut)]
+        return [[link[:2] for link in links] for links in aligner.link(pairs, self.settings.min_strength)]

@@ -30,7 +30,7 @@ _PAIRS = pa.schema({"phrases": _PHRASES, "drawn": _PHRASES}, _VERSION)
 _SENSES = pa.schema({"source": pa.string(), "target": pa.string(), "count": pa.int64()}, _VERSION)
 
 
-class Constraints(NamedTuple):
+class SimulatedConstraints(NamedTuple):
     """The simulated constraints of one pair. Their file has a row for each row of the split's sets."""
 
     phrases: list[Phrase]
@@ -50,18 +50,15 @@ def constraints_writer(folder: Path, split: str) -> AbstractContextManager[Write
     return table_writer(folder / f"constraints.{split}.parquet", _PAIRS)
 
 
-def write_constraints(folder: Path, split: str, pairs: Iterable[Constraints]) -> None:
-    with constraints_writer(folder, split) as write:
-        write(pa.Table.from_pylist([pair._asdict() for pair in pairs], _PAIRS))
-
-
-def stream_constraints(folder: Path, split: str, rows: range | None = None) -> Iterator[Constraints]:
+def stream_constraints(folder: Path, split: str, rows: range | None = None) -> Iterator[SimulatedConstraints]:
     for batch in read_batches(constraints_file(folder, split), CONSTRAINTS_FORMAT, rows):
         for row in batch.to_pylist():
-            yield Constraints(*([Phrase(**phrase) for phrase in row[name]] for name in Constraints._fields))
+            yield SimulatedConstraints(
+                *([Phrase(**phrase) for phrase in row[name]] for name in SimulatedConstraints._fields)
+            )
 
 
-def read_constraints(folder: Path, split: str, rows: range | None = None) -> list[Constraints]:
+def read_constraints(folder: Path, split: str, rows: range | None = None) -> list[SimulatedConstraints]:
     return list(stream_constraints(folder, split, rows))
 
 

@@ -41,7 +41,7 @@ REASONS = {
 """Why a pair is dropped, in the order of the checks, and what to do when that is most pairs."""
 
 
-def _tally(table: pl.DataFrame | Parts) -> pl.DataFrame:
+def _tally(parts: Parts) -> pl.DataFrame:
     """Count the pairs and repairs for each source, role, reason and split, and note where the first pair is.
 
     Each part gives rows of its own, so a combination may have several.
@@ -49,7 +49,6 @@ def _tally(table: pl.DataFrame | Parts) -> pl.DataFrame:
     kinds = pl.selectors.by_name("corpus", "role", "reason", "split", require_all=False)
     repairs = pl.col(list(REPAIRS)).sum().cast(pl.Int64)
     first = pl.col("row", "file", "line").sort_by("row").first()
-    parts = [table] if isinstance(table, pl.DataFrame) else table
     return pl.concat(part.group_by(kinds).agg(repairs, first, pairs=pl.len().cast(pl.Int64)) for part in parts)
 
 
@@ -66,16 +65,15 @@ def _counts(tally: pl.DataFrame) -> dict[str, Any]:
     return counts
 
 
-def summarise(table: pl.DataFrame | Parts, names: Sequence[str]) -> dict[str, Any]:
+def summarise(parts: Parts, names: Sequence[str]) -> dict[str, Any]:
     """Count the raw, kept, rejected and repaired pairs, in all and for each named source."""
-    tally = _tally(table)
+    tally = _tally(parts)
     sources = {name: _counts(tally.filter(corpus=name)) for name in names}
     return {"format": SUMMARY_FORMAT, **_counts(tally), "sources": sources}
 
 
-def require_survivors(table: pl.DataFrame | Parts) -> None:
+def require_survivors(parts: Parts) -> None:
     """Raise an error if no training pair is left. It says what dropped them."""
-    parts = [table] if isinstance(table, pl.DataFrame) else table
     if any((kept_pairs(part)["role"] == "train").any() for part in parts):
         return
     training = _tally(parts).filter(role="train")

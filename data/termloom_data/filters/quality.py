@@ -110,7 +110,7 @@ def _norms(measures: Parts) -> pl.DataFrame:
     )
 
 
-def signs(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFrame:
+def quality_features(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFrame:
     """Return the features that `WEIGHTS` weighs. The pairs have a cosine, and are in the corpus's order."""
     best, mutual = (pl.lit(pl.Series(values)) for values in _rival_cosines(pairs))
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
@@ -155,7 +155,9 @@ def corpus_quality(parts: Parts, rows: int) -> pl.Series:
         before, norms = chunk.clear(), _norms(measures)
         # A chunk is scored with the ends of its neighbours, since its pairs may have rivals there.
         for after in chain(chunks, [chunk.clear()]):
-            features = signs(pl.concat([before, chunk, after[:_NEARBY]]), norms).slice(len(before), len(chunk))
+            features = quality_features(pl.concat([before, chunk, after[:_NEARBY]]), norms).slice(
+                len(before), len(chunk)
+            )
             logits = features.select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
             quality[chunk["row"].to_numpy()] = 1 / (1 + np.exp(-logits))
             before, chunk = chunk[-_NEARBY:], after

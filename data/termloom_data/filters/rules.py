@@ -101,8 +101,3 @@ def rule_parts(shards: Parts, settings: FilterSettings) -> Iterator[pl.DataFrame
     translated = cache(lambda: translated_words(parts))
     for part in parts:
         yield drop(part, pl.lit(is_untranslated(part, translated)), "copy") if settings.copies else part
-
-
-def apply_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
-    """Apply all the rules to a table in memory, and keep its order."""
-    return pl.concat(rule_parts([pairs], settings)).sort("row")

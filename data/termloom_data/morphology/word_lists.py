@@ -11,7 +11,7 @@ _RAREST_IDEOGRAPH = 1e-5
 
 @cache
 def common_words(language: str) -> dict[str, int]:
-    """Each word's frequency, in bands above the rarest. Empty for a language that wordfreq lacks."""
+    """Return each word's frequency, in bands above the rarest. It is empty for a language that wordfreq lacks."""
     import wordfreq
 
     file = wordfreq.available_languages("small").get({"no": "nb", "hr": "sh", "bs": "sh"}.get(language, language))
@@ -21,7 +21,7 @@ def common_words(language: str) -> dict[str, int]:
 
 @cache
 def alphabet(language: str) -> frozenset[str]:
-    """The letters that the language uses, in lower case."""
+    """Return the letters that the language uses, in lower case."""
     shares: dict[str, float] = defaultdict(float)
     for word, bands in common_words(language).items():
         for letter in word:
@@ -29,4 +29,4 @@ def alphabet(language: str) -> frozenset[str]:
     least = _RAREST_IDEOGRAPH if language in ("zh", "ja", "ko") else _RAREST_LETTER
     # The lists are case-folded, which loses these two.
     folded = {"de": "ß", "el": "ς"}.get(language, "")
-    return frozenset(own for own, share in shares.items() if share >= least and own.isalpha()).union(folded)
+    return frozenset(letter for letter in shares if shares[letter] >= least and letter.isalpha()).union(folded)

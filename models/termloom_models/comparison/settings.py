@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from termloom_data.settings import Settings
-from termloom_models.comparison.systems import OF_THE_PAPERS, System
+from termloom_models.comparison.systems import PAPER_SYSTEMS, System
 from termloom_models.methods import METHODS
 
 HELD_OUT = "held-out"
@@ -61,7 +61,7 @@ class CompareSettings(Settings):
 
         By default, a pretrained model gets the systems that add nothing to its network.
         """
-        systems = list(map(System.parse, self.systems or OF_THE_PAPERS))
+        systems = list(map(System.parse, self.systems or PAPER_SYSTEMS))
         if not self.systems and pretrained:
             suited = (system for system in systems if METHODS[system.method].network == "plain")
             systems = [System("inline"), *(system for system in suited if system.chooser != "stage1_paper")]

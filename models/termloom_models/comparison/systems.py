@@ -7,7 +7,7 @@ from termloom_models.methods import METHODS
 CHOOSERS = ("random", "most_frequent", "stage1_paper", "stage1")
 OPTIONS = ("no_integrity", "no_gating", "vdba", "raw")
 _STAGE2 = ("vecconst", "vecconst+vdba", "template")
-OF_THE_PAPERS = (
+PAPER_SYSTEMS = (
     *("baseline", "baseline+raw", "baseline+vdba", "copy", "forcegen", "tssnmt"),
     *("vecconst+no_integrity+no_gating", "vecconst+no_integrity", "vecconst+no_gating", *_STAGE2),
     *("ambiguous_vecconst", "code_switch", "termmind"),

@@ -48,7 +48,7 @@ class Trial(NamedTuple):
         return TypeAdapter(cls).validate_python(read_json(path))
 
 
-def held_out(sets: Path) -> Trial:
+def held_out_trial(sets: Path) -> Trial:
     """Return the project's test set in the three modes."""
     modes = {mode: read_set(sets, "test", mode) for mode in MODES}
     terms = {mode: [example.terms for example in examples] for mode, examples in modes.items()}
@@ -92,7 +92,7 @@ def _counts(offered: Terms, unmet: int) -> dict[str, int]:
     }
 
 
-def constrained(sets: Path, glossary: Sequence[Sense] | None) -> tuple[Trial, dict[str, Counter[str]]]:
+def constraint_trial(sets: Path, glossary: Sequence[Sense] | None) -> tuple[Trial, dict[str, Counter[str]]]:
     """Return the test set with its constraints, and each split's counts for D-LCNMT's tables 1 and 2.
 
     A glossary gives the held-out sets their constraints. Those of the training set are always simulated.

@@ -19,7 +19,7 @@ _FOREIGN_RATIO = 3
 """A word that is this many times as common in the source language belongs to that."""
 
 
-def _own_words(languages: Languages) -> str:
+def _target_words(languages: Languages) -> str:
     """Return the target language's commonest words, without the source language's words that any list has."""
     source, target = morphology_of(languages.source).frequencies, morphology_of(languages.target).frequencies
     return " ".join(word for word in islice(target, _WORDS) if source.get(word, 0) < _FOREIGN_RATIO * target[word])
@@ -31,7 +31,7 @@ def shortlist(vocabulary: PretrainedVocabulary, languages: Languages) -> Iterato
     Always allowed are the subwords of the language's commonest words, single letters, numbers and marks. Any other
     is allowed in a batch whose sources have it, in whichever case, so that names and terms can be copied.
     """
-    if vocabulary.size < _WORTHWHILE or not (words := _own_words(languages)):
+    if vocabulary.size < _WORTHWHILE or not (words := _target_words(languages)):
         return
     always_allowed = {vocabulary.end, vocabulary.unknown, *vocabulary.encode(f"{words} {words.title()}", "target")}
     ids_by_spelling = defaultdict(list)

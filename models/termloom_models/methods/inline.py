@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from termloom_data.glossary.term import Term
-from termloom_models.methods.method import MOST_SENSES, Encoded, Method, Prompt
-from termloom_models.methods.placing import encode_around, encode_span, in_source
+from termloom_models.methods.method import MOST_SENSES, EncodedExample, Method, Prompt
+from termloom_models.methods.placing import encode_around, encode_span, find_in_source
 from termloom_models.vocab.vocabulary import DIVIDER, MASK, OPENING, SEPARATOR, TERM_START, Vocabulary
 
 
@@ -17,7 +17,7 @@ class _InPlace(Method, ABC):
         """Return the ids that take the place of `source`, which are the term's subwords."""
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
-        placed, unplaced = in_source(sentence, terms)
+        placed, unplaced = find_in_source(sentence, terms)
         # A term that the sentence doesn't show is still required, so it goes in front.
         ids = [
             id_
@@ -37,10 +37,10 @@ class Inline(_InPlace):
         opening, middle, closing = vocabulary.tags[:3]
         return [opening, *source, middle, *vocabulary.encode(term.target, "target"), closing]
 
-    def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> Encoded:
+    def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> EncodedExample:
         """Encode a training pair with its target in one piece, which is what a pretrained model is used to."""
         source = self.write(vocabulary, sentence, terms).source
-        return Encoded(source, [*vocabulary.encode(target, "target"), vocabulary.end])
+        return EncodedExample(source, [*vocabulary.encode(target, "target"), vocabulary.end])
 
 
 class CodeSwitch(_InPlace):

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 from termloom_data.datasets.constraints import MOST_CONSTRAINTS
 from termloom_data.glossary.term import Term
 from termloom_models.methods.grammar import Grammar
-from termloom_models.methods.placing import encode_around, encode_span, in_target
+from termloom_models.methods.placing import encode_around, encode_span, find_in_target
 from termloom_models.vocab.vocabulary import Vocabulary
 
 MOST_SENSES = 5
@@ -35,7 +35,7 @@ class Prompt(NamedTuple):
     """The phrases that the search must not write."""
 
 
-class Encoded(NamedTuple):
+class EncodedExample(NamedTuple):
     """A training example, as subword ids."""
 
     source: Sequence[int]
@@ -70,12 +70,12 @@ class Method:
         """Encode a sentence with its terms."""
         return Prompt(tuple(vocabulary.frame(vocabulary.encode(sentence, "source"))))
 
-    def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> Encoded:
+    def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> EncodedExample:
         """Encode a training pair with its terms.
 
         The target is split where its terms start and end, so that they have the same subwords as in the prompt.
         """
-        prompt, places = self.write(vocabulary, sentence, terms), in_target(sentence, target, terms)
+        prompt, places = self.write(vocabulary, sentence, terms), find_in_target(sentence, target, terms)
         first, *fragments = encode_around(vocabulary, target, places, "target")
         ids = [*prompt.prefix, *first]
         roles = [FREE] * len(ids)
@@ -83,7 +83,7 @@ class Method:
             term = encode_span(vocabulary, target, place.start, place.end, "target")
             ids += term + fragment
             roles += [TERM] * len(term) + [FREE] * len(fragment)
-        return Encoded(prompt.source, [*ids, vocabulary.end], prompt.terms, roles)
+        return EncodedExample(prompt.source, [*ids, vocabulary.end], prompt.terms, roles)
 
     def grammar(self, vocabulary: Vocabulary, prompt: Prompt) -> Grammar | None:
         """Return the grammar that the output must follow, or None if the output is plain text."""

@@ -28,7 +28,7 @@ def _source_spans(sentence: str, term: Term) -> list[Span]:
     return whole or [match.span() for match in longer if not cuts_placeholder(sentence, *match.span())]
 
 
-def in_source(sentence: str, terms: Sequence[Term]) -> tuple[list[Place], list[Term]]:
+def find_in_source(sentence: str, terms: Sequence[Term]) -> tuple[list[Place], list[Term]]:
     """Return the terms' places from left to right, and the terms that have none.
 
     Where two terms overlap, the longer one gets the place.
@@ -69,7 +69,7 @@ def _whole_word_spans(text: str, phrase: str) -> list[Span]:
     return [(start, end) for start, end in spans if not _inside_word(text, start) and not _inside_word(text, end)]
 
 
-def in_target(sentence: str, target: str, terms: Sequence[Term]) -> list[Place]:
+def find_in_target(sentence: str, target: str, terms: Sequence[Term]) -> list[Place]:
     """Return the places, from left to right, of the terms that the translation has.
 
     Of several places, a term takes the one that is nearest to its relative position in the source.

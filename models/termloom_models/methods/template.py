@@ -13,8 +13,8 @@ import regex
 
 from termloom_data.glossary.term import Term
 from termloom_models.methods.grammar import Options
-from termloom_models.methods.method import GIVEN, Encoded, Method, Prompt
-from termloom_models.methods.placing import encode_around, encode_span, in_source, in_target
+from termloom_models.methods.method import GIVEN, EncodedExample, Method, Prompt
+from termloom_models.methods.placing import encode_around, encode_span, find_in_source, find_in_target
 from termloom_models.vocab.vocabulary import DIVIDER, FIRST_SLOT, MOST_SLOTS, SEPARATOR, Vocabulary
 
 _NO_SPACE_AFTER = regex.compile(r"""(?:[\p{Ps}„‚¿¡]|(?:^|\s)["'“‘]|\S[-/])$""")
@@ -70,7 +70,7 @@ class Template(Method):
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
         """Give each term a slot. A term that gets none is left to the constrained search."""
         tags = _TemplateTags(vocabulary)
-        placed, unplaced = in_source(sentence, terms)
+        placed, unplaced = find_in_source(sentence, terms)
         placed, others = placed[: self.slots], [place.term for place in placed[self.slots :]]
         source = tags.constraints(
             encode_span(vocabulary, sentence, start, end, "source") for start, end, _ in placed
@@ -85,16 +85,18 @@ class Template(Method):
         required = tuple(term.target for term in others)
         return Prompt(tuple(vocabulary.frame(source)), tuple(prefix), slots=slots, required=required)
 
-    def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> Encoded:
+    def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> EncodedExample:
         """Encode a training pair with those of its terms that stand on both sides."""
-        source_places = in_source(sentence, terms)[0][: self.slots]
+        source_places = find_in_source(sentence, terms)[0][: self.slots]
         exact = [Term(sentence[start:end], term.target, start=start) for start, end, term in source_places]
-        places = in_target(sentence, target, exact)
+        places = find_in_target(sentence, target, exact)
         kept = [term for term in exact if any(place.term == term for place in places)]
         prompt, tags = self.write(vocabulary, sentence, kept), _TemplateTags(vocabulary)
         order = [kept.index(place.term) for place in places]
         rest = tags.sentence(tags.target, order, encode_around(vocabulary, target, places, "target"))
-        return Encoded(prompt.source, [*prompt.prefix, *rest, vocabulary.end], roles=[GIVEN] * len(prompt.prefix))
+        return EncodedExample(
+            prompt.source, [*prompt.prefix, *rest, vocabulary.end], roles=[GIVEN] * len(prompt.prefix)
+        )
 
     def grammar(self, vocabulary: Vocabulary, prompt: Prompt) -> TemplateGrammar:
         return TemplateGrammar(_TemplateTags(vocabulary), len(prompt.slots), vocabulary.end)

@@ -112,7 +112,7 @@ class Pretrained(Network):
         self.added_rows = AddedRows(self.model, vocabulary.pretrained_size)
 
     @torch.no_grad()
-    def draw_back(self, untuned: Mapping[str, Tensor], share: float) -> None:
+    def interpolate_weights(self, untuned: Mapping[str, Tensor], share: float) -> None:
         """Move the weights back toward the `untuned` ones, keeping `share` of the change (Wortsman et al.).
 
         The embeddings hold our tags, so they keep all of it. Of LoRA's two factors, only one is scaled.

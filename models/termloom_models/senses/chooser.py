@@ -19,7 +19,7 @@ from termloom_data.files import read_json, write_json
 from termloom_data.glossary.term import Term
 from termloom_data.settings import Settings
 from termloom_data.text.languages import Languages
-from termloom_models.methods.placing import in_source
+from termloom_models.methods.placing import find_in_source
 from termloom_models.networks.shape import Shape
 from termloom_models.senses.network import Question, SenseNetwork
 from termloom_models.senses.paper import PaperNetwork
@@ -43,7 +43,7 @@ class ChooserCard(Settings):
     """The revision of a Hugging Face encoder. The folder names such an encoder and doesn't hold it."""
 
 
-def build_network(card: ChooserCard, subwords: Subwords | None, dropout: float = 0.0) -> SenseNetwork:
+def build_sense_network(card: ChooserCard, subwords: Subwords | None, dropout: float = 0.0) -> SenseNetwork:
     settings = card.settings
     if settings.encoder in (PAPER, BASELINE):
         if not card.shape or not subwords:
@@ -65,7 +65,7 @@ class Chooser:
 
     def question(self, sentence: str, term: Term) -> Question:
         """Make the question for a term. If the sentence doesn't show the term, the term alone is the context."""
-        placed, _ = in_source(sentence, [term])
+        placed, _ = find_in_source(sentence, [term])
         place = (sentence, *placed[0][:2]) if placed else (term.source, 0, len(term.source))
         return Question(*place, term.senses, self.inventory.counts(term.source, term.senses))
 
@@ -127,6 +127,6 @@ class Chooser:
         if card.settings.chooser != "stage1":
             return cls(card, read_inventory(folder))
         subwords = Subwords.load(folder, card.languages, card.segment_chinese) if card.shape else None
-        network = build_network(card, subwords)
+        network = build_sense_network(card, subwords)
         load_model(network, folder / _WEIGHTS)
         return cls(card, read_inventory(folder), network.to(best_device()), subwords)

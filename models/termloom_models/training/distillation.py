@@ -16,13 +16,15 @@ from termloom_data.encoders.batches import pad
 from termloom_data.glossary.term import Term
 from termloom_data.matching.renderings import renderings
 from termloom_data.text.spans import overlaps
-from termloom_models.methods.method import FREE, TERM, Encoded
+from termloom_models.methods.method import FREE, TERM, EncodedExample
 from termloom_models.model import Model
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.settings import TrainSettings
 
 
-def anchored(model: Model, example: Encoded, source: str, target: str, terms: Sequence[Term]) -> Encoded:
+def add_teacher_input(
+    model: Model, example: EncodedExample, source: str, target: str, terms: Sequence[Term]
+) -> EncodedExample:
     """Add the teacher's source to an example, and mark each term and the word before it with the role `TERM`."""
     spans = [
         (target.rfind(" ", 0, max(start - 1, 0)) + 1, end)
@@ -38,7 +40,7 @@ def anchored(model: Model, example: Encoded, source: str, target: str, terms: Se
     return example._replace(roles=roles, plain=model.prompt(source, []).source)
 
 
-class Anchor:
+class Distillation:
     """The distillation loss of a network, which must not have been tuned yet.
 
     With LoRA the teacher needs no copy: it is the same network with its adapters switched off.
@@ -48,7 +50,7 @@ class Anchor:
         self._network, self._settings = network, settings
         self._teacher = network if settings.lora_rank else copy.deepcopy(network).eval()
 
-    def loss(self, batch: Sequence[Encoded]) -> tuple[Tensor, Tensor]:
+    def loss(self, batch: Sequence[EncodedExample]) -> tuple[Tensor, Tensor]:
         """Return the loss, and the log-probability of each target token."""
         network, settings = self._network, self._settings
         sides = zip(*((example.source, example.plain, example.target) for example in batch), strict=True)

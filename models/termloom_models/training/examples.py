@@ -11,12 +11,12 @@ from termloom_data.errors import InputError
 from termloom_data.glossary.term import Term
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.tokens import words_of
-from termloom_models.methods.method import Encoded
+from termloom_models.methods.method import EncodedExample
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
 from termloom_models.training.chunks import ChunkedSet
-from termloom_models.training.distillation import anchored
-from termloom_models.training.termbase import make_sampler
+from termloom_models.training.distillation import add_teacher_input
+from termloom_models.training.samplers import make_sampler
 from termloom_models.vocab.masking import MaskedText
 
 log = logging.getLogger("termloom")
@@ -30,20 +30,24 @@ class _PairChunk:
         self.model, self.settings = model, settings
         self.pairs = read_set(sets, "train", 1, rows)
         self.sampler = make_sampler(sets, model.method, settings, model.card.languages, rows)
-        self._without_terms: dict[int, Encoded] = {}
+        self._without_terms: dict[int, EncodedExample] = {}
         self._short = [index for index, pair in enumerate(self.pairs) if len(words_of(pair.source)) < _SHORT_WORDS]
         self.size = len(self.pairs) - len(self._short) + math.ceil(settings.short_share * len(self._short))
 
-    def _encode(self, source: str, target: str, terms: list[Term]) -> Encoded:
+    def _encode(self, source: str, target: str, terms: list[Term]) -> EncodedExample:
         """Encode a pair. A model that will see masks is trained on them, if both sides have the same ones."""
         if self.model.needs_masking:
             masked = MaskedText.over(source, protected_spans(source), self.model.cannot_copy, terms)
-            if masked.stand_ins and (masked_target := masked.cover(target)):
+            if masked.masks and (masked_target := masked.mask_translation(target)):
                 source, target, terms = masked.text, masked_target, list(masked.terms)
         example = self.model.method.example(self.model.vocabulary, source, target, terms)
-        return anchored(self.model, example, source, target, terms) if self.settings.anchor_share else example
+        return (
+            add_teacher_input(self.model, example, source, target, terms)
+            if self.settings.anchor_share
+            else example
+        )
 
-    def _sample(self, index: int, with_terms: bool, rng: random.Random) -> Encoded:
+    def _sample(self, index: int, with_terms: bool, rng: random.Random) -> EncodedExample:
         pair = self.pairs[index]
         if (
             with_terms
@@ -55,7 +59,7 @@ class _PairChunk:
             self._without_terms[index] = self._encode(pair.source, pair.target, [])
         return self._without_terms[index]
 
-    def batches(self, rng: random.Random, epochs_at_end: float) -> list[list[Encoded]]:
+    def batches(self, rng: random.Random, epochs_at_end: float) -> list[list[EncodedExample]]:
         limit = self.model.network.max_length
         with_terms = (
             self.model.method.uses_terms and epochs_at_end > self.settings.terms_from * self.settings.epochs

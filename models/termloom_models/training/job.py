@@ -24,8 +24,8 @@ from termloom_data.text.languages import Languages
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
 from termloom_models.training.distributed import process_group, process_rank
+from termloom_models.training.initial_model import from_baseline, from_pretrained, from_scratch
 from termloom_models.training.loop import train
-from termloom_models.training.start import from_baseline, from_pretrained, from_scratch
 from termloom_models.vocab.subwords import Subwords
 
 log = logging.getLogger("termloom")

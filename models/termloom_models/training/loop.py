@@ -20,7 +20,7 @@ from termloom_models.settings import TrainSettings
 from termloom_models.training import distributed
 from termloom_models.training.checkpoints import Position, resume, save_checkpoint, set_weights, weights_of
 from termloom_models.training.chunks import ChunkedSet
-from termloom_models.training.distillation import Anchor
+from termloom_models.training.distillation import Distillation
 from termloom_models.training.examples import training_set
 from termloom_models.training.loss import batch_loss
 from termloom_models.training.optimisers import make_optimiser
@@ -149,7 +149,9 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
     if model.method.divided[1]:  # The teacher can't read a target that starts with terms.
         settings = settings.model_copy(update={"anchor_share": 0.0})
     network = model.network
-    distillation = Anchor(network, settings) if settings.anchor_share and isinstance(network, Pretrained) else None
+    distillation = (
+        Distillation(network, settings) if settings.anchor_share and isinstance(network, Pretrained) else None
+    )
     data = training_set(sets, model, settings)
     development = data.chunk(0).sampler.development(sets, settings.dev_sentences)
     objective = Objective(
@@ -162,7 +164,7 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
     untuned = weights_of(network) if settings.update_share < 1 else {}
     position = fit(network, network.parameter_groups(), objective, settings, checkpoint)
     if isinstance(network, Pretrained):
-        network.draw_back(untuned, settings.update_share)
+        network.interpolate_weights(untuned, settings.update_share)
         if settings.lora_rank:
             network.merge_adapters()
     return position

@@ -6,12 +6,14 @@ import torch
 from torch import Tensor
 
 from termloom_data.encoders.batches import pad
-from termloom_models.methods.method import FREE, GIVEN, TERM, Encoded
+from termloom_models.methods.method import FREE, GIVEN, TERM, EncodedExample
 from termloom_models.networks.network import Network
 from termloom_models.settings import TrainSettings
 
 
-def batch_loss(network: Network, batch: Sequence[Encoded], settings: TrainSettings) -> tuple[Tensor, Tensor]:
+def batch_loss(
+    network: Network, batch: Sequence[EncodedExample], settings: TrainSettings
+) -> tuple[Tensor, Tensor]:
     """Return the loss, and the log-probability of each target token that counts in it."""
     sources, targets, terms, *_ = zip(*batch, strict=True)
     source, target = (pad(side, network.pad, network.device) for side in (sources, targets))

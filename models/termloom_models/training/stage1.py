@@ -18,7 +18,7 @@ from termloom_data.errors import InputError
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import tokens_of
 from termloom_models.model import Model
-from termloom_models.senses.chooser import Chooser, ChooserCard, build_network
+from termloom_models.senses.chooser import Chooser, ChooserCard, build_sense_network
 from termloom_models.senses.network import Question, SenseNetwork, weigh
 from termloom_models.senses.pretrained import OnBaseline
 from termloom_models.senses.settings import PAPER, SenseSettings
@@ -36,7 +36,7 @@ _LENGTH_FACTOR = 3
 """A sentence with all its phrases gives many examples, so it counts as this much longer when batches are made."""
 
 
-def contrast(
+def contrastive_questions(
     batch: Sequence[tuple[str, Phrase]], inventory: Inventory, settings: SenseSettings, rng: random.Random
 ) -> list[Question]:
     """Make a question for each phrase, with its right sense first and then wrong ones.
@@ -136,7 +136,7 @@ def _fit_evidence_weights(
     network.weights.copy_(initial + adjustable * change.detach())
 
 
-def untrained(
+def initial_chooser(
     sets: Path,
     languages: Languages,
     senses: SenseSettings,
@@ -157,7 +157,7 @@ def untrained(
         subwords, revision = None, find_model(senses.encoder, "senses.encoder").revision
         card = card.model_copy(update={"encoder_revision": revision})
     torch.manual_seed(settings.seed)
-    network = build_network(card, subwords, settings.dropout)
+    network = build_sense_network(card, subwords, settings.dropout)
     if isinstance(network, OnBaseline) and isinstance(base, Model):
         network.translator.load_state_dict(base.network.state_dict(), strict=False)
         if network.drafter:
@@ -176,7 +176,9 @@ def train_stage1(chooser: Chooser, sets: Path, settings: TrainSettings, checkpoi
 
     def loss(batch: Sequence[tuple[str, list[Phrase], float]]) -> tuple[Tensor, Tensor]:
         in_context = [(sentence, phrase) for sentence, phrases, _ in batch for phrase in phrases]
-        log_probs = network(contrast(in_context, chooser.inventory, senses, random.Random(batch[0][2])))[:, 0]
+        log_probs = network(
+            contrastive_questions(in_context, chooser.inventory, senses, random.Random(batch[0][2]))
+        )[:, 0]
         return -log_probs.mean(), log_probs.detach()
 
     def accuracy() -> float:

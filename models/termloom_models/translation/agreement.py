@@ -44,7 +44,9 @@ def _take_likeliest_variants(backend: ScoringBackend, terms: dict[Job, int]) -> 
         if met := job.best.compliance.met[index]:
             attempt = Attempt.of(backend, job.sentence)
             others = variants(job.sentence.demands[index].term.source, job.best.text, met, backend.languages)
-            texts = [attempt.source.cover(text) or "" for text in dict.fromkeys([job.best.text, *others])]
+            texts = [
+                attempt.source.mask_translation(text) or "" for text in dict.fromkeys([job.best.text, *others])
+            ]
             if len(texts) > 1 and all(texts):
                 trials.append((job, attempt, texts))
     sources = [attempt.source.text for _, attempt, texts in trials for _ in texts]

@@ -133,7 +133,7 @@ class Attempt:
 
     @property
     def request(self) -> Request:
-        return Request(self.source.text, self.source.terms, [mask.name for mask in self.source.stand_ins])
+        return Request(self.source.text, self.source.terms, [mask.name for mask in self.source.masks])
 
     def read(self, output: str) -> Candidate:
         """Unmask and audit one of the backend's answers."""
@@ -153,7 +153,7 @@ class Attempt:
             compliance = check_compliance(spelled, demands, language)
 
         lost, added, misplaced = placeholder_damage(self.source.restore(self.source.text), spelled)
-        names, masks = self.source.names_in(output), self.source.stand_ins
+        names, masks = self.source.names_in(output), self.source.masks
         miscopied = sum(names.count(mask.name) != 1 for mask in masks)
         # Only their masks show that two `%s` have changed places.
         order = [] if miscopied else [names.index(mask.name) for mask in masks if is_unnumbered(mask.text)]

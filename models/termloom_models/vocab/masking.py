@@ -60,7 +60,7 @@ class MaskedText:
 
     text: str
     terms: Sequence[Term]
-    stand_ins: Sequence[Mask]
+    masks: Sequence[Mask]
 
     @classmethod
     def over(
@@ -90,14 +90,14 @@ class MaskedText:
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
-        return regex.compile(rf"( *)({'|'.join(mask.name for mask in self.stand_ins) or '(?!)'})(?!\d)( ?)")
+        return regex.compile(rf"( *)({'|'.join(mask.name for mask in self.masks) or '(?!)'})(?!\d)( ?)")
 
     def names_in(self, output: str) -> list[str]:
         return [match[2] for match in self._pattern.finditer(output)]
 
     def restore(self, output: str) -> str:
         """Put each mask's text back, exactly once: a repeated mask is dropped, and a lost one is appended."""
-        unused = {mask.name: mask for mask in self.stand_ins}
+        unused = {mask.name: mask for mask in self.masks}
 
         def original(match: regex.Match[str]) -> str:
             if not (mask := unused.pop(match[2], None)):
@@ -107,10 +107,10 @@ class MaskedText:
         restored = self._pattern.sub(original, output)
         return " ".join([restored, *(mask.text for mask in unused.values())]).strip()
 
-    def cover(self, translation: str) -> str | None:
+    def mask_translation(self, translation: str) -> str | None:
         """Put the same masks into a known translation. Return None if it lacks one of their texts."""
         places: dict[Span, str] = {}
-        for mask in sorted(self.stand_ins, key=lambda mask: -len(mask.text)):
+        for mask in sorted(self.masks, key=lambda mask: -len(mask.text)):
             spans = (match.span() for match in regex.finditer(regex.escape(mask.text), translation))
             if not (span := next((span for span in spans if not overlaps(span, places)), None)):
                 return None

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from samples import read, senses, terms
 from termloom_data.errors import InputError
 from termloom_data.formats.termbases.services import SERVICES, why_left_out, write_for_service
-from termloom_data.formats.termbases.writer import corpus_writer, glossary_writer
+from termloom_data.formats.writer import corpus_writer, glossary_writer
 from termloom_data.glossary.entries import STATUSES, VERBATIM, Sense
 from termloom_data.text.normalisation import tidy
 

@@ -5,7 +5,7 @@ import pytest
 from termloom_data.errors import InputError
 from termloom_data.formats.tables.findings import read_findings, write_findings
 from termloom_data.formats.termbases.review import read_review
-from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.formats.writer import write_glossary
 from termloom_data.glossary.changes import Change, changes, inconsistencies
 from termloom_data.glossary.entries import Sense
 from termloom_data.glossary.verdicts import Verdicts

@@ -4,7 +4,7 @@ import pytest
 
 from termloom import InputError, Sense, Term
 from termloom_data.formats.termbases.reader import read_glossary
-from termloom_data.formats.termbases.writer import write_glossary
+from termloom_data.formats.writer import write_glossary
 from termloom_data.glossary.entries import VERBATIM
 from termloom_data.glossary.verdicts import Verdicts
 from termloom_data.matching.compliance import check_compliance, respell

@@ -92,7 +92,7 @@ def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarit
         "sources": [{"name": "a", "files": ["a"]}],
     }
     project = validate_project(required | values, "test")
-    assert (project.align.method, project.align.layer, project.align.cut) == align
+    assert (project.align.method, project.align.layer, project.align.min_strength) == align
     assert (project.similarity.min, project.similarity.min_quality) == similarity
 
 

@@ -7,9 +7,9 @@ import toy
 from termloom import init_project
 from termloom_flows.config.project_file import load_project
 from termloom_models.training.checkpoints import weights_of
+from termloom_models.training.initial_model import from_scratch
 from termloom_models.training.loop import train
-from termloom_models.training.stage1 import train_stage1, untrained
-from termloom_models.training.start import from_scratch
+from termloom_models.training.stage1 import initial_chooser, train_stage1
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwo
     sets = toy.write_sets(tmp_path, lambda source, noun: toy.NOUNS[noun], 72)
     settings = project.train.model_copy(update={"epochs": 1, "validations": 1, "no_terms_share": 0})
     if method == "stage1":
-        model = untrained(
+        model = initial_chooser(
             sets, project.languages, project.senses.model_copy(update={"epochs": 1}), settings, subwords
         )
     else:

@@ -18,8 +18,8 @@ from termloom_models.methods.method import TERM
 from termloom_models.metrics import chrf, term_success
 from termloom_models.model import Model
 from termloom_models.settings import TrainSettings
+from termloom_models.training.initial_model import from_baseline, from_scratch
 from termloom_models.training.loop import train
-from termloom_models.training.start import from_baseline, from_scratch
 from termloom_models.vocab.settings import SubwordSettings
 from termloom_models.vocab.subwords import Subwords
 

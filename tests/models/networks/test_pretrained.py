@@ -24,9 +24,9 @@ from termloom_models.model import Model
 from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.training import loop
 from termloom_models.training.checkpoints import weights_of
-from termloom_models.training.distillation import Anchor, anchored
-from termloom_models.training.start import from_pretrained, from_scratch
-from termloom_models.training.termbase import Termbase
+from termloom_models.training.distillation import Distillation, add_teacher_input
+from termloom_models.training.initial_model import from_pretrained, from_scratch
+from termloom_models.training.samplers import TermbaseSampler
 
 EN_DE = Languages.of("en", "de")
 FAMILIES = ["t5", "mt5", "marian", "m2m100", "nllb"]
@@ -107,16 +107,20 @@ def test_distillation_learns_only_the_term_from_the_reference(t5, small_sets):
         "Anna öffnet die Karte in Rom.",
         [Term("file", "Karte")],
     )
-    example = anchored(model, model.method.example(model.vocabulary, source, target, terms), source, target, terms)
+    example = add_teacher_input(
+        model, model.method.example(model.vocabulary, source, target, terms), source, target, terms
+    )
     marked = [id_ for id_, role in zip(example.target, example.roles, strict=True) if role == TERM]
     assert model.vocabulary.decode(marked) == "die Karte"
 
     def gradient(encoded):
         model.network.zero_grad()
-        Anchor(model.network, settings).loss([encoded])[0].backward()
+        Distillation(model.network, settings).loss([encoded])[0].backward()
         return sum(weight.grad.square().sum() for weight in model.network.parameters() if weight.grad is not None)
 
-    plain = anchored(model, model.method.example(model.vocabulary, source, target, []), source, target, [])
+    plain = add_teacher_input(
+        model, model.method.example(model.vocabulary, source, target, []), source, target, []
+    )
     assert gradient(plain) < gradient(example) / 100
 
 
@@ -189,7 +193,7 @@ def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
     examples = [Example("", "", s, t, [Term(a, b, start=s.index(a))] if a else []) for s, t, a, b in rows]
     for mode in MODES:
         write_set(tmp_path, "train", mode, examples)
-    supply, draw = Termbase(tmp_path, EN_DE), random.Random(0)
+    supply, draw = TermbaseSampler(tmp_path, EN_DE), random.Random(0)
     assert supply.draw(3, draw) == [Term("message", "Nachricht", start=2)]
     shown = [supply.show(examples[0], [Term("messages", "Nachricht", start=4)], 1, draw) for _ in range(60)]
     assert {(target, terms[0].target) for _, target, terms in shown} == {
@@ -202,7 +206,7 @@ def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
 def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, monkeypatch):
     monkeypatch.setenv("TERMLOOM_PRECISION", "auto")
     monkeypatch.setattr(shortlist, "_WORTHWHILE", 0)
-    monkeypatch.setattr(shortlist, "_own_words", lambda languages: "maria")
+    monkeypatch.setattr(shortlist, "_target_words", lambda languages: "maria")
     model = Model.untuned(BaseModelSpec.find(str(t5), "MODEL", EN_DE), EN_DE)
     ids, decoding = model.vocabulary.ids, model.decoding(4, fast=True)
     prompt = model.prompt("Peter", [])

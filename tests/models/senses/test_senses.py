@@ -15,8 +15,8 @@ from termloom_data.glossary.term import Term
 from termloom_models.senses.chooser import Chooser
 from termloom_models.senses.settings import SenseSettings
 from termloom_models.settings import TrainSettings
-from termloom_models.training.stage1 import contrast, train_stage1, untrained
-from termloom_models.training.start import from_scratch
+from termloom_models.training.initial_model import from_scratch
+from termloom_models.training.stage1 import contrastive_questions, initial_chooser, train_stage1
 
 SETTINGS = TrainSettings(network=toy.SHAPE, batch_tokens=200, validations=1)
 
@@ -43,11 +43,13 @@ def accuracy(chooser, sets):
 def test_stage1_learns_the_sense_from_the_sentence(kind, ambiguous, subwords, tmp_path):
     start = subwords if kind == "none" else from_scratch("baseline", subwords, SETTINGS)
     senses = SenseSettings(chooser="stage1", encoder=kind, epochs=6)
-    chooser = untrained(ambiguous, subwords.languages, senses, SETTINGS, start)
+    chooser = initial_chooser(ambiguous, subwords.languages, senses, SETTINGS, start)
     train_stage1(chooser, ambiguous, SETTINGS, tmp_path / "checkpoint")
     chooser.save(tmp_path)
     chooser = Chooser.load(tmp_path)
-    frequent = untrained(ambiguous, subwords.languages, SenseSettings(chooser="most_frequent"), SETTINGS, None)
+    frequent = initial_chooser(
+        ambiguous, subwords.languages, SenseSettings(chooser="most_frequent"), SETTINGS, None
+    )
     assert accuracy(chooser, ambiguous) >= 0.95
     assert 0.4 < accuracy(frequent, ambiguous) < 0.8
     # Neither sense is in the inventory, and the order in which they are listed doesn't decide.
@@ -59,7 +61,7 @@ def test_stage1_learns_the_sense_from_the_sentence(kind, ambiguous, subwords, tm
 def test_stage1_on_a_hub_encoder_learns_and_notices_a_changed_model(ambiguous, subwords, encoder, tmp_path):
     copied = shutil.copytree(encoder, tmp_path / "encoder")
     senses = SenseSettings(chooser="stage1", encoder=str(copied), epochs=2)
-    chooser = untrained(ambiguous, subwords.languages, senses, SETTINGS, None)
+    chooser = initial_chooser(ambiguous, subwords.languages, senses, SETTINGS, None)
     losses = train_stage1(chooser, ambiguous, SETTINGS, tmp_path / "checkpoint").losses
     assert losses[-1]["loss"] < losses[0]["loss"]
     chooser.save(tmp_path / "senses")
@@ -71,7 +73,7 @@ def test_stage1_on_a_hub_encoder_learns_and_notices_a_changed_model(ambiguous, s
 
 def test_the_papers_context_is_the_term_and_the_masked_sentence(ambiguous, subwords):
     senses = SenseSettings(chooser="stage1", encoder="none")
-    chooser = untrained(ambiguous, subwords.languages, senses, SETTINGS, subwords)
+    chooser = initial_chooser(ambiguous, subwords.languages, senses, SETTINGS, subwords)
     term, sentence = chooser.network.context_input(chooser.question("Anna opens the file.", Term("file", "Datei")))
     assert (senses.prior, senses.temperature) == (False, 1)
     assert subwords.decode(term) == "file"
@@ -83,7 +85,9 @@ def test_five_negatives_come_from_the_inventory_and_then_from_the_batch():
     many = [Phrase("run", f"lauf{n}", 0, 1, 1) for n in range(9)]
     few = [Phrase("key", target, 0, 1, 1) for target in ("Taste", "Taste", "Schlüssel")]
     batch = [("run", phrase) for phrase in many] + [("key", few[0])]
-    first, *_, last = contrast(batch, toy.inventory(many + few), SenseSettings(encoder="none"), random.Random(0))
+    first, *_, last = contrastive_questions(
+        batch, toy.inventory(many + few), SenseSettings(encoder="none"), random.Random(0)
+    )
     assert first.senses[0] == "lauf0"
     assert len({sense for sense in first.senses if sense.startswith("lauf")}) == len(first.senses) == 6
     assert last.senses[:2] == ["Taste", "Schlüssel"]
@@ -92,7 +96,7 @@ def test_five_negatives_come_from_the_inventory_and_then_from_the_batch():
 
 
 def test_the_random_chooser_is_even_and_repeats_itself(ambiguous, subwords):
-    chooser = untrained(ambiguous, subwords.languages, SenseSettings(chooser="random"), SETTINGS, None)
+    chooser = initial_chooser(ambiguous, subwords.languages, SenseSettings(chooser="random"), SETTINGS, None)
     sentences = [source for source, _ in toy.pairs(300)]
     terms = [[Term("the", "der", ("die", "das"))]] * len(sentences)
     chosen = chooser.choose(sentences, terms)

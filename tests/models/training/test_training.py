@@ -12,7 +12,7 @@ from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.training import chunks, loop
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.examples import training_set
-from termloom_models.training.start import from_scratch
+from termloom_models.training.initial_model import from_scratch
 from toy import SHAPE
 
 

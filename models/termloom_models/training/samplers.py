@@ -18,7 +18,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.spans import overlaps
 from termloom_models.methods.method import Method
-from termloom_models.methods.placing import in_source, in_target, substitute
+from termloom_models.methods.placing import find_in_source, find_in_target, substitute
 from termloom_models.settings import TrainSettings
 
 _PROPER_SHARE = 0.85
@@ -55,7 +55,7 @@ class TermSampler:
         A model gets a swapped translation right only by obeying the term.
         """
         target, swapped = example.target, {}
-        for start, end, term in reversed(in_target(example.source, target, terms) if swap_share else []):
+        for start, end, term in reversed(find_in_target(example.source, target, terms) if swap_share else []):
             if rng.random() < swap_share:
                 swapped[term] = term._replace(target=self._other_translation(term, rng))
                 target = target[:start] + swapped[term].target + target[end:]
@@ -127,7 +127,7 @@ def _inflection_class(phrase: str) -> tuple[object, ...]:
     return phrase[0].isupper(), phrase.count(" "), phrase[-_ENDING:]
 
 
-class Termbase(TermSampler):
+class TermbaseSampler(TermSampler):
     """Terms as a termbase gives them: a few for a sentence, in base form, and sometimes inside a compound.
 
     The model then has to inflect a term, as with Bergmanis and Pinnis's target lemma annotations.
@@ -205,7 +205,7 @@ class Termbase(TermSampler):
             if rng.random() < swap_share:
                 target, shown[index] = self._swap(target, term, rng)
         if rng.random() < _SUBSTITUTED_SHARE:
-            source, shown = substitute(source, in_source(source, shown)[0], shown)
+            source, shown = substitute(source, find_in_source(source, shown)[0], shown)
         return source, target, shown
 
     def development(self, sets: Path, count: int) -> list[Example]:
@@ -223,7 +223,7 @@ def make_sampler(
     if not method.uses_terms:
         return TermSampler()
     if settings.terms_for(method) == "termbase":
-        return Termbase(sets, languages, rows)
+        return TermbaseSampler(sets, languages, rows)
     if settings.terms_for(method) == "modes":
         return ModeSampler(sets, rows)
     return ConstraintSampler(sets, rows, settings.most_constraints, method.takes_senses)

@@ -1,0 +1,73 @@
+"""The one interface to a language's grammar."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+from termloom_data.matching.matcher import TermMatcher
+from termloom_data.matching.renderings import renderings
+from termloom_data.morphology import MORPHOLOGIES, morphology_of
+from termloom_data.morphology.plain import Morphology
+from termloom_data.text.languages import NAMES
+
+ROOT = Path(__file__).parents[3]
+
+
+def test_each_entry_is_under_its_code():
+    assert [code for code, morphology in MORPHOLOGIES.items() if morphology.code != code] == []
+
+
+def test_a_language_with_no_entry_gets_the_plain_morphology():
+    swahili = morphology_of("sw")
+    assert type(swahili) is Morphology
+    assert swahili is morphology_of("sw")
+    assert morphology_of("xx").phrase_forms("Foo") == ("Foo", "Foos")
+
+
+def test_a_new_language_is_one_class_and_one_entry(monkeypatch):
+    class Esperanto(Morphology):
+        def find_in_word(self, word, listed, prefixed, suffixed):
+            return (len(word) - len(listed), len(word)) if prefixed and word.endswith(listed) else None
+
+    def places():
+        text = "la dosierojn kaj la hejmpago"
+        inflected = [text[start:end] for start, end, _ in TermMatcher(["dosiero"], "eo").find(text)]
+        return inflected + [text[start:end] for start, end, _ in renderings(text, "pago", "eo")]
+
+    assert places() == []
+    monkeypatch.setitem(MORPHOLOGIES, "eo", Esperanto("eo", plurals="j n jn"))
+    assert places() == ["dosierojn", "pago"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "term", "variant"),
+    [
+        ("de", "Öffne den Datei.", "Datei", "Öffne die Datei."),
+        ("de", "Ein neuer Fenster.", "Fenster", "Ein neues Fenster."),
+        ("de", "Zeige Datei Namen.", "Datei", "Zeige Datei-Namen."),
+        ("fr", "Le commande échoue.", "commande", "La commande échoue."),
+    ],
+)
+def test_the_words_around_a_term_have_variants(language, text, term, variant):
+    span = text.index(term), text.index(term) + len(term)
+    assert variant in morphology_of(language).variants(text, span, term, inflect=True, inflect_noun=False)
+
+
+def language_tests(source):
+    """Return the comparisons in some code between a language and a code that is written out."""
+
+    def has_code(node):
+        parts = getattr(node, "elts", [node])
+        return any(isinstance(part, ast.Constant) and part.value in NAMES.keys() - {"no"} for part in parts)
+
+    comparisons = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Compare))
+    return [ast.unparse(node) for node in comparisons if any(map(has_code, [node.left, *node.comparators]))]
+
+
+def test_no_other_code_tests_for_a_language():
+    assert language_tests("a == 'de' or b in ('zh', 'ja') or c == 'tsv'") == ["a == 'de'", "b in ('zh', 'ja')"]
+    files = [path for name in ("src", "flows", "tasks", "models", "data") for path in (ROOT / name).rglob("*.py")]
+    outside = [path for path in files if path.parent.name != "morphology"]
+    assert outside
+    assert {path.name: tests for path in outside if (tests := language_tests(path.read_text()))} == {}
