@@ -39,13 +39,12 @@ def engine_precision(device: torch.device) -> str:
 def encoder_precision(device: torch.device) -> str:
     """Return `bf16`, `int8` or `fp32`.
 
-    An encoder only runs forward, so an x86 processor without bf16 can use int8.
+    An encoder only runs forward, so it can use int8. That aligns as well as the others, and is the fastest on an
+    x86 processor: with AVX2 alone, and also with bf16 and VNNI.
     """
     has_int8 = device.type == "cpu" and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()
-    if _requested_precision() == "int8":
-        if not has_int8:
-            raise InputError("TERMLOOM_PRECISION is int8, which needs an x86 processor and no GPU. Unset it.")
+    if _requested_precision() == "int8" and not has_int8:
+        raise InputError("TERMLOOM_PRECISION is int8, which needs an x86 processor and no GPU. Unset it.")
+    if has_int8 and _requested_precision() in ("auto", "int8"):
         return "int8"
-    if best_dtype(device) == torch.bfloat16:
-        return "bf16"
-    return "int8" if has_int8 and _requested_precision() == "auto" else "fp32"
+    return "bf16" if best_dtype(device) == torch.bfloat16 else "fp32"
