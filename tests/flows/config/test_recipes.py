@@ -5,7 +5,8 @@ import torch
 
 import toy
 from termloom import init_project
-from termloom_flows.config.project_file import load_project
+from termloom_data.presets import PRESETS
+from termloom_flows.config.project_file import RECIPES, load_project
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.initial_model import from_scratch
 from termloom_models.training.loop import train
@@ -41,6 +42,19 @@ def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwo
     assert position.step == 1
     assert not all(map(torch.equal, before.values(), weights_of(last).values()))
     assert sum(weight.numel() for weight in model.network.parameters()) / 1e6 == pytest.approx(millions, rel=0.02)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_a_recipe_has_the_papers_encoders_under_any_preset(recipe, preset, tmp_path):
+    files = toy.write_corpus(tmp_path, toy.pairs(9))
+    project = load_project(init_project(tmp_path, files, src="en", tgt="de", preset=preset, recipe=recipe))
+    labse, band, align = "sentence-transformers/LaBSE", project.similarity, project.align
+    assert (band.enabled, band.model, band.min, band.max, band.min_quality) == (True, labse, 0.7, 1, 0)
+    assert (align.model, align.layer, align.method, align.min_strength) == (labse, 6, "softmax", 0.1)
+    assert project.annotate.pipelines == {"zh": "zh_core_web_lg", "en": "en_core_web_md", "de": "de_core_news_md"}
+    assert project.annotate.tokenizer == {"varco-mt": "moses", "d-lcnmt": "spacy"}[recipe]
+    assert (project.subwords.size, project.train.pretrained) == (32000, None)
 
 
 def test_a_recipes_data_must_be_in_the_projects_languages(cli, tmp_path):

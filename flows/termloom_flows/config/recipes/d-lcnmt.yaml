@@ -6,6 +6,11 @@ sources:
   - {name: Common Crawl, files: ["mtdata:Statmt-commoncrawl_wmt13-1-deu-eng"]}
   - {name: News Commentary, files: ["mtdata:Statmt-news_commentary_wmt18-13-deu-eng"]}
   - {name: newstest2013, files: ["mtdata:Statmt-newstest-2013-eng-deu"], role: dev}
+# The paper names no filter, and no aligner for its training set. These are VARCO-MT's: LaBSE's cosine, and AccAlign.
+similarity: {enabled: true, model: sentence-transformers/LaBSE, min: 0.7, max: 1.0, min_quality: 0.0}
+annotate:
+  pipelines: {zh: zh_core_web_lg, en: en_core_web_md, de: de_core_news_md}
+align: {model: sentence-transformers/LaBSE, layer: 6, method: softmax, threshold: 0.1}
 subwords: {size: 32000}
 train:
   methods: [baseline, vecconst, template]
