@@ -19,6 +19,11 @@ _REQUIRED = {
     "safetensors weights (Termloom loads no pickled .bin file)": ["*.safetensors"],
     "tokenizer": ["tokenizer.json", "vocab.*", "*.model"],
 }
+_ESSENTIAL = ["config.json", "model*.safetensors*", "tokenizer.json", "tokenizer_config.json"]
+"""The files that a cached model must have if the hub has them. Other libraries cache only what they read."""
+_FOR_SLOW_TOKENIZER = ["vocab.*", "merges.txt", "*.model", "*.spm"]
+_FOR_SENTENCES = ["modules.json", "sentence_bert_config.json", "[0-9]_*/config.json", "[0-9]_*/*.safetensors"]
+_EXPORTS = ["onnx/*", "openvino/*"]
 _CONVERTER = "SFconvertbot"
 
 
@@ -40,9 +45,36 @@ class ModelFolder:
 
 def _missing_part(folder: Path) -> str | None:
     for part, patterns in _REQUIRED.items():
-        if not any(any(folder.glob(pattern)) for pattern in patterns):
+        if not any(path.exists() for pattern in patterns for path in folder.glob(pattern)):  # Links may be dead.
             return part
     return None
+
+
+def _cached_snapshots(name: str) -> list[Path]:
+    """Return the model's folders in the download cache, one for each commit, with the main branch's first."""
+    from huggingface_hub import constants
+
+    repository = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}").expanduser().resolve()
+    ref = repository / "refs" / "main"
+    main = ref.read_text(encoding="utf-8").strip() if ref.is_file() else None
+    return sorted(repository.glob("snapshots/*"), key=lambda snapshot: (snapshot.name != main, snapshot.name))
+
+
+def _is_complete(name: str, snapshot: Path, for_sentences: bool) -> bool:
+    """Return whether a cached commit has every file that will be read. This needs no network."""
+    from huggingface_hub import snapshot_download
+
+    if _missing_part(snapshot) or (for_sentences and not (snapshot / "modules.json").exists()):
+        return False
+    needed = _ESSENTIAL + (_FOR_SENTENCES if for_sentences else [])
+    needed += [] if (snapshot / "tokenizer.json").exists() else _FOR_SLOW_TOKENIZER
+    try:  # The client keeps a list of the commit's files, which shows an interrupted download.
+        snapshot_download(
+            name, revision=snapshot.name, allow_patterns=needed, ignore_patterns=_EXPORTS, local_files_only=True
+        )
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def _converted_revision(name: str) -> str | None:
@@ -58,20 +90,16 @@ def _converted_revision(name: str) -> str | None:
     return next((offer.git_reference for offer in offers if offer.author == _CONVERTER), None)
 
 
-def _download(name: str, setting: str) -> Path:
+def _download(name: str, setting: str, for_sentences: bool) -> Path:
     """Return the model's folder in the download cache. Only a missing or incomplete model is downloaded."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
 
-    try:
-        stored = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
-        for snapshot in (stored, *sorted(stored.parent.iterdir())):
-            if not _missing_part(snapshot):
-                return snapshot
-    except (OSError, ValueError):
-        pass  # Not downloaded yet, or not a valid name: the attempt below tells which.
+    for snapshot in _cached_snapshots(name):
+        if _is_complete(name, snapshot, for_sentences):
+            return snapshot
     log.info("Downloading %s", name)
-    fetch = partial(snapshot_download, name, allow_patterns=_FILES, ignore_patterns=["onnx/*", "openvino/*"])
+    fetch = partial(snapshot_download, name, allow_patterns=_FILES, ignore_patterns=_EXPORTS)
     try:
         folder = Path(fetch())
         if not any(folder.glob("*.safetensors")) and (revision := _converted_revision(name)):
@@ -86,15 +114,16 @@ def _download(name: str, setting: str) -> Path:
         ) from None
 
 
-def find_model(name: str, setting: str) -> ModelFolder:
+def find_model(name: str, setting: str, for_sentences: bool = False) -> ModelFolder:
     """Find a model: in the folder of that name, or else in the download cache, or else on the hub.
 
-    A model that can't be had is an error that names `setting`. No other model is taken in its place.
+    A model that can't be had is an error that names `setting`. No other model is taken in its place. A model
+    `for_sentences` also needs the modules of sentence-transformers, which make a sentence's vector.
     """
     local = Path(name).is_dir()
     if not local and name.startswith(("/", ".")):
         raise InputError(f"{setting}: there is no model folder {name}. Check the path.")
-    folder = Path(name).absolute() if local else _download(name, setting)
+    folder = Path(name).absolute() if local else _download(name, setting, for_sentences)
     if missing := _missing_part(folder):
         raise InputError(f"{setting}: the model {name!r} has no {missing}. Name a complete model.")
     revision = folder.name

@@ -62,7 +62,7 @@ class SimilarityScorer:
 
     @classmethod
     def of(cls, settings: SimilaritySettings) -> Self:
-        return cls(find_model(settings.model, "similarity.model"))
+        return cls(find_model(settings.model, "similarity.model", for_sentences=True))
 
     def identity(self) -> dict[str, object]:
         return {"model": self.model.identity()}
