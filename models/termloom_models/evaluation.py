@@ -6,7 +6,7 @@ from termloom_data.datasets.set_files import MODES, read_set
 from termloom_data.files import json_line, write_json, write_lines
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf, term_success
-from termloom_models.metrics.comet import comet_scores
+from termloom_models.metrics.comet import check_comet, comet_scores
 from termloom_models.metrics.consistency import Align
 from termloom_models.metrics.scorecard import Scorecard
 from termloom_models.model import Model
@@ -19,6 +19,7 @@ def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path, al
     As in WMT23, `term_success` is of the proper terms in every mode. `given_term_success` is of the terms
     that the mode gives.
     """
+    check_comet(settings.comet)
     tests = {mode: read_set(sets, "test", mode) for mode in MODES}
     sources, references = [example.source for example in tests[1]], [example.target for example in tests[1]]
     terms = {mode: [example.terms for example in tests[mode]] for mode in MODES}
