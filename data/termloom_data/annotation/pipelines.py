@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +23,7 @@ from termloom_data.files import atomic_path, checksums, fingerprint, read_json, 
 
 log = logging.getLogger("termloom")
 _FETCH_SECONDS = 1800
+_LONGEST_CAUSE = 300
 
 
 @dataclass(frozen=True)
@@ -56,23 +58,45 @@ def _fetch_commands(name: str, into: Path) -> dict[str, list[str]]:
     return commands | {"spaCy's download": download}
 
 
+def _run_fetch(command: list[str]) -> str | None:
+    """Run a command. If it fails, return the cause: a traceback's exception, or else its last paragraph."""
+    try:
+        run = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=_FETCH_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return f"it did not end in {_FETCH_SECONDS // 60} minutes"
+    except OSError as error:
+        return f"{command[0]} can't be started ({error.strerror})"
+    if not run.returncode:
+        return None
+    output = re.sub(r"\x1b\[[\d;]*m", "", run.stdout).strip()
+    last = re.split(r"\n(?=\w[\w.]*: )" if "Traceback" in output else r"\n\s*\n", output)[-1]
+    return textwrap.shorten(last, _LONGEST_CAUSE) or f"it ended with the status {run.returncode}"
+
+
 def _fetch(name: str, destination: Path, setting: str) -> None:
+    causes = []
     with tempfile.TemporaryDirectory() as scratch:
-        commands = _fetch_commands(name, Path(scratch))
-        for origin, command in commands.items():
+        for origin, command in _fetch_commands(name, Path(scratch)).items():
             log.info("Fetching the spaCy pipeline %s from %s", name, origin)
-            try:
-                subprocess.run(command, capture_output=True, timeout=_FETCH_SECONDS, check=True)
-            except (subprocess.SubprocessError, OSError):
-                continue
-            if fetched := _data_folder(Path(scratch), name):
+            cause = _run_fetch(command)
+            if not cause and (fetched := _data_folder(Path(scratch), name)):
                 with atomic_path(destination) as draft:
                     shutil.copytree(fetched, draft)
                 return
+            causes.append(f"  {origin}: {cause or 'what it gave holds no pipeline'}\n")
     raise InputError(
-        f"{setting}: the spaCy pipeline {name!r} is not installed, and {' and '.join(commands)} could not "
-        "supply it. Check the name and the network, name a folder that holds it, or choose another "
-        "pipeline (`blank` needs only the multilingual entity model)."
+        f"{setting}: the spaCy pipeline {name!r} is not installed, and it could not be fetched.\n{''.join(causes)}"
+        "Mend that, name a folder that holds the pipeline, or choose another one (`blank` needs only the "
+        "multilingual entity model)."
     )
 
 

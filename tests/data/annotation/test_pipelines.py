@@ -1,0 +1,36 @@
+"""Fetching a spaCy pipeline, with spaCy's own command and a file server on loopback."""
+
+import functools
+import http.server
+import json
+import threading
+
+import pytest
+
+from termloom_data.annotation.pipelines import find_pipeline, spacy_series
+from termloom_data.errors import InputError
+
+WITHOUT_PIP = """
+import sys
+import spacy.about
+sys.modules["pip"] = None
+spacy.about.__compatibility__ = "http://127.0.0.1:{port}/compatibility.json"
+"""
+
+
+def test_a_failed_fetch_says_what_each_source_lacked(tmp_path, monkeypatch):
+    (tmp_path / "compatibility.json").write_text(json.dumps({"spacy": {spacy_series(): {"xx_made_up": ["1.0"]}}}))
+    (tmp_path / "conda").write_text("#!/bin/sh\necho 'the package is not in the channel' >&2\nexit 1\n")
+    (tmp_path / "conda").chmod(0o755)
+    for name in ("PATH", "PYTHONPATH", "TERMLOOM_CACHE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as files:
+        (tmp_path / "sitecustomize.py").write_text(WITHOUT_PIP.format(port=files.server_port))
+        threading.Thread(target=files.serve_forever, daemon=True).start()
+        with pytest.raises(InputError, match=r"annotate\.pipelines\.xx: ") as raised:
+            find_pipeline("xx_made_up", "annotate.pipelines.xx")
+        files.shutdown()
+    assert "conda-forge: the package is not in the channel" in str(raised.value)
+    assert "spaCy requires either pip or uv" in str(raised.value)
