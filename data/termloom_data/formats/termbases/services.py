@@ -11,13 +11,21 @@ from termloom_data.formats.io.compression import write_text
 from termloom_data.formats.tables.delimited import quoted
 from termloom_data.formats.tables.formula_guard import FORMULA_STARTS
 from termloom_data.glossary.entries import REFUSED, Sense
-from termloom_data.text.languages import parse_language
 
 log = logging.getLogger("termloom")
 _MAX_FILE = 10 << 20
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_AMAZON_LOCALES = {"es-mx": "es-MX", "fa-af": "fa-AF", "fr-ca": "fr-CA", "pt-pt": "pt-PT", "zh-tw": "zh-TW",
-                   "zh-hant": "zh-TW"}  # fmt: skip
+_AMAZON_LANGUAGES = (
+    "af am ar az bg bn bs ca cs cy da de el en es et fa fi fr ga gu ha he hi hr ht hu hy id is it ja ka kk kn ko "
+    "lt lv mk ml mn mr ms mt nl no pa pl ps pt ro ru si sk sl so sq sr sv sw ta te th tl tr uk ur uz vi zh"
+)
+_AMAZON_CODES = (
+    {code: code for code in _AMAZON_LANGUAGES.split()}
+    | {code.lower(): code for code in ("es-MX", "fa-AF", "fr-CA", "pt-PT", "zh-TW")}
+    | {"zh-hans": "zh", "zh-hant": "zh-TW", "zh-hk": "zh-TW", "zh-mo": "zh-TW"}
+    | {"nb": "no", "fil": "tl", "prs": "fa-AF", "iw": "he", "in": "id"}
+)
+"""Amazon Translate's code for a language, or for a language with one subtag. The other services' CSV has none."""
 
 
 class GlossaryService(NamedTuple):
@@ -68,12 +76,25 @@ def why_left_out(senses: Sequence[Sense], service: GlossaryService) -> list[str 
     return reasons
 
 
+def _amazon_code(tag: str) -> str:
+    """Return Amazon's code for a language tag. The script decides before the region."""
+    language, *subtags = re.split("[-_@]", tag.lower())
+    for key in (*(f"{language}-{subtag}" for subtag in subtags), language):
+        if key in _AMAZON_CODES:
+            return _AMAZON_CODES[key]
+    log.warning("Amazon Translate lists no language %r, and may refuse the file. Check its first row.", tag)
+    return language
+
+
 def write_for_service(
     path: Path, senses: Sequence[Sense], service: GlossaryService, tags: tuple[str, str]
 ) -> None:
     """Write a service's CSV, with the terms as they are: it would take a guarding apostrophe for text."""
-    codes = [_AMAZON_LOCALES.get(tag.lower().replace("_", "-")) or str(parse_language(tag)) for tag in tags]
-    rows = [codes] * service.has_header + [[sense.source, sense.target] for sense in senses]
+    rows = [[sense.source, sense.target] for sense in senses]
+    if service.has_header:
+        rows.insert(0, codes := list(map(_amazon_code, tags)))
+        if codes[0] == codes[1]:
+            log.warning("%s: %s has the one code %s for both %s and %s.", path, service.title, codes[0], *tags)
     write_text(
         path, (",".join(quoted(cell) if re.search('[",;|]', cell) else cell for cell in row) for row in rows)
     )
