@@ -5,9 +5,9 @@ name: termloom
 pull: []
 
 definitions:
-  private: &private {env: {DO_NOT_TRACK: "1"}}
-  cpu: &cpu {name: termloom-cpu, job_variables: *private}
-  gpu: &gpu {name: termloom-gpu, job_variables: *private}
+  variables: &variables {env: {DO_NOT_TRACK: "1", PREFECT_CLIENT_RETRY_EXTRA_CODES: "500,504"}}
+  cpu: &cpu {name: termloom-cpu, job_variables: *variables}
+  gpu: &gpu {name: termloom-gpu, job_variables: *variables}
   project: &project "{{ $TERMLOOM_PROJECT }}"
 
 deployments:

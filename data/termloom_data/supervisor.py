@@ -18,12 +18,15 @@ _GRACE_SECONDS = 10
 
 @contextmanager
 def supervised(
-    command: Sequence[str], environment: Mapping[str, str], **options: Any
+    command: Sequence[str], environment: Mapping[str, str | None], **options: Any
 ) -> Iterator["subprocess.Popen[str]"]:
-    """Run a command, and in the end stop it and all that it started. Ctrl-C on the terminal doesn't reach it."""
+    """Run a command, and in the end stop it and all that it started. Ctrl-C on the terminal doesn't reach it.
+
+    `environment` adds to this process's variables. A value of None removes one.
+    """
     with subprocess.Popen(
         [sys.executable, "-I", __file__, *command],
-        env=os.environ | dict(environment),
+        env={name: value for name, value in {**os.environ, **environment}.items() if value is not None},
         stdin=subprocess.PIPE,
         start_new_session=True,
         encoding="utf-8",

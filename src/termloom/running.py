@@ -84,17 +84,24 @@ def compare_methods(project: File) -> Comparison:
         return compare(path.absolute())
 
 
-def serve_project(project: File, *, port: int | None = None, ready: Callable[[str], object] = print) -> None:
+def serve_project(
+    project: File,
+    *,
+    port: int | None = None,
+    ready: Callable[[str], object] = print,
+    report: Callable[[str], object] = print,
+) -> None:
     """Run a Prefect server, workers and the schedule for a project, until Ctrl-C.
 
-    `ready` is called with the address of the UI, once the workers have started.
+    `ready` is called with the address of the UI, once the workers have started. `report` is called with a line
+    of text when a run ends or the schedule changes.
     """
     path = project_file(project)
     settings = _load_checked(path)
 
     from termloom_flows.launch.up import serve
 
-    serve(path.absolute(), settings, port, ready)
+    serve(path.absolute(), settings, port, ready, report)
 
 
 def deploy_project(project: File, *, name: str = "") -> list[str]:
@@ -109,7 +116,7 @@ def deploy_project(project: File, *, name: str = "") -> list[str]:
     settings = load_project(path)
 
     from termloom_flows.launch.deployments import deploy
-    from termloom_flows.launch.server import require_server
+    from termloom_flows.launch.refusals import require_server
 
     require_server()
     return deploy(path, settings, name)

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 
 import toy
 from projects import edit, start_termloom
+from servers import team_settings
 from termloom import InputError, TermloomError, demo
 from termloom.demo import catalogs
 from termloom_data.files import checksum
@@ -24,10 +26,10 @@ def test_init_and_run_with_no_server_set_up(encoder, server, make_prefect_home, 
         return subprocess.run(command, capture_output=True, text=True, env=environment)
 
     monkeypatch.chdir(tmp_path)
-    environment = os.environ | {
-        "PREFECT_HOME": str(make_prefect_home(tmp_path / "prefect")),
-        "HF_HUB_OFFLINE": "1",
-    }
+    home = make_prefect_home(tmp_path / "prefect")
+    environment = os.environ | {"PREFECT_HOME": str(home), "HF_HUB_OFFLINE": "1"}
+    environment |= team_settings(tmp_path, tmp_path / "team.db")
+    shutil.copy(tmp_path / "profiles.toml", home)
     rows = toy.pairs(80)
     toy.write_corpus(tmp_path, rows[:50])
     (tmp_path / "more.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows[50:]), encoding="utf-8")
@@ -37,6 +39,7 @@ def test_init_and_run_with_no_server_set_up(encoder, server, make_prefect_home, 
     done = termloom("run", "p/termloom.yaml", "--until", "glossary")
     assert done.returncode == 0, done.stderr
     assert "align: done" in done.stderr
+    assert not (tmp_path / "team.db").exists()  # The temporary server never opened the team's database.
     assert "Traceback" not in done.stderr
     counts = json.loads((tmp_path / "p/manifest.json").read_text())["data"]["counts"]["sources"]
     assert {name: source["raw"] for name, source in counts.items()} == {"toy": 50, "more": 30}

@@ -7,6 +7,7 @@ also touches that file as a heartbeat, because in Prefect a run whose machine is
 import logging
 import threading
 import time
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,13 +28,14 @@ from termloom_data.files import read_json, write_json
 from termloom_flows.builds.folder import BuildPart
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.schema import Project
-from termloom_flows.runtime.records import cancel, close_run
+from termloom_flows.runtime.records import cancel, close_run, reason_of
 from termloom_flows.runtime.runs import deployed_run
 
 log = logging.getLogger("termloom")
 _POLL_SECONDS = 2
 _HEARTBEAT_SECONDS = 5
 _LEAST_SILENCE = 60
+_BUSY_CODES = (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
 
 
 def _result_file(builds: Builds, run: UUID | str) -> Path:
@@ -77,45 +79,95 @@ def _pool_problem(client: SyncPrefectClient, name: str) -> str | None:
     return f"The work pool {name} has no worker. Start one with `prefect worker start --pool {name}`."
 
 
-def _poll(client: SyncPrefectClient, child: FlowRun, pool: str, patience: float) -> tuple[FlowRun, str | None]:
-    """Return the run as it is now, and its pool's problem if it has one.
+def _is_outage(error: httpx.HTTPError) -> bool:
+    """Return whether a request failed because the server, or a proxy before it, is away or overloaded."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return error.response.is_server_error or error.response.status_code in _BUSY_CODES
+    return isinstance(error, httpx.TransportError)
 
-    A server that is out of reach is tried for `patience` seconds, so that a restart doesn't end a long training.
-    """
-    deadline = time.monotonic() + patience
-    while True:
+
+class _ChildWatch:
+    """The signs of life of a child run, and the decision to give it up."""
+
+    def __init__(self, client: SyncPrefectClient, child: FlowRun, pool: str, result_file: Path, patience: float):
+        self.client, self.child, self.pool, self.result_file = client, child, pool, result_file
+        self.patience, self._heartbeat = patience, 0
+        self._last_healthy = time.monotonic()
+        self._away = False
+        self._reported_problem: str | None = None
+
+    def _silence(self) -> float:
+        """Return the seconds since the last heartbeat, or since the pool was last seen in order."""
+        with suppress(FileNotFoundError):
+            previous, self._heartbeat = self._heartbeat, self.result_file.stat().st_mtime_ns
+            if self._heartbeat != previous:
+                self._last_healthy = time.monotonic()
+        return time.monotonic() - self._last_healthy
+
+    def _bear_outage(self, error: httpx.HTTPError) -> None:
+        cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
+        if not self._away:
+            log.warning("The Prefect server fails (%s). This run goes on waiting for %s.", cause, self.child.name)
+            self._away = True
+        if (silence := self._silence()) > max(self.patience, _LEAST_SILENCE):
+            raise TermloomError(
+                f"The Prefect server keeps failing ({cause}), and {self.child.name} has given no sign of life for "
+                f"{silence:.0f} s. Check the server, and run again. Training goes on from its last checkpoint."
+            ) from None
+
+    def _bear_problem(self, problem: str) -> None:
+        if self._silence() > self.patience:
+            raise TermloomError(f"{self.child.name} could not start in {self.patience:g} s. {problem}")
+        if problem != self._reported_problem:
+            log.warning("%s is waiting, for at most %g s. %s", self.child.name, self.patience, problem)
+            self._reported_problem = problem
+
+    def _close_if_silent(self) -> None:
+        if self._silence() > max(self.patience, _LEAST_SILENCE):
+            close_run(self.child.id, "Its process has gone.")
+
+    def has_ended(self) -> bool:
+        """Read the run again, and return whether it has ended."""
         try:
-            return client.read_flow_run(child.id), _pool_problem(client, pool)
-        except httpx.TransportError:
-            if time.monotonic() > deadline:
+            self.child = self.client.read_flow_run(self.child.id)
+            assert self.child.state
+            if self.child.state.is_final():
+                return True
+            waiting = self.child.state.is_scheduled()
+            if self._away:  # After an outage, the workers and the child need time to report again.
+                self._away, self._last_healthy = False, time.monotonic()
+            elif self.result_file.exists() and not waiting:  # No worker takes over a run that has started.
+                self._close_if_silent()
+            elif not (problem := _pool_problem(self.client, self.pool)):
+                self._last_healthy = time.monotonic()
+            elif waiting:
+                self._bear_problem(problem)
+            else:
+                self._close_if_silent()
+        except httpx.HTTPError as error:
+            if not _is_outage(error):
                 raise
-            time.sleep(_POLL_SECONDS)
+            self._bear_outage(error)
+        return False
 
 
 def await_run(client: SyncPrefectClient, child: FlowRun, pool: str, result_file: Path, patience: float) -> FlowRun:
     """Wait for a run to end, and return it.
 
-    If for `patience` seconds its pool has a problem and it has no heartbeat, a run that has started is recorded as
-    Crashed, and one that hasn't raises an error.
+    A run that has started, and then has no heartbeat for `patience` seconds, is recorded as Crashed. One that
+    can't start in that time, because its pool has a problem, raises an error. A server that fails is waited out
+    while the heartbeat lasts, and for `patience` seconds more.
     """
-    last_healthy, heartbeat, reported_problem = time.monotonic(), 0, None
+    watch = _ChildWatch(client, child, pool, result_file, patience)
     while True:
-        child, problem = _poll(client, child, pool, patience)
-        assert child.state
-        if child.state.is_final():
-            return child
-        previous_heartbeat, heartbeat = heartbeat, result_file.stat().st_mtime_ns if result_file.exists() else 0
-        if not problem or heartbeat != previous_heartbeat:
-            last_healthy = time.monotonic()
-        elif not child.state.is_scheduled():
-            if time.monotonic() - last_healthy > max(patience, _LEAST_SILENCE):
-                close_run(child.id, "Its worker and its process have gone.")
-        elif time.monotonic() - last_healthy > patience:
-            raise TermloomError(f"{child.name} could not start in {patience:g} s. {problem}")
-        elif problem != reported_problem:
-            log.warning("%s is waiting, for at most %g s. %s", child.name, patience, problem)
-            reported_problem = problem
-        time.sleep(_POLL_SECONDS)
+        try:
+            if watch.has_ended():
+                return watch.child
+            time.sleep(_POLL_SECONDS)
+        except CancelledError:
+            # Prefect raises this in a run that couldn't renew its deployment's concurrency slot, as happens in an
+            # outage. A user's cancelling arrives as a signal instead. The project's lock keeps other runs out.
+            log.warning("This run has lost its concurrency slot. It goes on waiting for %s.", child.name)
 
 
 def _other_pool(client: SyncPrefectClient, deployment: str, parent: FlowRun) -> str | None:
@@ -149,12 +201,13 @@ def downstream(flow: Flow[..., BuildPart], project: Path, settings: Project, **p
             child = await_run(client, child, pool, result_file, settings.execution.worker_wait)
             if not child.state.is_completed():
                 raise TermloomError(
-                    f"{child.name} ended as {child.state.name}: {child.state.message or 'no reason given'}"
+                    f"{child.name} ended as {child.state.name}: {reason_of(child.state) or 'no reason given'}"
                 )
             result = read_json(result_file)
         finally:
             if not child.state.is_final():
-                cancel(child.id, "The run that needed it has ended.")
+                with suppress(httpx.HTTPError):  # The error under way says more than this one would.
+                    cancel(child.id, "The run that needed it has ended.")
             result_file.unlink(missing_ok=True)
     return BuildPart(
         {name: Path(path) for name, path in result["files"].items()}, result["facts"], result["stages"]

@@ -1,6 +1,7 @@
 """Keeping the Prefect server's records true: nothing missing, and nothing Running that has died."""
 
 import logging
+import re
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -8,7 +9,7 @@ from uuid import UUID
 
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.objects import FlowRun, State
 from prefect.events.worker import EventsWorker
 from prefect.exceptions import ObjectNotFound
 from prefect.logging.handlers import APILogWorker
@@ -19,6 +20,12 @@ from termloom_tasks.outcome import Stages
 log = logging.getLogger("termloom")
 _UNFINISHED = {"type": {"any_": ["PENDING", "RUNNING"]}}
 _DRAIN_SECONDS = 20
+_PREFECTS_PREAMBLE = re.compile(r"^Flow run encountered an exception: ((Termloom|\w*Input|Transient|BuildHeld)Error: )?")
+
+
+def reason_of(state: State) -> str:
+    """Return a state's message, without the words that Prefect puts before one of Termloom's errors."""
+    return _PREFECTS_PREAMBLE.sub("", state.message or "")
 
 
 def _tasks_are_recorded(client: SyncPrefectClient, since: datetime) -> bool:
@@ -71,12 +78,3 @@ def close_run(run: UUID, reason: str) -> None:
         close_tasks(run, reason)
         if not ended:
             client.set_flow_run_state(run, Crashed(message=reason), force=True)
-
-
-def close_all(reason: str) -> None:
-    """Record every unfinished run as Crashed. This is for the server of `termloom up`, while it has no workers."""
-    under_way = FlowRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}})
-    with get_client(sync_client=True) as client:
-        for run in client.read_flow_runs(flow_run_filter=under_way):
-            close_tasks(run.id, reason)
-            client.set_flow_run_state(run.id, Crashed(message=reason), force=True)

@@ -17,10 +17,16 @@ def _announce(address: str) -> None:
         [
             f"The Prefect UI is at {address}",
             "Start a run there, or from another terminal:",
-            f"  PREFECT_API_URL={address}/api prefect deployment run termloom-pipeline/pipeline",
+            f"  PREFECT_API_URL={address}/api PREFECT_UI_URL={address}/v2 "
+            "prefect deployment run termloom-pipeline/pipeline",
             "Ctrl-C stops the server and the workers.",
         ]
     )
+
+
+def _report(line: str) -> None:
+    with suppress(OSError):  # A closed terminal or pipe mustn't end the schedule.
+        print_lines([line])
 
 
 @commands.command()
@@ -30,7 +36,7 @@ def up(
 ) -> None:
     """Run a local Prefect server with its UI, workers, deployments and the schedule."""
     with suppress(KeyboardInterrupt):
-        termloom.serve_project(project, port=port, ready=_announce)
+        termloom.serve_project(project, port=port, ready=_announce, report=_report)
 
 
 @commands.command()

@@ -9,14 +9,15 @@ import os
 import re
 import shutil
 import signal
-import subprocess
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
 
 import toy
 from projects import edit, eventually, gone, listening, outputs, start_termloom, weights
+from servers import team_settings
 from termloom import TermloomError, serve_project
 from termloom_flows.builds.store import Builds
 from termloom_flows.runtime.cells import as_text
@@ -27,11 +28,15 @@ API_PAUSE = 1
 
 
 class UpCommand(ExitStack):
-    """A `termloom up` process for one project, with a client for its server. `close` stops it."""
+    """A `termloom up` process for one project, with a client for its server. `close` stops it.
 
-    def __init__(self, folder):
+    It is started in a folder and an environment whose Prefect settings are a team's.
+    """
+
+    def __init__(self, folder, environment):
         super().__init__()
-        self.folder, self.process = folder, None
+        self.folder, self.environment, self.process = folder, environment, None
+        self.output = folder.with_name("output.txt")
 
     def ensure_running(self):
         from prefect.client.orchestration import SyncPrefectClient
@@ -39,10 +44,21 @@ class UpCommand(ExitStack):
         if self.process and self.process.poll() is None:
             return
         self.close()
-        self.process = self.enter_context(start_termloom("up", self.folder, stdout=subprocess.PIPE))
+        output = self.enter_context(self.output.open("w"))
+        options = {"environment": self.environment, "cwd": self.folder.parent, "stdout": output, "stderr": output}
+        self.process = self.enter_context(start_termloom("up", self.folder, **options))
         self.callback(self._terminate)
-        self.address = re.search(r"http://\S+", self.process.stdout.readline())[0]
+        self.address = self.printed(r"The Prefect UI is at (\S+)\n")[1]
         self.client = self.enter_context(SyncPrefectClient(f"{self.address}/api"))
+
+    def printed(self, pattern):
+        """Wait until the command has printed something, and return the match."""
+
+        def search():
+            assert self.process.poll() is None, self.output.read_text()
+            return re.search(pattern, self.output.read_text())
+
+        return eventually(search)
 
     def _terminate(self):
         if self.process.poll() is None:
@@ -51,13 +67,26 @@ class UpCommand(ExitStack):
 
 
 @pytest.fixture(scope="module")
-def up_command(built, make_prefect_home, tmp_path_factory):
+def team_run(server):
+    """A run that is under way on the team's server, from before `termloom up` starts."""
+    from prefect import get_client
+    from prefect.states import Running
+
+    from termloom_flows.rebuild import rebuild
+
+    with get_client(sync_client=True) as client:
+        return client.create_flow_run(rebuild, state=Running())
+
+
+@pytest.fixture(scope="module")
+def up_command(built, server, shared, team_run, make_prefect_home, tmp_path_factory):
     folder = shutil.copytree(built.folder, tmp_path_factory.mktemp("up") / "manuals", symlinks=True)
     edit(folder, "train", methods=["forcegen"], dev_sentences=5)
     edit(folder, "evaluate", beam=1)
     edit(folder, "rebuild", cron="0 0 29 2 *")
     make_prefect_home(Builds(folder / "termloom.yaml").prefect_home)
-    with UpCommand(folder) as command:
+    environment = team_settings(folder.parent, shared.root / "prefect" / "prefect.db")
+    with UpCommand(folder, environment | {"PREFECT_API_URL": server}) as command:
         yield command
 
 
@@ -197,6 +226,47 @@ def test_a_failed_child_fails_its_parent_with_the_reason(up):
     state = final_state(up, start_run(up, "pipeline"))
     assert state.is_failed()
     assert re.search("train manuals ended as Failed.*Training diverged", state.message)
+    up.printed(r"pipeline manuals: Failed after 0:\d\d:\d\d  http://\S+  train manuals ended as Failed: Training")
+    assert "  train manuals: " not in up.output.read_text()
+
+
+def test_it_takes_up_an_edited_schedule_and_survives_a_broken_file(up):
+    def schedules():
+        deployment = up.client.read_deployment_by_name("termloom-rebuild/rebuild")
+        return [(entry.schedule.cron, entry.schedule.timezone) for entry in deployment.schedules]
+
+    project = up.folder / "termloom.yaml"
+    sound = project.read_text()
+    project.write_text(sound + "rebuild: [\n")
+    up.printed(r"warning: .* The schedule stays.*termloom.yaml, line \d+")
+    assert schedules() == [("0 0 29 2 *", "UTC")]
+    project.write_text(sound)
+    edit(up.folder, "rebuild", cron="5 0 29 2 *", timezone="Europe/Berlin")
+    up.printed(r"scheduled for `5 0 29 2 \*` \(Europe/Berlin\)")
+    assert schedules() == [("5 0 29 2 *", "Europe/Berlin")]
+    edit(up.folder, "rebuild", cron=None)
+    up.printed("No rebuild is scheduled")
+    assert schedules() == []
+    assert up.output.read_text().count("The schedule stays") == 1
+
+
+def test_a_worker_that_dies_is_started_again_and_its_run_ends(up):
+    def workers():
+        return [
+            process
+            for supervisor in up.process.children()
+            for process in supervisor.children()
+            if "termloom-gpu" in process.cmdline()
+        ]
+
+    run = start_endless_training(up, "train")
+    training, [worker] = process_of(up.client.read_flow_run(run.id)), workers()
+    worker.kill()
+    up.printed("warning: The worker of termloom-gpu died")
+    assert gone([training])
+    up.printed(f"train manuals: Crashed .*{run.id}")
+    eventually(lambda: len(up.client.read_workers_for_work_pool("termloom-gpu")) > 1, pause=API_PAUSE)
+    assert workers() not in ([], [worker])
 
 
 @pytest.mark.slow
@@ -222,10 +292,20 @@ def test_cancelling_the_pipeline_ends_the_training_process(up):
     assert final_state(up, run).is_cancelled()
 
 
-def test_ctrl_c_leaves_nothing_running(up):
-    start_endless_training(up, "train")
+def test_ctrl_c_leaves_nothing_running_and_closes_only_its_runs(up, team_run):
+    from prefect import flow, get_client
+    from prefect.states import Running
+
+    guest = up.client.create_flow_run(flow(lambda: None, name="guest"), state=Running())
+    assert team_run.id not in [run.id for run in up.client.read_flow_runs()]
+    run = start_endless_training(up, "train")
     processes = up.process.children(recursive=True)
     assert len(processes) >= 7
     os.killpg(up.process.pid, signal.SIGINT)
     assert up.process.wait(90) == 0
     eventually(lambda: gone(processes), 2)
+    with closing(sqlite3.connect(up.folder / ".termloom/prefect/prefect.db")) as database:
+        states = dict(database.execute("SELECT id, state_type FROM flow_run"))
+    assert (states[str(run.id)], states[str(guest.id)]) == ("CRASHED", "RUNNING")
+    with get_client(sync_client=True) as client:
+        assert client.read_flow_run(team_run.id).state.is_running()
