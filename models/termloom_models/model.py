@@ -22,7 +22,7 @@ from termloom_data.settings import Settings
 from termloom_data.text.languages import Languages
 from termloom_models.base_model import BaseModelSpec
 from termloom_models.decoding.conversion import is_convertible
-from termloom_models.decoding.ctranslate import Engine
+from termloom_models.decoding.ctranslate import Engine, engine_runs_on
 from termloom_models.decoding.decoder import Decoding
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method, Prompt
@@ -143,8 +143,9 @@ class Model:
         return cls(card, network.to(best_device()), vocabulary)
 
     def decoding(self, beam: int, *, fast: bool = False, gated_decoding: bool = True) -> Decoding:
-        """Set the network up for search. With `fast` it runs on CTranslate2, if network and method allow."""
+        """Set the network up for search. With `fast` it runs on CTranslate2, where that is possible."""
         fast = fast and is_convertible(self.network) and not self.method.grammar(self.vocabulary, Prompt(()))
+        fast = fast and engine_runs_on(self.network.device)
         engine = Engine(self.network, self.vocabulary, self.card.languages) if fast else None
         return Decoding(self.network, self.vocabulary, self.method, beam, gated_decoding, engine)
 

@@ -1,10 +1,15 @@
-"""The device and the number format that this machine suits."""
+"""The device, the number format and the attention kernels that this machine suits."""
 
 import os
 
 import torch
+from torch.nn.attention import SDPBackend
 
 from termloom_data.errors import InputError
+
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""All but cuDNN's, which torch prefers on recent GPUs. It builds a plan for each new shape, and our shapes change
+with every batch and every step of a search."""
 
 
 def best_device() -> torch.device:

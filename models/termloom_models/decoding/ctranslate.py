@@ -1,7 +1,10 @@
 """Free beam search and scoring on CTranslate2, which is several times as fast as torch on a CPU."""
 
+import ctypes
+import logging
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -19,11 +22,31 @@ from termloom_models.networks.pretrained import Pretrained
 from termloom_models.vocab.pretrained import PretrainedVocabulary
 from termloom_models.vocab.vocabulary import Vocabulary
 
+log = logging.getLogger("termloom")
 BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
 """The size of a batch on each kind of device: its sources' tokens, times the beam."""
+_CUBLAS = "libcublas.so.12"
+"""CTranslate2's wheel opens this library by name at its first product on a GPU, and doesn't bring it."""
 
 Hypotheses = list[list[int]]
 """One source's translations, the best first."""
+
+
+@cache
+def engine_runs_on(device: torch.device) -> bool:
+    """Return whether CTranslate2 can run on the device. If it can't, warn once."""
+    try:
+        if device.type == "cuda":
+            ctypes.CDLL(_CUBLAS)
+    except OSError as error:
+        log.warning(
+            "Translating on the GPU with Termloom's search, as CTranslate2 needs the cuBLAS of CUDA 12 (%s). For "
+            "CTranslate2, install nvidia-cublas-cu12 and put its lib folder on LD_LIBRARY_PATH. `--engine torch` "
+            "or `evaluate.engine: torch` chooses our search without this warning.",
+            error,
+        )
+        return False
+    return True
 
 
 def _as_tokens(ids: Iterable[int]) -> list[str]:

@@ -1,13 +1,16 @@
 """The interface that the training loop and the search need of a network, and the likelihoods that it gives."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import sdpa_kernel
 
-from termloom_data.encoders.hardware import best_dtype
+from termloom_data.encoders.hardware import ATTENTION_KERNELS, best_dtype
 
 
 class _GoldAndMean(torch.autograd.Function):
@@ -81,6 +84,9 @@ class Network(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def mixed_precision(self) -> torch.autocast:
-        """Return a context in which products are in bf16, where the hardware has it. Weights stay in fp32."""
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=best_dtype(self.device) == torch.bfloat16)
+    @contextmanager
+    def mixed_precision(self) -> Iterator[None]:
+        """Compute products in bf16 within this context, where the hardware has it. Weights stay in fp32."""
+        in_bf16 = best_dtype(self.device) == torch.bfloat16
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bf16), sdpa_kernel(ATTENTION_KERNELS):
+            yield
