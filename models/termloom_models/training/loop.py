@@ -23,7 +23,7 @@ from termloom_models.training.chunks import ChunkedSet
 from termloom_models.training.distillation import Distillation
 from termloom_models.training.examples import training_set
 from termloom_models.training.loss import batch_loss
-from termloom_models.training.optimisers import make_optimiser
+from termloom_models.training.optimisers import make_optimiser, take_step
 
 log = logging.getLogger("termloom")
 _LOSS_POINTS = 50
@@ -54,9 +54,7 @@ def update(network: nn.Module, optimiser: torch.optim.Optimizer, rate: float) ->
     """Clip the gradients, take one step of the optimiser, and clear them."""
     if not nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
         raise TermloomError("Training diverged: the gradient is not finite. Lower `train.learning_rate`.")
-    for group in optimiser.param_groups:
-        group["lr"] = rate * group["scale"]
-    optimiser.step()
+    take_step(optimiser, rate)
     optimiser.zero_grad()
 
 

@@ -67,12 +67,41 @@ class Muon(torch.optim.Adam):
         super().step()
 
 
+def merge_groups(groups: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return one parameter group that `take_step` moves as it would move these.
+
+    Adam launches its kernels for each group, and a pretrained model has a group for each tensor. The merged group
+    has the highest rate, and `excess` is the share of the step that each weight gives back. The weights keep their
+    order, so a checkpoint suits both forms.
+    """
+    scale = max(group["scale"] for group in groups)
+    return {
+        "params": [weight for group in groups for weight in group["params"]],
+        "scale": scale,
+        "excess": [1 - group["scale"] / scale for group in groups for _ in group["params"]],
+    }
+
+
+@torch.no_grad()
+def take_step(optimiser: torch.optim.Optimizer, rate: float) -> None:
+    """Take one step, in which each group's learning rate is `rate` times its `scale`."""
+    for group in optimiser.param_groups:
+        group["lr"] = rate * group["scale"]
+    merged = [group for group in optimiser.param_groups if "excess" in group]
+    before = [torch._foreach_mul(group["params"], 1.0) for group in merged]  # Copies, made in one call.
+    optimiser.step()
+    for group, weights in zip(merged, before, strict=True):
+        torch._foreach_lerp_(group["params"], weights, group["excess"])
+
+
 def make_optimiser(name: str, network: nn.Module, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
     """Make the optimiser. Of several processes, each holds one shard of its state (ZeRO stage 1)."""
 
     def make(shard: list[dict[str, Any]]) -> torch.optim.Optimizer:
         return Muon(network, shard) if name == "muon" else torch.optim.Adam(shard, **_ADAM)
 
+    if len(groups) > 1 and groups[0]["params"][0].is_cuda:
+        groups = [merge_groups(groups)]
     if world_size() == 1:
         return make(groups)
     from torch.distributed.optim import ZeroRedundancyOptimizer
