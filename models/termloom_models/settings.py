@@ -40,6 +40,7 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "methods": ("inline",),
         "epochs": 2,
         "batch_tokens": 300,
+        "gpu_batch_tokens": 2400,
         "lora_rank": 16,
         "anchor_share": 0.6,
         "swap_share": 0.15,
@@ -55,6 +56,8 @@ _RECIPES: dict[str, dict[str, Any]] = {
 }
 RECIPE_SETTINGS = frozenset(name for recipe in _RECIPES.values() for name in recipe)
 """The settings whose defaults depend on the network."""
+_FEWEST_SENTENCES = 10_000
+"""A batch grows only while training keeps as many updates as this many sentences give at `batch_tokens`."""
 
 
 class TrainSettings(Settings):
@@ -87,6 +90,9 @@ class TrainSettings(Settings):
     """`adam`, as in the papers, or `muon`, with which a small network learns more in each pass."""
     batch_tokens: int = Field(8192, gt=0)
     """Subwords in a batch's longer side, padding included."""
+    gpu_batch_tokens: int | None = Field(None, gt=0)
+    """On a GPU, a batch doubles up to this size, as far as the training set is large enough. It is null, and so a
+    batch doesn't grow, if you set `batch_tokens` alone."""
     accumulate: int = Field(1, ge=1)
     """Each process adds up the gradients of this many batches for an update."""
     processes: int = Field(1, ge=1)
@@ -134,7 +140,8 @@ class TrainSettings(Settings):
         if not isinstance(given, Mapping):
             return given
         network = "pretrained" if given.get("pretrained") else given.get("network", "big")
-        return _RECIPES.get(network if isinstance(network, str) else "cpu", {}) | dict(given)
+        recipe = _RECIPES.get(network if isinstance(network, str) else "cpu", {})
+        return recipe | ({"gpu_batch_tokens": None} if "batch_tokens" in given else {}) | dict(given)
 
     @model_validator(mode="after")
     def _known_methods(self) -> Self:
@@ -180,6 +187,14 @@ class TrainSettings(Settings):
         epochs = self.tuning_epochs or self.epochs / 5
         validations = min(math.ceil(self.validations * epochs / self.epochs), self.validations)
         return self.model_copy(update={"epochs": epochs, "terms_from": 0.0, "validations": validations})
+
+    def batch_tokens_on_gpu(self, pairs: int) -> int:
+        """Return the size of a batch on a GPU, for a training set with this many pairs."""
+        room = pairs * self.epochs / self.batches_per_update / _FEWEST_SENTENCES
+        tokens = self.batch_tokens
+        while 2 * tokens <= min(room * self.batch_tokens, self.gpu_batch_tokens or 0):
+            tokens *= 2
+        return tokens
 
     @property
     def batches_per_update(self) -> int:

@@ -1,4 +1,4 @@
-"""The tasks of training and evaluation. torch is imported only when there is work to do."""
+"""The tasks of training and evaluation. torch is imported only for work, or to look for a GPU."""
 
 import logging
 import shutil
@@ -11,7 +11,7 @@ from filelock import FileLock
 from termloom_data.alignment.aligner import AlignSettings
 from termloom_data.alignment.on_demand import LazyAligner
 from termloom_data.datasets.constraint_files import constraints_file
-from termloom_data.datasets.set_files import stream_set
+from termloom_data.datasets.set_files import set_size, stream_set
 from termloom_data.encoders.hub import find_model
 from termloom_data.errors import InputError
 from termloom_data.files import remove, write_json
@@ -43,9 +43,22 @@ def learn_subwords(cache: Cache, sets: Path, languages: Languages, settings: Sub
     return step(cache, "subwords", [subwords.VERSION, sets / "train.mode1.parquet", languages, settings], build)
 
 
+def _for_this_machine(settings: TrainSettings, sets: Path) -> TrainSettings:
+    """Return the settings with the batch size that this machine trains with, which the cache's key then holds."""
+    tokens = settings.batch_tokens_on_gpu(set_size(sets, "train"))
+    if tokens == settings.batch_tokens:
+        return settings
+    from termloom_data.encoders.hardware import best_device
+
+    if best_device().type != "cuda":
+        return settings
+    log.info("On this GPU a batch has %d subwords. Set train.batch_tokens to choose its size.", tokens)
+    return settings.model_copy(update={"batch_tokens": tokens})
+
+
 def _training_inputs(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
     """Return the files and the settings that the method's training depends on."""
-    unused = {"methods", "pretrained", "tuning_epochs", "processes", "accumulate"}
+    unused = {"methods", "pretrained", "tuning_epochs", "processes", "accumulate", "gpu_batch_tokens"}
     if method.network != "vecconst":
         unused.add("integrity_weight")
     if method.network == "plain":
@@ -92,6 +105,7 @@ def train_model(
     `start` is a pretrained model, or the folder of the subwords. With the folder of a `baseline` model, training
     goes on from its weights.
     """
+    settings = _for_this_machine(settings, sets)
     inputs = [
         TRAIN_VERSION,
         method,
@@ -133,7 +147,8 @@ def train_chooser(
     inputs: list[object] = [CHOOSER_VERSION, constraints_file(sets, "train"), languages, senses.chooser]
     if senses.chooser == "stage1":
         encoder = start or find_model(senses.encoder, "senses.encoder").identity()
-        shared = _training_inputs(METHODS["baseline"], sets, settings.model_copy(update={"epochs": senses.epochs}))
+        settings = _for_this_machine(settings.model_copy(update={"epochs": senses.epochs}), sets)
+        shared = _training_inputs(METHODS["baseline"], sets, settings)
         inputs += [constraints_file(sets, "dev"), encoder, segment_chinese, senses, shared]
 
     def build(folder: Path, checkpoint: Path) -> None:

@@ -17,6 +17,7 @@ from prefect.states import Completed, State
 
 from termloom_tasks.cache import Cache
 from termloom_tasks.faults import is_transient
+from termloom_tasks.gpu_memory import free_gpu_memory
 
 log = logging.getLogger("termloom")
 CACHED = "Cached"
@@ -79,5 +80,8 @@ class Stages:
         return Path(result)
 
     def record(self, label: str, cached: bool, started: float, detail: str = "") -> None:
+        """Record the end of a stage, and free what it held on the GPU."""
+        if not cached:
+            free_gpu_memory()
         self.states[label] = CACHED if cached else "Completed"
         log.info("%s: %s", label, CACHED if cached else f"done in {time.monotonic() - started:.0f} s{detail}")

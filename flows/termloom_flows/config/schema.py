@@ -29,7 +29,7 @@ class ExecutionSettings(Settings):
     """How the work is shared out. No cached result depends on it."""
 
     workers: int | None = Field(None, ge=1)
-    """Processes for the shards. By default one for each core up to 8, or one alone with a GPU."""
+    """Processes for the shards. By default one for each core up to 8, but one alone for an encoder on a GPU."""
     shard_size: int = Field(2000, ge=1)
     """The most pairs in one task. The language filter, which is quick, takes ten times as many."""
     dask: str | None = None

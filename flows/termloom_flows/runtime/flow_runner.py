@@ -22,7 +22,7 @@ from termloom_data.pipeline import Filter, Runner
 from termloom_data.progress import progress
 from termloom_data.stage import PairStage
 from termloom_flows.config.schema import ExecutionSettings
-from termloom_flows.runtime.pools import Pool, cluster, local_pool, local_workers
+from termloom_flows.runtime.pools import Pool, cluster, local_pool, local_workers, runs_on_flows_gpu
 from termloom_flows.runtime.records import close_tasks
 from termloom_flows.runtime.signals import deaf_children
 from termloom_tasks.corpus import apply_filter, tune_aligner
@@ -45,8 +45,8 @@ class FlowRunner(ExitStack, Runner):
         self.table, self.cache, self.stages, self.settings = table, table.cache, stages, settings
         self._pool: Pool | None = None
 
-    def _pool_for(self, shards: int) -> Pool | None:
-        if shards < (1 if self.settings.dask else 2):
+    def _pool_for(self, stage: PairStage, shards: int) -> Pool | None:
+        if shards < (1 if self.settings.dask else 2) or runs_on_flows_gpu(stage, self.settings):
             return None
         if not self._pool:
             pool = cluster(self.settings, self.cache.root) if self.settings.dask else local_pool(self.settings)
@@ -76,7 +76,7 @@ class FlowRunner(ExitStack, Runner):
     def _compute(self, stage: PairStage, left: list[Path], advance: Callable[[int], None]) -> None:
         for _ in range(_POOL_STARTS):
             try:
-                if pool := self._pool_for(len(left)):
+                if pool := self._pool_for(stage, len(left)):
                     self._compute_on_pool(pool, stage, left, advance)
                 for shard in left:
                     advance(compute_shard(self.cache, stage, shard))

@@ -15,12 +15,20 @@ from urllib.parse import urlsplit
 from prefect.settings import get_current_settings
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 
+from termloom_data.annotation.annotator import Annotator
+from termloom_data.datasets.phrase_pairs import PhraseFinder
 from termloom_data.errors import InputError, TermloomError
+from termloom_data.filters.language import LanguageScorer
+from termloom_data.mining.candidates import CandidateFinder
+from termloom_data.mining.sightings import SightingFinder
+from termloom_data.stage import PairStage
 from termloom_flows.config.schema import ExecutionSettings
 
 log = logging.getLogger("termloom")
 _MOST_WORKERS = 8
 """The most workers by default, since each holds a copy of the encoders."""
+_WITHOUT_ENCODER = (LanguageScorer, Annotator, CandidateFinder, SightingFinder, PhraseFinder)
+"""The stages that never use a GPU."""
 
 
 class Pool(NamedTuple):
@@ -52,13 +60,20 @@ def _start_worker(threads: int) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-@contextmanager
-def local_pool(settings: ExecutionSettings) -> Iterator[Pool | None]:
-    """Yield a pool of processes, or None if the flow's process is faster alone."""
+def runs_on_flows_gpu(stage: PairStage, settings: ExecutionSettings) -> bool:
+    """Return whether the stage stays in the flow's process, so that the GPU holds one copy of its encoder."""
+    if settings.dask or settings.workers or isinstance(stage, _WITHOUT_ENCODER):
+        return False
     from termloom_data.encoders.hardware import best_device
 
+    return best_device().type == "cuda"
+
+
+@contextmanager
+def local_pool(settings: ExecutionSettings) -> Iterator[Pool | None]:
+    """Yield a pool of processes, or None if there is to be only one worker."""
     workers = local_workers(settings)
-    if workers == 1 or (settings.workers is None and best_device().type == "cuda"):
+    if workers == 1:
         yield None
         return
     threads = max(_cores() // workers, 1)
