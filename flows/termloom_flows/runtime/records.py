@@ -20,7 +20,9 @@ from termloom_tasks.outcome import Stages
 log = logging.getLogger("termloom")
 _UNFINISHED = {"type": {"any_": ["PENDING", "RUNNING"]}}
 _DRAIN_SECONDS = 20
-_PREFECTS_PREAMBLE = re.compile(r"^Flow run encountered an exception: ((Termloom|\w*Input|Transient|BuildHeld)Error: )?")
+_PREFECTS_PREAMBLE = re.compile(
+    r"^Flow run encountered an exception: ((Termloom|\w*Input|Transient|BuildHeld)Error: )?"
+)
 
 
 def reason_of(state: State) -> str:
