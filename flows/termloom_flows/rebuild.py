@@ -46,7 +46,8 @@ def _load_and_check(project: Path) -> tuple[Project, Plan]:
 
 def _ingest(project: Project, cache: Cache, stages: Stages) -> PairTable:
     languages = project.languages
-    for path in (path for source in project.sources for path in source.files if is_public(path)):
+    files = [path for source in project.sources for path in source.files]
+    for path in filter(is_public, [*files, *filter(None, [project.terms.titles])]):
         stages.run(f"fetch {path.stem}", corpus.fetch_corpus, path, languages)
     folders = [
         stages.run(f"ingest {source.name}", corpus.ingest_source, cache, source, languages, project.filter.repair)

@@ -69,6 +69,7 @@ def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
     """Return the values with a paper's settings laid over them, and with its data if they name no corpus."""
     paper = read_recipe(recipe) if recipe else {}
     sources, languages = paper.pop("sources", []), paper.pop("languages", {})
+    lists = paper.pop("terms", {})
     if not values["sources"]:
         if not recipe:
             raise InputError(
@@ -78,7 +79,7 @@ def _with_recipe(values: dict[str, Any], recipe: str | None) -> dict[str, Any]:
             raise InputError(
                 f"--recipe: its data is in {' and '.join(languages.values())}. Use those, or name a corpus."
             )
-        paper["sources"] = sources
+        paper |= {"sources": sources, "terms": lists | values["terms"]}
     return overlay(values, paper)
 
 

@@ -3,6 +3,7 @@
 import functools
 import gzip
 import http.server
+import re
 import threading
 
 import pytest
@@ -17,6 +18,7 @@ from mtdata.entry import Entry
 
 def load_all(index):
     index.add_entry(Entry(did="Team-toy-1-deu-eng", url="{url}/toy.tsv.gz"))
+    index.add_entry(Entry(did="Team-titles-1-deu-eng", url="{url}/titles.tsv"))
 """
 
 
@@ -32,7 +34,9 @@ def test_a_public_corpus_is_fetched_once(built, make_project, tmp_path, monkeypa
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     rows = [*toy.pairs(60), ("Only English", "")]
     (tmp_path / "toy.tsv.gz").write_bytes(gzip.compress("".join(f"{de}\t{en}\n" for en, de in rows).encode()))
+    (tmp_path / "titles.tsv").write_text("Rechnung (Handel)\tInvoice\nNur Deutsch\t\n", encoding="utf-8")
     values = yaml.safe_load(project.read_text())
+    values["terms"]["titles"] = "mtdata:Team-titles-1-deu-eng"
     project.write_text(
         yaml.safe_dump(values | {"sources": [{"name": "a", "files": ["mtdata:Team-toy-1-deu-eng"]}]})
     )
@@ -45,6 +49,7 @@ def test_a_public_corpus_is_fetched_once(built, make_project, tmp_path, monkeypa
     counts = read_json(project.parent / "manifest.json")["data"]["counts"]
     assert (counts["kept"], counts["rejected"]) == (60, {"empty": 1})
     assert "Vienna\tWien" in (project.parent / "glossary.tsv").read_text()
+    assert re.search("(?im)^invoice\tRechnung\t.*\ttitle\t", (project.parent / "glossary.tsv").read_text())
     assert run_project(project, "glossary").stages["fetch Team-toy-1-deu-eng"] == "Cached"
 
     project.write_text(project.read_text().replace("Team-toy", "Team-typo"))
@@ -54,6 +59,8 @@ def test_a_public_corpus_is_fetched_once(built, make_project, tmp_path, monkeypa
     index = (next(cache.glob("mtdata.index.*.jsonl"))).read_text()
     for recipe, (src, tgt) in {"varco-mt": ("zh", "en"), "d-lcnmt": ("de", "en")}.items():
         written = init_project(tmp_path / recipe, [], src=src, tgt=tgt, preset="gpu", recipe=recipe)
-        names = [name for source in yaml.safe_load(written.read_text())["sources"] for name in source["files"]]
+        values = yaml.safe_load(written.read_text())
+        names = [name for source in values["sources"] for name in source["files"]]
+        names += [values["terms"]["titles"]] * (recipe == "varco-mt")
         assert len(names) >= 4
         assert all(f'"{name.removeprefix("mtdata:")}"' in index for name in names)

@@ -21,7 +21,7 @@ class TermSettings(Settings):
     review: Path | None = None
     """Your approvals, rejections and corrections of mined entries. They hold in every build."""
     titles: Path | None = None
-    """Pairs of titles, source first. They are mode 2 terms where both sides show them."""
+    """Pairs of titles, source first, or `mtdata:` and an id. They are mode 2 terms where both sides show them."""
     idioms: Path | None = None
     """Chinese idioms, one a line. Without it, they come from jieba's dictionary."""
     side: Language | None = None

@@ -35,8 +35,10 @@ def check_inputs(project: Project) -> None:
     read_excluded(project.filter.exclude, project.languages)
     read_sample(project.domain, project.languages)
     read_verdicts(project.terms, project.languages)
-    if project.terms.titles:
-        read_glossary(project.terms.titles, project.languages)
+    if (titles := project.terms.titles) and is_public(titles) and not is_fetched(titles):
+        require_mtdata(titles)
+    elif titles:
+        read_glossary(titles, project.languages)
     if project.terms.idioms:
         read_words(project.terms.idioms, "zh")
     project.terms.mining_side(project.languages)

@@ -108,6 +108,8 @@ def resolve_paths(project: Project, folder: Path) -> Project:
     for source in values["sources"]:
         source["files"] = [path for pattern in source["files"] for path in resolve_corpus(pattern)]
     values["terms"] |= {name: folder / path.expanduser() for name, path in project.terms.lists.items()}
+    if str(titles := project.terms.titles).startswith(PREFIX):
+        values["terms"]["titles"] = public_file(str(titles), project.languages)
     values["filter"]["exclude"] = find_files(project.filter.exclude, folder)
     values["domain"]["like"] = find_files(project.domain.like, folder)
     values["align"]["tuned"] = project.align.tuned and folder / project.align.tuned.expanduser()

@@ -5,7 +5,7 @@ import torch
 
 import toy
 from termloom import init_project
-from termloom_data.presets import PRESETS
+from termloom_data.presets import PRESETS, overlay
 from termloom_flows.config.project_file import RECIPES, load_project
 from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.initial_model import from_scratch
@@ -46,7 +46,12 @@ def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwo
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("recipe", RECIPES)
-def test_a_recipe_has_the_papers_encoders_under_any_preset(recipe, preset, tmp_path):
+def test_a_recipe_has_the_papers_encoders_under_any_preset(recipe, preset, tmp_path, monkeypatch):
+    other_defaults = {
+        "similarity": {"enabled": False, "model": "other", "min": 0.1, "max": 0.9, "min_quality": 0.5},
+        "align": {"model": "other", "layer": 3, "method": "context", "threshold": 0.5},
+    }
+    monkeypatch.setitem(PRESETS, preset, overlay(PRESETS[preset], other_defaults))
     files = toy.write_corpus(tmp_path, toy.pairs(9))
     project = load_project(init_project(tmp_path, files, src="en", tgt="de", preset=preset, recipe=recipe))
     labse, band, align = "sentence-transformers/LaBSE", project.similarity, project.align
@@ -55,6 +60,18 @@ def test_a_recipe_has_the_papers_encoders_under_any_preset(recipe, preset, tmp_p
     assert project.annotate.pipelines == {"zh": "zh_core_web_lg", "en": "en_core_web_md", "de": "de_core_news_md"}
     assert project.annotate.tokenizer == {"varco-mt": "moses", "d-lcnmt": "spacy"}[recipe]
     assert (project.subwords.size, project.train.pretrained) == (32000, None)
+
+
+def test_the_papers_titles_come_with_the_papers_data(tmp_path, monkeypatch):
+    def titles(name, corpus, **arguments):
+        path = init_project(tmp_path / name, corpus, preset="cpu", recipe="varco-mt", **arguments)
+        return load_project(path).terms.titles
+
+    monkeypatch.setenv("TERMLOOM_CACHE", str(tmp_path / "cache"))
+    (listed := tmp_path / "titles.tsv").write_text("水星\tMercury\n", encoding="utf-8")
+    assert titles("paper", [], src="zh", tgt="en").stem == "Statmt-wikititles-3-zho-eng"
+    assert titles("listed", [], src="zh", tgt="en", titles=listed) == listed
+    assert titles("corpus", toy.write_corpus(tmp_path, toy.pairs(9)), src="en", tgt="de") is None
 
 
 def test_a_recipes_data_must_be_in_the_projects_languages(cli, tmp_path):

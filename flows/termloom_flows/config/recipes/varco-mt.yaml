@@ -7,6 +7,8 @@ sources:
   - {name: ParaCrawl, files: ["mtdata:ParaCrawl-paracrawl-1_bonus-eng-zho"]}
   - {name: UN, files: ["mtdata:OPUS-unpc-v1.0-eng-zho"]}
   - {name: WikiMatrix, files: ["mtdata:Facebook-wikimatrix-1-eng-zho"]}
+# Section 3.3: Wikipedia's titles, as WMT23 supplied them, are mode 2 terms where both sides of a pair show them.
+terms: {titles: "mtdata:Statmt-wikititles-3-zho-eng"}
 # Section 3.1: LaBSE's cosine alone decides. The paper doesn't give its limits.
 similarity: {enabled: true, model: sentence-transformers/LaBSE, min: 0.7, max: 1.0, min_quality: 0.0}
 # Sections 3.2 and 3.3: Moses for English words, spaCy's entities, and AccAlign with its authors' layer and threshold.
