@@ -1,4 +1,4 @@
-"""Speed and alignment error rate of each setting, beside SimAlign with the same mBERT, on the same cores.
+"""Speed and alignment error rate of each setting, beside SimAlign with its mBERT, on the same cores.
 
 python benchmarks/alignment.py DATA [--cores 1] [--only NAME ...]
 
@@ -14,12 +14,14 @@ from pathlib import Path
 from typing import Any
 
 Links = set[tuple[int, int]]
+MBERT = "google-bert/bert-base-multilingual-cased"
 SETS = {"zhen": ("zh", "en"), "enfr": ("en", "fr")}
 SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
     "fast": {"quality": "fast"},
     "accurate": {"quality": "accurate"},
     "softmax": {"method": "softmax"},
+    "mbert": {"model": MBERT},
 }
 
 
@@ -44,11 +46,8 @@ def simalign() -> Callable[[Path, str, str], list[Links]]:
     from simalign import SentenceAligner
 
     from termloom_data.encoders.hub import find_model
-    from termloom_data.presets import PRESETS
 
-    aligner = SentenceAligner(
-        str(find_model(PRESETS["cpu"]["align"]["model"], "model").path), matching_methods="a"
-    )
+    aligner = SentenceAligner(str(find_model(MBERT, "model").path), matching_methods="a")
 
     def align(path: Path, src: str, tgt: str) -> list[Links]:
         pairs = (line.split("|||") for line in path.read_text(encoding="utf-8").splitlines())
@@ -62,7 +61,9 @@ def termloom(settings: dict[str, Any]) -> Callable[[Path, str, str], list[Links]
     from termloom.arguments import alignment
     from termloom_data.alignment.aligner import Aligner
 
-    chosen = alignment("cpu", settings.get("quality"), None, method=settings.get("method"))
+    chosen = alignment(
+        "cpu", settings.get("quality"), None, method=settings.get("method"), model=settings.get("model")
+    )
     Aligner.of(chosen, {}).link([(["load"], ["laden"])], 0.5)
 
     def align(path: Path, src: str, tgt: str) -> list[Links]:

@@ -1,6 +1,6 @@
 """What the filters keep of clean text, what they drop of noise, and how they rank ParaCrawl's pairs.
 
-python benchmarks/filter_quality.py DATA [--cache DIR] [--fit]
+python benchmarks/filter_quality.py DATA [--cache DIR] [--model NAME] [--fit]
 
 Settings are chosen on the odd lines. `--fit` prints the weights of the quality score, fitted on those.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 from kept import extend_kept
-from noise import CORPORA, KINDS, noisy
+from noise import CORPORA, KINDS, clean_runs, noisy
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -25,12 +25,13 @@ from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.row import Row
 from termloom_data.ingest import tabulate_files
 from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
+from termloom_data.presets import LABSE
 from termloom_data.stage import PairStage, kept_pairs
 from termloom_data.text.languages import Languages
 
 CLEAN = ("mozilla de", "mozilla zh", "postgresql de", "postgresql zh", "tico19 zh", "multi30k de")
-NOISY = (*CLEAN, "wmt23 de-en", "wmt23 zh-en", "wmt23 en-cs")
-BAND = section(SimilaritySettings, "similarity", "cpu", {})
+NOISY = (*CLEAN, "tico19 fr", "news zh-en", "wmt23 de-en", "wmt23 zh-en", "wmt23 en-cs")
+STRINGS = ("mozilla de", "mozilla zh")
 ODD, GOOD = pl.col("line") % 2 == 1, pl.col("kind").is_in(["good", "V", "F"])
 HALVES = {"odd": ODD, "even": ~ODD}
 GOOD_PAIRS_LOST = 0.03
@@ -70,12 +71,14 @@ class Filtered(NamedTuple):
     """After all the filters."""
 
 
-def run_filters(rows: list[tuple[str, ...]], languages: Languages, cache: Path) -> Filtered:
+def run_filters(
+    rows: list[tuple[str, ...]], languages: Languages, band: SimilaritySettings, cache: Path
+) -> Filtered:
     """Run the stages of `termloom filter` on rows of a source, a target and a kind."""
     name = Path("rows")
     pairs = pl.concat(tabulate_files((Row(name, line, *row[:2]) for line, row in enumerate(rows, 1)), [name]))
     runner = KeepingRunner(pairs.with_columns(kind=pl.Series([row[2] for row in rows])), cache)
-    run_phase("filter", CorpusPlan(languages, similarity=BAND, scorer=SimilarityScorer.of(BAND)), runner)
+    run_phase("filter", CorpusPlan(languages, similarity=band, scorer=SimilarityScorer.of(band)), runner)
     tables = runner.scored, pl.concat(runner.parts)
     return Filtered(*(table.filter(pl.col("reason").ne_missing("duplicate")).sort("row") for table in tables))
 
@@ -113,12 +116,20 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, default=Path(".benchmarks"), help="keeps the encoder's results")
     parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--model", default=LABSE)
     arguments = parser.parse_args()
+    band = section(SimilaritySettings, "similarity", "cpu", {"model": arguments.model})
     noise = {
         name: run_filters(
-            noisy(arguments.data, corpus, 1000), Languages.of(corpus.src, corpus.tgt), arguments.cache
+            noisy(arguments.data, corpus, 1000), Languages.of(corpus.src, corpus.tgt), band, arguments.cache
         )
         for name, corpus in ((name, CORPORA[name]) for name in NOISY)
+    }
+    strings = {
+        name: run_filters(
+            clean_runs(arguments.data, corpus), Languages.of(corpus.src, corpus.tgt), band, arguments.cache
+        )
+        for name, corpus in ((name, CORPORA[name]) for name in STRINGS)
     }
     crawls, bicleaner = {}, {}
     for release in ("v3", "v6"):
@@ -126,7 +137,7 @@ def main() -> None:
             arguments.data / f"paracrawl/{release}.en-de.{part}" for part in ("en", "de", "label", "bicleaner")
         )
         rows = list(zip(*map(read_lines, files), strict=True))
-        crawls[release] = run_filters(rows, Languages.of("en", "de"), arguments.cache)
+        crawls[release] = run_filters(rows, Languages.of("en", "de"), band, arguments.cache)
         bicleaner[release] = np.array([float(row[3]) for row in rows])
     labelled = pl.col("kind").is_in(["V", "F", "A", "L"])
     if arguments.fit:
@@ -136,6 +147,12 @@ def main() -> None:
         )
 
     clean_corpora(arguments.data)
+    print("All filters: % of clean strings kept, on odd lines and on even lines")
+    for name, tables in strings.items():
+        print(
+            f"  {name:14}",
+            *(f"{100 * tables.judged.filter(half)['reason'].is_null().mean():5.1f}" for half in HALVES.values()),
+        )
     print("All filters: % of good pairs kept and of noise dropped, on odd lines and on even lines")
     judged = {name: tables.judged for name, tables in noise.items()}
     together = pl.concat(judged.values())

@@ -102,7 +102,7 @@ PROJECTS: dict[str, Callable[[Path, Path], Values]] = {
 def write_project(name: str, data: Path, work: Path) -> Path:
     """Write a project file and return its folder. Alignment is `fast`, and similarity is off for clean corpora."""
     (folder := work / name).mkdir(parents=True, exist_ok=True)
-    common = {"preset": "cpu", "similarity": {"enabled": False}, "align": align_quality("cpu", "fast")}
+    common = {"preset": "cpu", "similarity": {"enabled": False}, "align": align_quality("fast")}
     write_lines(folder / "termloom.yaml", [yaml.safe_dump(common | PROJECTS[name](data.resolve(), folder))])
     return folder
 

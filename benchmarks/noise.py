@@ -19,6 +19,9 @@ class Corpus(NamedTuple):
         return [data / f"{self.stem}.{code}" for code in (self.src, self.tgt)]
 
     def pairs(self, data: Path) -> list[tuple[str, str]]:
+        if self.stem.endswith("src-tgt"):  # Chinese and English, split into words for alignment.
+            sides = (line.split("|||") for line in read_lines(data / self.stem))
+            return [(source.replace(" ", ""), target.strip()) for source, target in sides]
         return list(zip(*map(read_lines, self.files(data)), strict=True))
 
 
@@ -28,6 +31,8 @@ CORPORA = {
     "postgresql de": Corpus("postgresql/pg.en-de", "en", "de"),
     "postgresql zh": Corpus("postgresql/pg.en-zh", "en", "zh"),
     "tico19 zh": Corpus("tico19/tico19", "en", "zh"),
+    "tico19 fr": Corpus("tico19/tico19.en-fr", "en", "fr"),
+    "news zh-en": Corpus("alignment/zhen.src-tgt", "zh", "en"),
     "multi30k de": Corpus("multi30k/train", "en", "de"),
     "wmt23 de-en": Corpus("wmt23/deen", "de", "en"),
     "wmt23 zh-en": Corpus("wmt23/zhen", "zh", "en"),
@@ -73,3 +78,8 @@ def noisy(data: Path, corpus: Corpus, lines: int, seed: int = 0) -> list[tuple[s
             target = {"good": target, "neighbour": following, "copy": source}[kind]
         rows.append((source, target, kind))
     return rows
+
+
+def clean_runs(data: Path, corpus: Corpus) -> list[tuple[str, str, str]]:
+    """Return an unspoiled sixth of a corpus, in runs of 300 lines from all over it."""
+    return [(*pair, "good") for line, pair in enumerate(corpus.pairs(data)) if line // 300 % 6 == 0]

@@ -1,4 +1,4 @@
-"""The presets: which models a machine can afford. The settings' own defaults are the `gpu` preset."""
+"""The presets: which models a machine can afford. What a preset leaves out has the papers' values."""
 
 import logging
 from collections.abc import Mapping
@@ -7,26 +7,25 @@ from typing import Any
 from termloom_data.errors import InputError
 
 log = logging.getLogger("termloom")
-_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LABSE = "sentence-transformers/LaBSE"
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_ENCODERS = {
+    "similarity": {"model": LABSE, "min": 0.3, "min_quality": 0.5},
+    "align": {"model": LABSE, "layer": 5, "method": "context"},
+}
 PRESETS: dict[str, dict[str, Any]] = {
     "gpu": {
+        **_ENCODERS,
         "annotate": {"pipelines": {"zh": "zh_core_web_lg", "en": "en_core_web_md", "de": "de_core_news_md"}},
     },
     "cpu": {
-        "similarity": {"model": _MINILM, "min": 0.3, "min_quality": 0.5},
+        **_ENCODERS,
         "annotate": {"pipelines": {"zh": "zh_core_web_sm", "en": "en_core_web_sm", "de": "de_core_news_sm"}},
-        "align": {
-            "model": "google-bert/bert-base-multilingual-cased",
-            "layer": 6,
-            "method": "context",
-            "threshold": 0.001,
-        },
         "subwords": {"size": 8000},
         "train": {"network": "cpu"},
     },
 }
 QUALITIES = ("fast", "default", "accurate")
-_MBERT_BEST_LAYER = 8
 
 
 def choose_preset(name: str | None) -> str:
@@ -50,30 +49,44 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     return merged
 
 
-def with_preset(preset: str, values: Mapping[str, Any]) -> dict[str, Any]:
+def _similarity_defaults(preset: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Let the cosine alone decide if only `min` is set, or if no quality score was fitted for the model."""
+    if "min_quality" in given or ("min" not in given and given.get("model", LABSE) in (LABSE, MINILM)):
+        return {}
+    return {"min": 0.5 if preset == "cpu" else 0.7, "min_quality": 0.0}
+
+
+def _align_defaults(preset: str, given: Mapping[str, Any], tunes: bool) -> dict[str, Any]:
+    """Return the method, the layer and the threshold that suit the given settings.
+
+    A `threshold` with no method selects `softmax`. With LaBSE, the papers' methods have AccAlign's settings. The
+    `cpu` preset gives any other model the settings that suit mBERT.
+    """
+    method = given.get("method", "softmax" if "threshold" in given else "context")
+    if given.get("model", LABSE) == LABSE:
+        return {} if method == "context" else {"method": method, "layer": 6}
+    if preset == "cpu":
+        return {"method": method, "layer": 6 if method == "context" and not tunes else 8, "threshold": 0.001}
+    return {"method": method, "layer": 6}
+
+
+def with_preset(preset: str, values: Mapping[str, Any], tunes: bool = False) -> dict[str, Any]:
     """Return the settings, with the preset's defaults for what they leave out.
 
-    Some defaults follow from the settings. A `threshold` with no method selects `softmax`, and the papers' methods
-    use mBERT's layer 8. The cosine alone decides if `similarity.min` is set without `min_quality`, or if the model
-    is not the one that the quality score was fitted for.
+    Some defaults follow from the settings, and from whether `--quality` `tunes` the aligner.
     """
-    defaults = PRESETS.get(preset, {})
     sections = {name: value for name, value in values.items() if isinstance(value, Mapping)}
-    align, band = sections.get("align", {}), sections.get("similarity", {})
-    if preset == "cpu":
-        if (method := align.get("method", "softmax" if "threshold" in align else "context")) != "context":
-            defaults = overlay(defaults, {"align": {"method": method, "layer": _MBERT_BEST_LAYER}})
-        if "min_quality" not in band and ("min" in band or band.get("model", _MINILM) != _MINILM):
-            defaults = overlay(defaults, {"similarity": {"min": 0.5, "min_quality": 0.0}})
-    return overlay(defaults, values)
+    following = {
+        "similarity": _similarity_defaults(preset, sections.get("similarity", {})),
+        "align": _align_defaults(preset, sections.get("align", {}), tunes),
+    }
+    return overlay(overlay(PRESETS.get(preset, {}), following), values)
 
 
-def align_quality(preset: str, quality: str | None) -> dict[str, Any]:
+def align_quality(quality: str | None) -> dict[str, Any]:
     """Return the settings under `align` that `--quality` stands for. `accurate` is also tuned on the corpus."""
     if quality not in (None, *QUALITIES):
         raise InputError(f"--quality: there is no setting {quality!r}. Use {', '.join(QUALITIES)}.")
     if quality == "fast":
-        return {"model": _MINILM, "layer": 4, "method": "context"}
-    if quality == "accurate":
-        return {"method": "context"} | ({"layer": _MBERT_BEST_LAYER} if preset == "cpu" else {})
-    return {}
+        return {"model": MINILM, "layer": 4, "method": "context"}
+    return {"method": "context"} if quality == "accurate" else {}

@@ -66,9 +66,13 @@ def reading(src: str, tgt: str, options: Mapping[str, Any]) -> Reading:
 def alignment(preset: str, quality: str | None, tuned: File | None, **changes: Any) -> "AlignSettings":
     """Return the aligner's settings. With a `tuned` file, the quality is `accurate` unless another is named."""
     from termloom_data.alignment.aligner import AlignSettings
+    from termloom_data.alignment.tuned import tuned_settings
 
-    base = align_quality(preset, quality or ("accurate" if tuned else None))
-    settings = section(AlignSettings, "align", preset, base | given(tuned=tuned, **changes))
+    chosen = quality or ("accurate" if tuned else None)
+    values = align_quality(chosen) | given(tuned=tuned, **changes)
+    values = (tuned_settings(Path(tuned)) if tuned else {}) | values
+    values = with_preset(preset, {"align": values}, tunes=chosen == "accurate")["align"]
+    settings = section(AlignSettings, "align", None, values)
     if quality == "accurate" and settings.method != "context":
         raise InputError("--quality accurate tunes the method `context`. Leave out --method.")
     if changes.get("threshold") is not None and settings.method == "context":

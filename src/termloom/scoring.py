@@ -53,6 +53,6 @@ def score_files(
             card.add("comet", comet_scores(comet, sources, targets[file], targets[ref]))
         return card
 
-    card = score(hyp, LazyAligner(AlignSettings(**align_quality("cpu", "fast"))))
+    card = score(hyp, LazyAligner(AlignSettings(**align_quality("fast"))))
     paired = {"bootstrap": intervals(card, score(against, None), np.ones(len(sources)))} if against else {}
     return card.summary() | paired

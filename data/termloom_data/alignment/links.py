@@ -14,8 +14,6 @@ from termloom_data.encoders.words import EncodedWords, encode_words
 WordPair = tuple[Sequence[str], Sequence[str]]
 Link = tuple[int, int, float]
 """A source word, a target word, and the link's strength from 0 to 1."""
-_WORDS_AT_ONCE = 30_000
-"""Enough for batches of even length, and few enough to hold all their states."""
 
 
 @lru_cache(maxsize=1)
@@ -28,13 +26,9 @@ def encoded_chunks(
     encoder: Encoder, pairs: Sequence[WordPair], layers: Sequence[int]
 ) -> Iterator[list[tuple[EncodedWords, EncodedWords]]]:
     """Encode both sides of the pairs, and yield them in order, a chunk at a time."""
-    start, words = 0, 0
-    for end, (source, target) in enumerate(pairs, 1):
-        words += len(source) + len(target) + 2
-        if words >= _WORDS_AT_ONCE or end == len(pairs):
-            encoded = encode_words(encoder, [side for pair in pairs[start:end] for side in pair], layers)
-            yield list(zip(encoded[::2], encoded[1::2], strict=True))
-            start, words = end, 0
+    for chunk in encoder.chunks(len(source) + len(target) for source, target in pairs):
+        encoded = encode_words(encoder, [side for pair in pairs[chunk] for side in pair], layers)
+        yield list(zip(encoded[::2], encoded[1::2], strict=True))
 
 
 def _subword_strengths(source: torch.Tensor, target: torch.Tensor, method: str) -> torch.Tensor:

@@ -14,6 +14,7 @@ from termloom_data.errors import InputError, check_format
 from termloom_data.files import atomic_path
 
 TUNED_FORMAT = 1
+_FIX = "Name another file in `align.tuned` (--tuned), or remove this one to learn afresh."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +28,32 @@ class Adapter:
         return hashlib.sha256(self.matrix.tobytes()).hexdigest()
 
 
-def read_adapter(path: Path, model: ModelFolder, layer: int) -> Adapter:
-    """Read a tuned aligner's adapter. Refuse a file that was made for another encoder or layer."""
-    fix = "Name another file in `align.tuned` (--tuned), or remove this one to learn afresh."
+def _read(path: Path) -> tuple[dict[str, str], np.ndarray]:
     try:
         with safe_open(path, "numpy") as file:
             metadata, matrix = file.metadata() or {}, file.get_tensor("lens")
-        version = int(metadata["termloom_format"])
+        version, _ = int(metadata["termloom_format"]), int(metadata["layer"])
     except (SafetensorError, OSError, KeyError, ValueError, TypeError):
-        raise InputError(f"{path}: this is not a tuned aligner. {fix}") from None
+        raise InputError(f"{path}: this is not a tuned aligner. {_FIX}") from None
     check_format(version, TUNED_FORMAT, path)
+    return metadata, matrix
+
+
+def tuned_settings(path: Path) -> dict[str, str | int]:
+    """Return the settings under `align` that a tuned aligner was made with, or none if the file is yet to be made.
+
+    They come before a preset's, so that the file outlasts a change of the default model.
+    """
+    if not path.exists():
+        return {}
+    metadata, _ = _read(path)
+    model = metadata.get("model", "")  # Of a folder it is only the last part, which can't be looked up.
+    return {"layer": int(metadata["layer"]), **({"model": model} if "/" in model else {})}
+
+
+def read_adapter(path: Path, model: ModelFolder, layer: int) -> Adapter:
+    """Read a tuned aligner's adapter. Refuse a file that was made for another encoder or layer."""
+    metadata, matrix = _read(path)
     width = 2 * int(str(model_config(model)["hidden_size"]))
     if (metadata.get("revision"), metadata.get("layer"), matrix.shape) != (
         model.revision,
@@ -45,7 +62,7 @@ def read_adapter(path: Path, model: ModelFolder, layer: int) -> Adapter:
     ):
         raise InputError(
             f"{path}: it was tuned for layer {metadata.get('layer')} of {metadata.get('model')} at revision "
-            f"{metadata.get('revision')}, and the aligner is layer {layer} of {model.name}. {fix}"
+            f"{metadata.get('revision')}, and the aligner is layer {layer} of {model.name}. {_FIX}"
         )
     return Adapter(matrix.astype(np.float32))
 

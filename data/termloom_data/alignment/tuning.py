@@ -47,7 +47,7 @@ def _learn_adapter(aligner: Aligner, pairs: Sequence[WordPair]) -> Adapter:
     from termloom_data.alignment.links import encoded_chunks, tuned_layers, word_encoder, word_vectors
 
     encoder = word_encoder(aligner.model, aligner.layer)
-    width = 2 * encoder.network.config.hidden_size
+    width = 2 * encoder.width
     scatter, links = torch.zeros(width, width), 0
     with progress("tune the aligner", len(pairs)) as advance:
         for chunk in encoded_chunks(encoder, pairs, tuned_layers(aligner.layer)):

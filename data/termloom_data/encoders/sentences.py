@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from termloom_data.encoders.hub import ModelFolder, loading
-from termloom_data.encoders.states import Encoder
+from termloom_data.encoders.states import Encoder, Row
 from termloom_data.files import read_json
 
 _ACTIVATIONS = {"Tanh": nn.Tanh, "Identity": nn.Identity}
@@ -77,14 +77,15 @@ class SentenceEncoder:
         vector = nn.functional.normalize(self.head(last[0] if self.first_token else last.mean(dim=0)), dim=0)
         return EncodedSentence(vector, nn.functional.normalize(self.encoder.centre(middle[1:-1])))
 
+    def rows(self, texts: Sequence[str]) -> list[Row]:
+        """Return each text's subword ids, up to as many as the model was trained on."""
+        return [tuple(split.ids) for split in self.encoder.split(texts, self.max_length)]
+
     def encode(self, texts: Sequence[str]) -> list[EncodedSentence]:
-        """Encode each text, up to as many subwords as the model was trained on."""
-        if not texts:
-            return []
-        distinct = list(dict.fromkeys(texts))
-        rows = self.encoder.tokenizer(distinct, truncation=True, max_length=self.max_length)["input_ids"]
-        encoded = {distinct[index]: self.pool(states) for index, states in self.encoder.states(rows, self.layers)}
-        return [encoded[text] for text in texts]
+        """Return each text's vectors."""
+        rows = self.rows(texts)
+        states = self.encoder.states(rows, self.layers, self.first_token)
+        return [self.pool(states[row]) for row in rows]
 
 
 @lru_cache(maxsize=1)

@@ -1,12 +1,12 @@
 """Encoding sentences that are already split into words, whatever their length."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import torch
 
-from termloom_data.encoders.states import Encoder
+from termloom_data.encoders.states import Encoder, Row
 
 
 class EncodedWords(NamedTuple):
@@ -16,8 +16,6 @@ class EncodedWords(NamedTuple):
     states: torch.Tensor
     word_numbers: list[int]
     """The word that each subword belongs to."""
-    first_window: torch.Tensor
-    """The states of the first window, with its special tokens. A sentence vector is pooled from these."""
 
 
 def windows(length: int, width: int) -> list[tuple[int, int, int]]:
@@ -33,36 +31,34 @@ def windows(length: int, width: int) -> list[tuple[int, int, int]]:
 
 
 def encode_words(
-    encoder: Encoder, sentences: Sequence[Sequence[str]], layers: Sequence[int]
+    encoder: Encoder,
+    sentences: Sequence[Sequence[str]],
+    layers: Sequence[int],
+    known: Mapping[Row, torch.Tensor] | None = None,
 ) -> list[EncodedWords]:
-    """Encode each sentence alone, in windows if it is too long. A repeated sentence is encoded once."""
+    """Encode each sentence alone, in windows if it is too long. A repeated sentence is encoded once.
+
+    `known` has the states of rows that were encoded already, and those aren't encoded again.
+    """
     tokenizer = encoder.tokenizer
-    encoded = tokenizer([list(words) for words in sentences], is_split_into_words=True, add_special_tokens=False)
+    encoded = tokenizer.encode_batch(list(map(list, sentences)), is_pretokenized=True, add_special_tokens=False)
     width = encoder.max_length - 4  # Two special tokens, and RoBERTa's two reserved positions.
-    first, last = tokenizer.cls_token_id, tokenizer.sep_token_id
+    first, last = encoder.first_id, encoder.last_id
     # SentencePiece spends a token on the space before most Chinese words, which real Chinese doesn't have.
-    space = tokenizer.convert_tokens_to_ids("▁") if tokenizer.tokenize("a")[0].startswith("▁") else None
-    rows: dict[tuple[int, ...], int] = {}
+    space = tokenizer.token_to_id("▁") if tokenizer.encode("a").tokens[1].startswith("▁") else None
     plans = []
-    for index, all_ids in enumerate(encoded["input_ids"]):
-        kept = [pair for pair in zip(all_ids, encoded.word_ids(index), strict=True) if pair[0] != space]
+    for split in encoded:
+        kept = [pair for pair in zip(split.ids, split.word_ids, strict=True) if pair[0] != space]
         ids = [token for token, _ in kept]
         # For each window: its row in the encoder's input, and the subwords that are taken from that row.
         pieces = [
-            (
-                rows.setdefault((first, *ids[offset : offset + width], last), len(rows)),
-                slice(1 + start - offset, 1 + end - offset),
-            )
+            ((first, *ids[offset : offset + width], last), slice(1 + start - offset, 1 + end - offset))
             for offset, start, end in windows(len(ids), width)
         ]
         plans.append((pieces, [word for _, word in kept]))
-    states = dict(encoder.states(list(rows), layers))
+    states = dict(known or {})
+    states |= encoder.states([row for pieces, _ in plans for row, _ in pieces if row not in states], layers)
     return [
-        EncodedWords(
-            words=words,
-            states=torch.cat([states[row][:, span] for row, span in pieces], dim=1),
-            word_numbers=word_numbers,
-            first_window=states[pieces[0][0]],
-        )
+        EncodedWords(words, torch.cat([states[row][:, span] for row, span in pieces], dim=1), word_numbers)
         for words, (pieces, word_numbers) in zip(sentences, plans, strict=True)
     ]

@@ -6,7 +6,7 @@ from typing import ClassVar
 import polars as pl
 
 from termloom_data.alignment.aligner import Aligner, links_column, word_pairs
-from termloom_data.filters.similarity import SimilarityScorer, similarity_columns
+from termloom_data.filters.similarity import SimilarityScorer, both_sides, similarity_columns
 from termloom_data.stage import stage_key
 
 
@@ -14,28 +14,34 @@ from termloom_data.stage import stage_key
 class OnePass:
     """The stage that adds the columns of both the similarity stage and the alignment stage.
 
-    The sentence vector is of the aligner's words, and not of the raw text.
+    Its results are those of the two stages. A text nearly always has the same subwords as its words have. Where
+    it doesn't, as for `don't` and `do n't`, the words are encoded too, up to the aligner's layer.
     """
 
     scorer: SimilarityScorer
     aligner: Aligner
     name: ClassVar[str] = "similarity"
     version: ClassVar[int] = 1
-    needs: ClassVar[tuple[str, ...]] = Aligner.needs
+    needs: ClassVar[tuple[str, ...]] = (*SimilarityScorer.needs, *Aligner.needs)
 
     def identity(self) -> dict[str, object]:
         return {"both": [stage_key(self.scorer), stage_key(self.aligner)]}
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        from termloom_data.alignment.links import encoded_chunks, link_encoded
+        from termloom_data.alignment.links import link_encoded
         from termloom_data.encoders.sentences import sentence_encoder
+        from termloom_data.encoders.words import encode_words
 
-        model, aligner = sentence_encoder(self.scorer.model), self.aligner
-        scores, links = [similarity_columns([])], []
-        # Of the layers that are encoded, the aligner reads the first and the sentence encoder the rest.
-        for chunk in encoded_chunks(model.encoder, word_pairs(pairs), (aligner.layer, *model.layers)):
-            sentences = [[model.pool(side.first_window[1:]) for side in pair] for pair in chunk]
-            scores.append(similarity_columns(sentences))
-            one_layer = [[side._replace(states=side.states[:1]) for side in pair] for pair in chunk]
-            links += link_encoded(model.encoder, one_layer, aligner.method, aligner.floor)
+        model, aligner, words = sentence_encoder(self.scorer.model), self.aligner, word_pairs(pairs)
+        encoder, scores, links = model.encoder, [similarity_columns([])], []
+        for chunk in encoder.chunks(len(source) + len(target) for source, target in words):
+            rows = model.rows(both_sides(pairs[chunk]))
+            # Of the layers that are encoded, the aligner reads the first and the sentence encoder the rest.
+            states = encoder.states(rows, (aligner.layer, *model.layers), model.first_token)
+            scores.append(similarity_columns([model.pool(states[row][1:]) for row in rows]))
+            known = {row: layers[:1] for row, layers in states.items()}
+            sides = encode_words(encoder, [side for pair in words[chunk] for side in pair], [aligner.layer], known)
+            links += link_encoded(
+                encoder, list(zip(sides[::2], sides[1::2], strict=True)), aligner.method, aligner.floor
+            )
         return pl.concat(scores).with_columns(links_column(links))

@@ -1,6 +1,6 @@
 """The similarity filter. The cosine of the two sides' sentence vectors shows whether they mean the same."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -8,13 +8,14 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from termloom_data.encoders.hub import ModelFolder, find_model
-from termloom_data.filters.rules import drop
+from termloom_data.filters.rules import drop, length
 from termloom_data.settings import Settings
 
 if TYPE_CHECKING:
     from termloom_data.encoders.sentences import EncodedSentence
 
 FOR_QUALITY = ("matched", "source_vector", "target_vector")
+_LETTERS_OF_A_WORD = 5
 _SCHEMA = pl.Schema(
     {"similarity": pl.Float32, "matched": pl.Float32, "source_vector": pl.Binary, "target_vector": pl.Binary}
 )
@@ -41,10 +42,15 @@ class SimilaritySettings(Settings):
         return self
 
 
-def similarity_columns(pairs: "Iterable[Sequence[EncodedSentence]]") -> pl.DataFrame:
-    """Return the stage's columns for pairs of an encoded source and target."""
+def both_sides(pairs: pl.DataFrame) -> list[str]:
+    """Return the pairs' texts, with each source followed by its target."""
+    return [text for pair in pairs.select("source", "target").iter_rows() for text in pair]
+
+
+def similarity_columns(sides: "Sequence[EncodedSentence]") -> pl.DataFrame:
+    """Return the stage's columns, from the encoded texts of `both_sides`."""
     rows = []
-    for source, target in pairs:
+    for source, target in zip(sides[::2], sides[1::2], strict=True):
         cosine = float((source.vector @ target.vector).clamp(-1, 1))
         vectors = (side.vector.half().numpy().tobytes() for side in (source, target))
         rows.append((cosine, source.matched_share(target), *vectors))
@@ -70,8 +76,10 @@ class SimilarityScorer:
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         from termloom_data.encoders.sentences import sentence_encoder
 
-        encoded = sentence_encoder(self.model).encode([*pairs["source"], *pairs["target"]])
-        return similarity_columns(zip(encoded[: len(pairs)], encoded[len(pairs) :], strict=True))
+        model = sentence_encoder(self.model)
+        words = pairs.select((length(pl.col("source")) + length(pl.col("target"))) // _LETTERS_OF_A_WORD)
+        chunks = (model.encode(both_sides(pairs[chunk])) for chunk in model.encoder.chunks(words.to_series()))
+        return pl.concat([similarity_columns([]), *map(similarity_columns, chunks)])
 
 
 def accept_similarity(pairs: pl.DataFrame, settings: SimilaritySettings, quality: pl.Series) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from termloom_data.alignment.tuned import tuned_settings
 from termloom_data.errors import InputError, check_format
 from termloom_data.formats.corpora.discovery import find_corpus, find_files
 from termloom_data.formats.corpora.public import PREFIX, public_file
@@ -153,4 +154,7 @@ def load_project(path: Path) -> Project:
         raise InputError(f"{where}: this is not valid YAML ({cause}). Check the indents and quotes.") from None
     if not isinstance(values, dict):
         raise InputError(f"{path}: this is not a project file. `termloom init` writes one.")
-    return resolve_paths(validate_project(values, str(path), lines), path.absolute().parent)
+    folder = path.absolute().parent
+    if isinstance(align := values.get("align"), dict) and isinstance(tuned := align.get("tuned"), str):
+        values["align"] = tuned_settings(folder / Path(tuned).expanduser()) | align
+    return resolve_paths(validate_project(values, str(path), lines), folder)

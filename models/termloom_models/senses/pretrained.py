@@ -83,17 +83,16 @@ class OnHubModel(_PoolingNetwork):
 
     def __init__(self, model: ModelFolder, dropout: float, settings: SenseSettings) -> None:
         encoder = Encoder(model, (encoder_layers(model) + 1) // 2)
-        super().__init__(encoder.network.config.hidden_size, dropout, settings)
+        super().__init__(encoder.width, dropout, settings)
         self.encoder = encoder
         self._pooled_senses: dict[str, Tensor] = {}
 
     def _encode(self, texts: Sequence[str]) -> tuple[Tensor, Sequence[Sequence[Span]]]:
-        split = self.encoder.tokenizer(
-            list(texts), truncation=True, max_length=self.encoder.max_length, return_offsets_mapping=True
-        )
-        by_row = dict(self.encoder.states(split["input_ids"], [self.encoder.layers]))
-        states = nn.utils.rnn.pad_sequence([by_row[row][0].clone() for row in range(len(texts))], batch_first=True)
-        return states.to(self.device), split["offset_mapping"]
+        splits = self.encoder.split(texts, self.encoder.max_length)
+        rows = [tuple(split.ids) for split in splits]
+        by_row = self.encoder.states(rows, [self.encoder.layers])
+        states = nn.utils.rnn.pad_sequence([by_row[row][0].clone() for row in rows], batch_first=True)
+        return states.to(self.device), [split.offsets for split in splits]
 
     def read_senses(self, senses: Sequence[str]) -> Tensor:
         if new := [sense for sense in senses if sense not in self._pooled_senses]:
