@@ -100,6 +100,13 @@ def marian(shared):
 
 
 @pytest.fixture(scope="session")
+def marian_separate(shared):
+    import tiny
+
+    return shared.once("marian_separate", lambda folder: tiny.marian(folder, separate=True))
+
+
+@pytest.fixture(scope="session")
 def m2m100(shared):
     import tiny
 

@@ -75,7 +75,7 @@ def _learn_pieces(texts):
 
 
 def t5(folder, later=False):
-    """Write a T5, or with `later` an mT5, which has gated layers and heads that are narrower than the model."""
+    """Write a T5, or with `later` an mT5: gated layers, narrower heads, and an untied output layer."""
     _, pieces = _learn_pieces(
         [text for pair in toy.pairs(300) for text in pair] + ["translate English to German:"] * 50
     )
@@ -84,35 +84,52 @@ def t5(folder, later=False):
     sizes = {"d_model": WIDTH, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
     kind, sizes = (transformers.MT5Config, sizes | {"num_heads": 3}) if later else (transformers.T5Config, sizes)
     config = kind(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
-    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config)
+    if later:
+        model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.shared.weight) / WIDTH**0.5)
+        model.config.tie_word_embeddings = False
+    model.save_pretrained(folder)
     return folder
 
 
-def marian(folder):
-    """Write an OPUS-MT model: a sentencepiece model for each side, and one vocabulary with padding last."""
+def marian(folder, separate=False, languages=(), pairs=None):
+    """Write an OPUS-MT model: a sentencepiece model for each side, and one vocabulary with padding last.
+
+    With `separate`, each side has a vocabulary and a table. `languages` are tokens such as `>>deu<<`.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    tokens = ["</s>", "<unk>"]
-    for name, texts in zip(("source", "target"), zip(*toy.pairs(300), strict=True), strict=True):
+    sides = []
+    for name, texts in zip(("source", "target"), zip(*pairs or toy.pairs(300), strict=True), strict=True):
         proto, pieces = _learn_pieces(texts)
         (folder / f"{name}.spm").write_bytes(proto)
-        tokens += [piece for piece, _ in pieces[3:] if piece not in tokens]
-    _write_json(folder / "vocab.json", {token: number for number, token in enumerate([*tokens, "<pad>"])})
-    files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
-    transformers.MarianTokenizer(*files).save_pretrained(folder)
+        sides.append([piece for piece, _ in pieces[3:]])
+    if separate:  # Marian's two vocabularies have one size.
+        sides = [side + [f"▁spare{n}" for n in range(len(side), max(map(len, sides)))] for side in sides]
+    else:
+        sides = [[*sides[0], *sides[1], *languages]]
+    files = [str(folder / name) for name in ("source.spm", "target.spm")]
+    for name, side in zip(("vocab.json", "target_vocab.json"), sides, strict=False):
+        tokens = dict.fromkeys(["</s>", "<unk>", *side, "<pad>"])
+        _write_json(folder / name, {token: number for number, token in enumerate(tokens)})
+        files.append(str(folder / name))
+    transformers.MarianTokenizer(*files, separate_vocabs=separate).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128}
+    sizes, pad = {"layers": 2, "attention_heads": 4, "ffn_dim": 128}, len(tokens) - 1
     config = transformers.MarianConfig(
-        vocab_size=len(tokens) + 1, d_model=WIDTH, max_position_embeddings=64, scale_embedding=True, init_std=0.1,
-        pad_token_id=len(tokens), decoder_start_token_id=len(tokens), eos_token_id=0,
+        vocab_size=len(tokens), d_model=WIDTH, max_position_embeddings=64, scale_embedding=True, init_std=0.1,
+        pad_token_id=pad, decoder_start_token_id=pad, eos_token_id=0,
+        share_encoder_decoder_embeddings=not separate,
         **{f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()},
     )  # fmt: skip
-    transformers.MarianMTModel(config).save_pretrained(folder)
+    model = transformers.MarianMTModel(config)
+    model.final_logits_bias.normal_(std=0.1)
+    model.save_pretrained(folder)
     return folder
 
 
 def _write_m2m_network(folder, size):
     torch.manual_seed(0)
-    sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128, "layerdrop": 0.0}
+    sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128, "layerdrop": 0.3}
     config = transformers.M2M100Config(
         vocab_size=size, d_model=WIDTH, max_position_embeddings=128, init_std=0.1,
         **{f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()},

@@ -3,36 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-from termloom_data.encoders.hub import ModelFolder, find_model, loading, model_config
+from termloom_data.encoders.hub import ModelFolder, find_model, model_config
 from termloom_data.errors import InputError
-from termloom_data.files import read_json
-from termloom_data.text.languages import NAMES, Languages
+from termloom_data.text.languages import Languages, Locale
+from termloom_models.prompts import NAMES_LANGUAGES, check_prompt, usual_prompt
 
-NAMES_LANGUAGES = "m2m_100"
-"""The type of NLLB and M2M100, which read a token for each side's language."""
 _FAMILIES = ("t5", "mt5", "marian", NAMES_LANGUAGES)
 """The model types that we can run. They share sentencepiece's way of writing spaces."""
-_FLORES = {"ar": "arb", "az": "azj", "fa": "pes", "lv": "lvs", "mn": "khk", "ms": "zsm", "ne": "npi", "no": "nob",
-           "ps": "pbt", "sq": "als", "sw": "swh", "tl": "tgl", "uz": "uzn"}  # fmt: skip
-"""NLLB's codes for the languages of which it names one variety."""
-
-
-def _nllb_token(code: str) -> str:
-    from langcodes import Language
-
-    language = Language.get(code, normalize=False)
-    return f"{_FLORES.get(code) or language.to_alpha3()}_{language.maximize().script}".replace("_Kore", "_Hang")
-
-
-def _usual_prompt(folder: ModelFolder, family: object, languages: Languages) -> str:
-    codes = languages.source, languages.target
-    if family == "marian":
-        return ""
-    if family != NAMES_LANGUAGES:
-        return "translate {} to {}:".format(*(NAMES.get(code, code) for code in codes))
-    with loading(folder):
-        nllb = "nllb" in str(read_json(folder.path / "tokenizer_config.json").get("tokenizer_class")).lower()
-        return " ".join(_nllb_token(code) if nllb else f"__{code}__" for code in codes)
 
 
 @dataclass(frozen=True)
@@ -41,18 +18,42 @@ class BaseModelSpec:
 
     folder: ModelFolder
     prompt: str
+    tuning_version: int = 1
+    """The version of the way that such a model is tuned. The cache reuses no model of another version."""
 
     @classmethod
-    def find(cls, name: str, setting: str, languages: Languages, prompt: str | None = None) -> Self:
-        """Find the model by its name or folder. `setting` is where the name was given, for error messages."""
+    def find(
+        cls,
+        name: str,
+        setting: str,
+        languages: Languages,
+        prompt: str | None = None,
+        locales: tuple[str, str] | None = None,
+    ) -> Self:
+        """Find the model by its name or folder. `setting` is where the name was given, for error messages.
+
+        `locales` are the two codes as the user wrote them, such as `zh-TW`, which choose a script or a region.
+        """
         folder = find_model(name, setting)
-        family = model_config(folder).get("model_type")
+        config = model_config(folder)
+        family = config.get("model_type")
         if family not in _FAMILIES:
             raise InputError(
                 f"{setting}: {name} is a {family} model. "
                 f"Name an encoder-decoder of one of these families: {', '.join(_FAMILIES)}."
             )
-        return cls(folder, _usual_prompt(folder, family, languages) if prompt is None else prompt)
+        if prompt is None:
+            source, target = (
+                Locale.of(code)._replace(language=language)
+                for code, language in zip(locales or ("", ""), languages.sides.values(), strict=True)
+            )
+            prompt = usual_prompt(folder, family, source, target)
+        check_prompt(folder, family, prompt)
+        original_t5 = family == "t5" and config.get(
+            "scale_decoder_outputs", config.get("tie_word_embeddings", True)
+        )
+        return cls(folder, prompt, 1 if original_t5 else 2)
 
     def identity(self) -> dict[str, object]:
-        return {"model": self.folder.identity(), "prompt": self.prompt}
+        version = {"tuning": self.tuning_version} if self.tuning_version > 1 else {}
+        return {"model": self.folder.identity(), "prompt": self.prompt, **version}

@@ -20,6 +20,7 @@ from termloom_data.glossary.term import Term
 from termloom_data.morphology import morphology_of
 from termloom_data.settings import Settings
 from termloom_data.text.languages import Languages
+from termloom_data.text.typography import typeset
 from termloom_models.base_model import BaseModelSpec
 from termloom_models.decoding.conversion import is_convertible
 from termloom_models.decoding.ctranslate import Engine, engine_runs_on
@@ -87,7 +88,9 @@ class Model:
         added = self.card.added_characters
         words = islice(morphology_of(self.card.languages.source).frequencies, _COMMON_WORDS) if added else ()
         used = set("".join(words))
-        return {character for character in added if not character.isalpha() or character.lower() not in used}
+        replaced = self.vocabulary.plain_marks if isinstance(self.vocabulary, PretrainedVocabulary) else {}
+        rare = {character for character in added if not character.isalpha() or character.lower() not in used}
+        return rare - replaced.keys()
 
     def cannot_copy(self, text: str) -> set[str]:
         """Return the characters of a source that the network can't be trusted with."""
@@ -95,12 +98,22 @@ class Model:
 
     @cached_property
     def _doubtful_letters(self) -> str:
-        return "".join(sorted(self.vocabulary.lacks(LATIN) | set(LATIN).intersection(self.card.added_characters)))
+        added = set(LATIN).intersection(self.card.added_characters)
+        return "".join(sorted(self.vocabulary.lacks(LATIN, "target") | added))
 
-    def mend_letters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
-        """Correct the letters that the base model's vocabulary lacked, by the input's words or the dictionary."""
+    @cached_property
+    def _full_width_marks(self) -> str:
+        """The marks that the target language writes in full width, and that a pretrained tokenizer makes ASCII."""
+        return morphology_of(self.card.languages.target).full_width_marks if self.needs_masking else ""
+
+    def mend_characters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
+        """Correct what a pretrained vocabulary gets wrong: letters that it lacked, full-width marks and spaces."""
+        terms = list(terms)
         seen = " ".join([sentence, *(term.target for term in terms)])
-        return mend_letters(output, seen, self._doubtful_letters, self.card.languages.target)
+        output = mend_letters(output, seen, self._doubtful_letters, self.card.languages.target)
+        if self._full_width_marks:
+            return typeset(output, self._full_width_marks, (sense for term in terms for sense in term.senses))
+        return output
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -152,7 +165,10 @@ class Model:
     def prompt(self, sentence: str, terms: Sequence[Term], vdba: bool = False) -> Prompt:
         prompt = self.method.write(self.vocabulary, sentence, terms)
         if vdba and not self.method.grammar(self.vocabulary, prompt):  # A template has its terms already.
-            return prompt._replace(required=tuple(term.target for term in terms))
+            prompt = prompt._replace(required=tuple(term.target for term in terms))
+        if self.vocabulary.spaced_target and not morphology_of(self.card.languages.target).spaced:
+            # A term with forms is also met where it stands with no space before it.
+            prompt = prompt._replace(forms=tuple((translation,) for translation in prompt.required))
         return prompt
 
     def translate(
@@ -188,7 +204,7 @@ class Model:
         advance(len(sentences) - len(prompts))
         outputs = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(prompts, advance)
         translations = {
-            index: source.restore(self.mend_letters(best, sentences[index], terms[index]))
+            index: source.restore(self.mend_characters(best, sentences[index], terms[index]))
             for (index, source), (best, *_) in zip(sources.items(), outputs, strict=True)
         }
         return [translations.get(index, "") for index in range(len(sentences))]

@@ -71,7 +71,7 @@ class TrainSettings(Settings):
     pretrained: str | None = None
     """A Hugging Face encoder-decoder (a name or a folder) to fine-tune in the place of `network`."""
     prompt: str | None = None
-    """Text that the pretrained model needs before each sentence. By default, for T5, its usual one."""
+    """Text that the pretrained model needs before each sentence. By default, its usual one for the languages."""
     lora_rank: int = Field(0, ge=0)
     """Tune the pretrained model through LoRA's updates of this rank. 0 tunes all of its weights."""
     anchor_share: float = Field(0.0, ge=0, lt=1)
@@ -168,10 +168,10 @@ class TrainSettings(Settings):
                 f"{name} adds to the network, so a pretrained model can't use it. Use inline, forcegen or template"
             )
 
-    def base_model(self, languages: Languages) -> BaseModelSpec | None:
+    def base_model(self, languages: Languages, locales: tuple[str, str] | None = None) -> BaseModelSpec | None:
         """Find the pretrained model to fine-tune, or return None for training from scratch."""
         name = self.pretrained
-        return BaseModelSpec.find(name, "train.pretrained", languages, self.prompt) if name else None
+        return BaseModelSpec.find(name, "train.pretrained", languages, self.prompt, locales) if name else None
 
     def terms_for(self, method: Method) -> TermSource:
         """Return the kind of terms that the method trains on. Only simulated constraints have several senses."""

@@ -122,7 +122,7 @@ def train_model(
             method=method,
             sets=sets,
             languages=languages,
-            settings=settings,
+            settings=settings if isinstance(start, Path) else settings.model_copy(update={"prompt": start.prompt}),
             subwords=start if isinstance(start, Path) else None,
             segment_chinese=segment_chinese,
             baseline=baseline,

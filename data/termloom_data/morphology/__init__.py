@@ -42,7 +42,8 @@ MORPHOLOGIES: dict[str, Morphology] = {
     **{code: Compounding(code, dotted_ordinals=True) for code in ("da", "fi", "hu", "nb", "no")},
     **{code: Morphology(code, dotted_ordinals=True) for code in ("sk", "sl", "tr")},
     **{code: Morphology(code, head_first=True) for code in ("ca", "ro")},
-    **{code: Morphology(code, spaced=False) for code in ("ja", "th")},
+    "ja": Morphology("ja", spaced=False, full_width_marks=".!?()"),
+    "th": Morphology("th", spaced=False),
 }
 _plain = cache(Morphology)
 

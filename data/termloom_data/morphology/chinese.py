@@ -75,4 +75,11 @@ class Chinese(Morphology):
         ]
 
 
-CHINESE = Chinese("zh", function_words=_FUNCTION_WORDS, spaced=False, needs_segmenter=True, has_idioms=True)
+CHINESE = Chinese(
+    "zh",
+    function_words=_FUNCTION_WORDS,
+    spaced=False,
+    full_width_marks=",.;:!?()",
+    needs_segmenter=True,
+    has_idioms=True,
+)

@@ -42,6 +42,8 @@ class Morphology(Dictionary):
     """Words that belong to no term, whatever a tagger calls them."""
     spaced: bool = True
     """Whether a space stands between words."""
+    full_width_marks: str = ""
+    """The ASCII marks that its prose writes in full width."""
     head_first: bool = False
     """Whether a noun stands before its modifiers."""
     dotted_ordinals: bool = False

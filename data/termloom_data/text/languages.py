@@ -1,7 +1,7 @@
 """Language codes, names and scripts."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import BeforeValidator, model_validator
 
@@ -31,6 +31,8 @@ _LANGUAGES_BY_SCRIPT = {
     "Hebrew": "he",
     "Thai": "th",
 }
+_SCRIPT_NAMES = {"latin": "latn", "cyrillic": "cyrl", "chs": "hans", "cht": "hant"}
+"""The scripts as gettext and Windows name them."""
 
 
 def scripts(language: str) -> list[str]:
@@ -47,6 +49,32 @@ def parse_language(text: object) -> str | None:
     """Return the bare code of a language, such as `zh` for `ZH`, `zh-CN` or `zh_Hans`, or None for other text."""
     match = isinstance(text, str) and re.fullmatch(r"([A-Za-z]{2,3})(?:[-_@][A-Za-z0-9]{2,8})*", text)
     return match[1].lower() if match else None
+
+
+class Locale(NamedTuple):
+    """A language, with the script and the region that its code names, as `zh-Hant` and `pt_BR` do."""
+
+    language: str
+    script: str | None = None
+    region: str | None = None
+
+    @classmethod
+    def of(cls, code: str) -> Self:
+        """Read a code in any letter case. `sr@latin` is gettext's way of writing `sr-Latn`."""
+        language, *subtags = (_SCRIPT_NAMES.get(part, part) for part in re.split("[-_@]", code.lower()))
+        script = next((part.title() for part in subtags if len(part) == 4 and part.isalpha()), None)
+        region = next((part.upper() for part in subtags if re.fullmatch(r"[a-z]{2}|\d{3}", part)), None)
+        return cls(language, script, region)
+
+    @property
+    def likely_script(self) -> str | None:
+        """The named script, or else the one that is usual for the language in the region: `Hant` for `zh-TW`."""
+        from langcodes import Language
+
+        return self.script or Language.make(self.language, territory=self.region).maximize().script
+
+    def __str__(self) -> str:
+        return "-".join(filter(None, self))
 
 
 def _require_language(text: object) -> str:

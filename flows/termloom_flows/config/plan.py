@@ -71,7 +71,7 @@ def check_training(project: Project) -> None:
             raise InputError(f"split.{name}_share: it is 0. Raise it, or name a source with `role: {name}`.")
     bleu_metric(project.languages.target)
     check_comet(project.evaluate.comet)
-    project.train.base_model(project.languages)
+    project.train.base_model(project.languages, project.terms.read.locales)
     if project.senses.chooser == "stage1":
         _check_encoder(project.senses.encoder)
 

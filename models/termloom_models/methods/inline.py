@@ -35,7 +35,7 @@ class Inline(_InPlace):
 
     def mark(self, vocabulary: Vocabulary, source: list[int], term: Term) -> list[int]:
         opening, middle, closing = vocabulary.tags[:3]
-        return [opening, *source, middle, *vocabulary.encode(term.target, "target"), closing]
+        return [opening, *source, middle, *vocabulary.encode(term.target, vocabulary.term_side), closing]
 
     def example(self, vocabulary: Vocabulary, sentence: str, target: str, terms: Sequence[Term]) -> EncodedExample:
         """Encode a training pair with its target in one piece, which is what a pretrained model is used to."""
@@ -47,7 +47,7 @@ class CodeSwitch(_InPlace):
     """D-LCNMT's baseline that replaces a term by its senses: `Der dog [SEP] hound bellt`."""
 
     def mark(self, vocabulary: Vocabulary, source: list[int], term: Term) -> list[int]:
-        senses = (vocabulary.encode(sense, "target") for sense in term.senses[:MOST_SENSES])
+        senses = (vocabulary.encode(sense, vocabulary.term_side) for sense in term.senses[:MOST_SENSES])
         return [id_ for ids in senses for id_ in (vocabulary.tags[SEPARATOR], *ids)][1:]
 
 

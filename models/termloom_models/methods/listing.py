@@ -11,7 +11,8 @@ def _encode_list(vocabulary: Vocabulary, pairs: Iterable[tuple[str, str]]) -> li
     opening, closing = vocabulary.tags[OPENING], vocabulary.tags[DIVIDER]
     ids: list[int] = []
     for source, target in pairs:
-        ids += [*vocabulary.encode(source, "source"), opening, *vocabulary.encode(target, "target"), closing]
+        translation = vocabulary.encode(target, vocabulary.term_side)
+        ids += [*vocabulary.encode(source, "source"), opening, *translation, closing]
     return ids
 
 

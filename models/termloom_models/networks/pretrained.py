@@ -11,17 +11,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from termloom_data.encoders.hub import quiet_transformers
 from termloom_models.networks.network import Likelihoods, Network
+from termloom_models.networks.weights import load_weights, resize_tables
 from termloom_models.vocab.pretrained import PretrainedVocabulary
 
-_DROPOUT_NAMES = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
 _LOOKALIKES = {"{": "([", "}": ")]", "<": "[>", "\\": "/|", "`": "'\"", "~": "-=", "^": "*'"}
 _SMALLEST_SCALE = 0.02
 _RELATIVES_SHARE = 0.5
 """How much of its relatives' embeddings a new letter gets, beside the unknown token's."""
 _ADAPTER_RATE = 5
 """The factor on the adapters' learning rate with which one rate suits both LoRA and full tuning."""
+
+
+def _table_layers(model: Any) -> tuple[Any, ...]:
+    """Return the encoder's embeddings, the decoder's embeddings and the output layer. They may share a table."""
+    return model.get_encoder().embed_tokens, model.get_decoder().embed_tokens, model.get_output_embeddings()
 
 
 def _relatives(character: str) -> str:
@@ -38,8 +42,8 @@ class AddedRows(nn.Module):
     def __init__(self, model: Any, first: int) -> None:
         super().__init__()
         self._first = first
-        layers = model.get_encoder().embed_tokens, model.get_decoder().embed_tokens, model.get_output_embeddings()
-        self._tables = list(dict.fromkeys(layer.weight for layer in layers))  # Layers may share a table.
+        layers = _table_layers(model)
+        self._tables = list(dict.fromkeys(layer.weight for layer in layers))
         self.rows = nn.ParameterList(table[first:].detach().clone() for table in self._tables)
         indices = {table: index for index, table in enumerate(self._tables)}
         self._hooks = [
@@ -64,15 +68,9 @@ class AddedRows(nn.Module):
 
 class Pretrained(Network):
     def __init__(self, folder: Path, vocabulary: PretrainedVocabulary, dropout: float = 0.0) -> None:
-        from transformers import AutoConfig, AutoModelForSeq2SeqLM
-
         super().__init__()
-        quiet_transformers()
-        config = AutoConfig.from_pretrained(folder)
-        config.update({name: dropout for name in _DROPOUT_NAMES if hasattr(config, name)})
-        self.model: Any = AutoModelForSeq2SeqLM.from_pretrained(
-            folder, config=config, dtype=torch.float32, use_safetensors=True
-        )
+        self.model: Any = load_weights(folder, dropout)
+        config = self.model.config
         self.pad = vocabulary.pad
         self.first: list[int] = [config.decoder_start_token_id, *vocabulary.lead]
         """The ids that the decoder reads before a translation."""
@@ -86,23 +84,22 @@ class Pretrained(Network):
     @torch.no_grad()
     def grow(self, vocabulary: PretrainedVocabulary) -> None:
         """Add embeddings for the tags and the added characters, of the magnitude that the trained ones have."""
-        self.model.resize_token_embeddings(vocabulary.size, mean_resizing=False)
         known = vocabulary.pretrained_size
-        tables = (self.model.get_input_embeddings().weight, self.model.get_output_embeddings().weight)
-        for table in dict.fromkeys(tables):  # The two may be one table.
-            mean, spread = table[:known].mean(dim=0), table[:known].std(dim=0)
-            table[known:] = mean + spread * torch.randn_like(table[known:]) / 2
-            for character in vocabulary.added:
-                ids = [vocabulary.ids.get(relative, known) for relative in _relatives(character)]
+        resize_tables(self.model, known, vocabulary.size)
+        source, *targets = (layer.weight for layer in _table_layers(self.model))
+        ids_by_table = {source: vocabulary.source_ids} | dict.fromkeys(targets, vocabulary.ids)
+        for table, side_ids in ids_by_table.items():
+            for row, character in enumerate(vocabulary.added, vocabulary.size - len(vocabulary.added)):
+                ids = [side_ids.get(relative, known) for relative in _relatives(character)]
                 relatives = table[[id_ for id_ in ids if id_ < known]]  # [relatives, width]
                 if character.isalpha() and len(relatives):
                     # The model knows where such a letter goes, but as the unknown token.
                     near, unknown = relatives.mean(dim=0), table[vocabulary.unknown]
                     orthogonal = near - unknown * (near @ unknown) / (unknown @ unknown)
-                    table[vocabulary.ids[character]] = unknown + _RELATIVES_SHARE * orthogonal
+                    table[row] = unknown + _RELATIVES_SHARE * orthogonal
                 elif len(relatives) > 1:
                     blend = functional.normalize(relatives.mean(dim=0), dim=0)
-                    table[vocabulary.ids[character]] = blend * relatives.norm(dim=1).mean()
+                    table[row] = blend * relatives.norm(dim=1).mean()
 
     def add_adapters(self, rank: int, vocabulary: PretrainedVocabulary) -> None:
         """From here on, train only LoRA's low-rank updates (Hu et al.) and the rows that `grow` added."""
@@ -117,7 +114,7 @@ class Pretrained(Network):
 
         The embeddings hold our tags, so they keep all of it. Of LoRA's two factors, only one is scaled.
         """
-        tables = self.model.get_input_embeddings().weight, self.model.get_output_embeddings().weight
+        tables = [layer.weight for layer in _table_layers(self.model)]
         for name, weight in self.named_parameters():
             exempt = (
                 any(weight is table for table in tables) or ".lora_A." in name or name.startswith("added_rows")
@@ -129,7 +126,11 @@ class Pretrained(Network):
         """Add the updates to the weights, so that the saved model is a plain one."""
         self.added_rows.merge()
         del self.added_rows
+        # PEFT would untie a model whose output layer shares the decoder's table but not the encoder's.
+        config = self.model.config
+        tied, config.tie_word_embeddings = config.tie_word_embeddings, False
         self.model = self.model.merge_and_unload().requires_grad_()
+        config.tie_word_embeddings = tied
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """Scale each tensor's learning rate by its magnitude, because T5's differ by a factor of five hundred."""
@@ -166,6 +167,9 @@ class Pretrained(Network):
         return PretrainedDecoder(self, source)
 
     def save(self, folder: Path) -> None:
+        embeddings, _, output = _table_layers(self.model)
+        if self.model.config.model_type in ("t5", "mt5"):  # As loaded, every T5 claims that they are tied.
+            self.model.config.tie_word_embeddings = embeddings.weight is output.weight
         self.model.save_pretrained(folder)
 
 

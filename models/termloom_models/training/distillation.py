@@ -48,7 +48,17 @@ class Distillation:
 
     def __init__(self, network: Pretrained, settings: TrainSettings) -> None:
         self._network, self._settings = network, settings
-        self._teacher = network if settings.lora_rank else copy.deepcopy(network).eval()
+        self._teacher = network if settings.lora_rank else copy.deepcopy(network)
+
+    @torch.no_grad()
+    def _teacher_probabilities(self, source: Tensor, target: Tensor) -> Tensor:
+        """Return the untuned model's prediction [tokens, size] of each target token, with no dropout."""
+        training = self._network.training
+        self._teacher.eval()
+        with self._teacher.model.disable_adapter() if self._settings.lora_rank else nullcontext():
+            logits = self._teacher.logits(source, target)
+        self._network.train(training)
+        return logits.softmax(dim=1, dtype=torch.float32)
 
     def loss(self, batch: Sequence[EncodedExample]) -> tuple[Tensor, Tensor]:
         """Return the loss, and the log-probability of each target token."""
@@ -56,8 +66,7 @@ class Distillation:
         sides = zip(*((example.source, example.plain, example.target) for example in batch), strict=True)
         source, plain, target = (pad(side, network.pad, network.device) for side in sides)
         with network.mixed_precision():
-            with torch.no_grad(), network.model.disable_adapter() if settings.lora_rank else nullcontext():
-                labels = self._teacher.logits(plain, target).softmax(dim=1, dtype=torch.float32)
+            labels = self._teacher_probabilities(plain, target)
             log_probs = network.logits(source, target).log_softmax(dim=1, dtype=torch.float32)  # [tokens, size]
         is_term = torch.tensor(
             [role == TERM for example in batch for role in example.roles], device=network.device

@@ -48,9 +48,9 @@ def from_pretrained(
     method: str, base: BaseModelSpec, sets: Path, languages: Languages, settings: TrainSettings
 ) -> Model:
     torch.manual_seed(settings.seed)
-    texts = (text for example in stream_set(sets, "train", 1) for text in (example.source, example.target))
+    pairs = ((example.source, example.target) for example in stream_set(sets, "train", 1))
     with loading(base.folder):
-        vocabulary = PretrainedVocabulary.covering(base.folder.path, base.prompt, texts)
+        vocabulary = PretrainedVocabulary.covering(base.folder.path, base.prompt, pairs)
         network = Pretrained(base.folder.path, vocabulary, settings.dropout)
     network.grow(vocabulary)
     if settings.lora_rank:

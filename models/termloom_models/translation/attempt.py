@@ -12,6 +12,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import is_unnumbered, placeholder_damage, protected_spans
 from termloom_data.text.spans import Span, overlaps
 from termloom_data.text.tokens import words_of
+from termloom_data.text.typography import close_gaps_around
 from termloom_models.methods.placing import Place, substitute
 from termloom_models.translation.backends.backend import Backend, Request
 from termloom_models.translation.mending import restore_capital, restore_typography
@@ -139,9 +140,11 @@ class Attempt:
         """Unmask and audit one of the backend's answers."""
         original, demands = self.sentence
         language, unknown = self.backend.languages.target, self.backend.unknown_character
-        output = self.backend.mend_letters(output, original, (demand.term for demand in demands))
+        output = self.backend.mend_characters(output, original, (demand.term for demand in demands))
         output = output.upper() if self.in_capitals else output
         text = restore_typography(original, self.source.restore(output.replace(unknown, "").strip()))
+        if morphology_of(language).full_width_marks:  # A mask is a Latin word, and so may have had spaces.
+            text = close_gaps_around(text, (mask.text for mask in self.source.masks))
         text = restore_capital(original, text, demands)
 
         # A do-not-translate term in the wrong case is first found like any other, so that it can be respelled.

@@ -12,18 +12,21 @@ from termloom_data.encoders.hub import quiet_transformers
 from termloom_data.errors import InputError
 from termloom_data.files import read_json
 from termloom_data.text.tokens import continues_word
-from termloom_models.base_model import NAMES_LANGUAGES
+from termloom_models.prompts import NAMES_LANGUAGES
 from termloom_models.vocab.vocabulary import SPACE, TAG_COUNT, UNKNOWN, SideName
 
 _TYPOGRAPHY = regex.compile(r"[\p{P}\s\xad\uff01-\uffef]")
 """The characters that the tokenizer may normalise, because a translation has its own typography."""
 _ASCII = string.ascii_letters + string.digits + string.punctuation
+_PLAIN_MARKS = dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’‚", "'") | dict.fromkeys("–—", "-")
+"""The marks that NLLB's training text had in the place of typographic ones."""
 
 
 class PretrainedVocabulary:
     """A Hugging Face tokenizer as a `Vocabulary`.
 
     The ids are those of the tokenizer, then the tags, then the `added` characters. Only tuning adds the last two.
+    `ids` are the target's, and `source_ids` differ from them only in a Marian model with separate vocabularies.
     For NLLB and M2M100 the `prompt` is two tokens: the source's language and the target's.
     """
 
@@ -35,27 +38,46 @@ class PretrainedVocabulary:
         self.prompt, self.added = prompt, added
         language_tokens = getattr(self._tokenizer, "lang_token_to_id", {})  # M2M100's may be left out of the rest.
         tokens = self._tokenizer.get_vocab() | language_tokens
-        self.pretrained_size = max(tokens.values()) + 1
+        target_tokens = getattr(self._tokenizer, "target_encoder", tokens)
+        self.term_side: SideName = "target" if target_tokens is tokens else "source"
+        self.pretrained_size = max(*tokens.values(), *target_tokens.values()) + 1
         self.tags: Sequence[int] = range(self.pretrained_size, self.pretrained_size + TAG_COUNT * tuned)
         self.size = self.pretrained_size + len(self.tags) + len(added)
         self.pad: int = self._tokenizer.pad_token_id
         self.end: int = self._tokenizer.eos_token_id
         self.unknown: int = self._tokenizer.unk_token_id
+        if any(
+            target_tokens.get(name) != tokens[name]
+            for name in (self._tokenizer.eos_token, self._tokenizer.unk_token)
+        ):
+            raise ValueError("its two vocabularies give the end token or the unknown token different ids")
         special = {
             *self._tokenizer.all_special_ids,
             *self._tokenizer.added_tokens_decoder,
             *language_tokens.values(),
         }
-        # T5 learned to write `Ä` and `Ö` as unknown, and would otherwise have to avoid every word that has one.
-        speakable = {self.end} if tuned else {self.end, self.unknown}
+        added_ids = {character: id_ for id_, character in enumerate(added, self.size - len(added))}
+
+        def text_ids(tokens: dict[str, int]) -> dict[str, int]:
+            """Leave out the special tokens, so that `</s>` in a sentence is spelled out like any other text."""
+            left_out = {*special, tokens.get(self._tokenizer.pad_token)}
+            return added_ids | {piece: id_ for piece, id_ in tokens.items() if id_ not in left_out}
+
+        self.source_ids = text_ids(tokens)
+        self.ids = self.source_ids if target_tokens is tokens else text_ids(target_tokens)
         config = read_json(folder / "config.json")
-        unused = range(self.size, 0 if tuned else config["vocab_size"])
-        self.unspeakable: Sequence[int] = sorted({*special, *self.tags, *unused} - speakable)
-        # Without the special tokens, `</s>` in a sentence is spelled out like any other text.
-        self.ids: dict[str, int] = {piece: id_ for piece, id_ in tokens.items() if id_ not in special}
-        self.ids |= {character: self.tags[-1] + 1 + index for index, character in enumerate(added)}
+        shared = config.get("share_encoder_decoder_embeddings", True)
+        rows = self.size if tuned else config["vocab_size" if shared else "decoder_vocab_size"]
+        # T5 learned to write `Ä` and `Ö` as unknown, and would otherwise have to avoid every word that has one.
+        speakable = {*self.ids.values(), self.end, *(() if tuned else [self.unknown])}
+        self.unspeakable: Sequence[int] = [id_ for id_ in range(rows) if id_ not in speakable]
         self._pieces = {id_: piece for piece, id_ in self.ids.items()} | {self.unknown: UNKNOWN}
-        self._spellable: dict[str, bool] = {}
+        self._spellable: dict[tuple[str, SideName], bool] = {}
+        self._is_nllb = config.get("model_type") == NAMES_LANGUAGES and self._tokenizer.is_fast
+        self.plain_marks = {
+            mark: plain for mark, plain in _PLAIN_MARKS.items() if self._is_nllb and mark not in tokens
+        }
+        """The marks that a source gets in the place of those that the tokenizer lacks."""
         self.spaced_target = True
         self.continuations = frozenset(
             id_ for id_, piece in self._pieces.items() if id_ == self.unknown or continues_word(piece)
@@ -74,30 +96,54 @@ class PretrainedVocabulary:
             self._prompt_ids = self.encode(prompt.strip(), "source")
 
     @classmethod
-    def covering(cls, folder: Path, prompt: str, texts: Iterable[str]) -> Self:
-        """Load the tokenizer, and add the characters of ASCII and of the texts that it lacks."""
-        characters = set(_ASCII).union(*map(set, texts))
+    def covering(cls, folder: Path, prompt: str, pairs: Iterable[tuple[str, str]]) -> Self:
+        """Load the tokenizer, and add the characters of ASCII and of the sentence pairs that it lacks."""
+        sources, targets = set(_ASCII), set(_ASCII)
+        for source, target in pairs:
+            sources.update(source)
+            targets.update(target)
         plain = cls(folder, prompt, "")
+        # The encoder also reads the translations of terms.
+        sides: dict[SideName, set[str]] = {"source": sources | targets, "target": targets}
         lacking = {
-            piece for piece in plain._split(" ".join(sorted(characters)), "source") if piece not in plain.ids
+            piece
+            for side, characters in sides.items()
+            for piece in plain._split(" ".join(sorted(characters)), side)
+            if piece not in plain._ids_of(side)
         }
         return cls(folder, prompt, "".join(sorted(lacking)))
+
+    def _ids_of(self, side: SideName) -> dict[str, int]:
+        return self.source_ids if side == "source" else self.ids
+
+    def _nllb_pieces(self, text: str) -> list[str]:
+        """Return NLLB's pieces. For unknown text that is the text, where its tokenizer would give `<unk>`."""
+        if normaliser := self._tokenizer.backend_tokenizer.normalizer:
+            text = normaliser.normalize_str(text)
+        encoding = self._tokenizer(text, add_special_tokens=False, split_special_tokens=True).encodings[0]
+        parts = zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True)
+        return [text[start:end] if id_ == self.unknown else piece for id_, piece, (start, end) in parts]
 
     def _split(self, text: str, side: SideName) -> list[str]:
         """Split the text into the tokenizer's pieces. A piece that has no id is split into characters."""
         if side == "target" and hasattr(self._tokenizer, "spm_target"):  # Marian has a model for each side.
             pieces = self._tokenizer.spm_target.encode(text, out_type=str)
+        elif self._is_nllb:
+            pieces = self._nllb_pieces(
+                text.translate(str.maketrans(self.plain_marks)) if side == "source" else text
+            )
         else:
             pieces = self._tokenizer.tokenize(text, split_special_tokens=True)
-        return [part for piece in pieces for part in ([piece] if piece in self.ids else piece)]
+        ids = self._ids_of(side)
+        return [part for piece in pieces for part in ([piece] if piece in ids else piece)]
 
     def encode(self, text: str, side: SideName, joined: bool = False) -> list[int]:
-        pieces = self._split(text, side) if text else []
+        pieces, ids = self._split(text, side) if text else [], self._ids_of(side)
         if joined and pieces and pieces[0].startswith(SPACE):
             bare = pieces[0][1:]
             spelled = list(bare) if side == "target" or not bare else pieces[:1]  # A target gains no space.
-            pieces[:1] = [bare] if bare in self.ids else spelled
-        return [self.ids.get(piece, self.unknown) for piece in pieces]
+            pieces[:1] = [bare] if bare in ids else spelled
+        return [ids.get(piece, self.unknown) for piece in pieces]
 
     def frame(self, ids: list[int]) -> list[int]:
         return [*self._prompt_ids, *ids, self.end]
@@ -106,15 +152,17 @@ class PretrainedVocabulary:
         text = "".join(self._pieces.get(id_, "") for id_ in ids)
         return unicodedata.normalize("NFC", text.replace(SPACE, " ").strip())
 
-    def _can_spell(self, character: str) -> bool:
-        pieces = self._split(f"a{character}a", "source")
-        kept = "".join(pieces).replace(SPACE, " ").strip() == f"a{character}a"
-        return (kept or bool(_TYPOGRAPHY.match(character))) and set(pieces) - {"a", SPACE} <= self.ids.keys()
+    def _can_spell(self, character: str, side: SideName) -> bool:
+        if (character, side) not in self._spellable:
+            pieces = self._split(f"a{character}a", side)
+            kept = "".join(pieces).replace(SPACE, " ").strip() == f"a{character}a"
+            known = set(pieces) - {"a", SPACE} <= self._ids_of(side).keys()
+            self._spellable[character, side] = known and (kept or bool(_TYPOGRAPHY.match(character)))
+        return self._spellable[character, side]
 
-    def lacks(self, text: str) -> set[str]:
+    def lacks(self, text: str, side: SideName = "source") -> set[str]:
         """Return the characters that the tokenizer can't encode or would change, as it makes `TM` of `™`."""
-        self._spellable |= {new: self._can_spell(new) for new in set(text) - self._spellable.keys()}
-        return {character for character in set(text) if not self._spellable[character]}
+        return {character for character in set(text) if not self._can_spell(character, side)}
 
     def save(self, folder: Path) -> None:
         self._tokenizer.save_pretrained(folder)

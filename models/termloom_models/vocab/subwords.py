@@ -39,6 +39,7 @@ class Subwords:
         self.tags: Sequence[int] = range(3, 3 + TAG_COUNT)
         self.unspeakable: Sequence[int] = [self.pad, unknown, *self.tags]
         self.spaced_target = morphology_of(languages.target).spaced
+        self.term_side: SideName = "target"
         # sentencepiece would decode a `▁` of the text as a space, so that character is encoded as bytes.
         self._space_mark_bytes = [self._pieces.piece_to_id(f"<0x{byte:02X}>") for byte in SPACE.encode()]
 
@@ -124,5 +125,5 @@ class Subwords:
         text = b"".join(map(self._bytes, ids)).decode(errors="replace")
         return text.removeprefix(" ") if self.spaced_target else text
 
-    def lacks(self, text: str) -> set[str]:
+    def lacks(self, text: str, side: SideName = "source") -> set[str]:
         return set()

@@ -35,6 +35,8 @@ class Vocabulary(Protocol):
     """The ids that the search must never choose."""
     spaced_target: bool
     """Whether `encode` puts the space before a target's first word itself."""
+    term_side: SideName
+    """The side whose ids spell a term's translation for the encoder. With shared ids, that is the target."""
 
     @property
     def continuations(self) -> frozenset[int]:
@@ -49,7 +51,7 @@ class Vocabulary(Protocol):
     def decode(self, ids: Sequence[int]) -> str:
         """Return the target text that the ids spell."""
 
-    def lacks(self, text: str) -> set[str]:
-        """Return the characters of the text that can't be encoded."""
+    def lacks(self, text: str, side: SideName = "source") -> set[str]:
+        """Return the characters of the text that can't be encoded on that side."""
 
     def save(self, folder: Path) -> None: ...

@@ -8,12 +8,13 @@ import huggingface_hub
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 
 import toy
 from termloom import InputError, Term
 from termloom_data.datasets.set_files import MODES, Example, read_set, write_set
 from termloom_data.encoders.hub import find_model
-from termloom_data.files import read_json
+from termloom_data.files import read_json, write_json
 from termloom_data.text.languages import Languages
 from termloom_models.base_model import BaseModelSpec
 from termloom_models.decoding import shortlist
@@ -27,9 +28,10 @@ from termloom_models.training.checkpoints import weights_of
 from termloom_models.training.distillation import Distillation, add_teacher_input
 from termloom_models.training.initial_model import from_pretrained, from_scratch
 from termloom_models.training.samplers import TermbaseSampler
+from termloom_models.vocab.pretrained import PretrainedVocabulary
 
 EN_DE = Languages.of("en", "de")
-FAMILIES = ["t5", "mt5", "marian", "m2m100", "nllb"]
+FAMILIES = ["t5", "mt5", "marian", "marian_separate", "m2m100", "nllb"]
 SOURCES = [source for source, _ in toy.pairs(6)]
 
 
@@ -51,6 +53,7 @@ def start_tuning(folder, method, sets, **changes):
         ("t5", "inline"),
         ("nllb", "forcegen"),
         pytest.param("marian", "inline", marks=pytest.mark.slow),
+        pytest.param("marian_separate", "inline", marks=pytest.mark.slow),
         pytest.param("m2m100", "template", marks=pytest.mark.slow),
     ],
 )
@@ -85,6 +88,117 @@ def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, 
     model.save(tmp_path / "model")
     assert adapted[0] > before + 1
     assert likelihood(Model.load(tmp_path / "model")) == pytest.approx(adapted[0], abs=1e-2)
+
+
+def known_logits(model, known):
+    """Return the logits, for one pair, of the subwords that the base model has."""
+    source, target, *_ = model.method.example(
+        model.vocabulary, "Anna opens the file.", "Anna sendet die Datei.", []
+    )
+    return model.network.eval().logits(torch.tensor([source]), torch.tensor([target]))[:, :known].detach()
+
+
+@pytest.mark.parametrize("family", [*FAMILIES, pytest.param("google/flan-t5-small", marks=pytest.mark.slow)])
+def test_tuning_starts_from_what_the_base_model_computes(request, family, small_sets, tmp_path):
+    name = str(request.getfixturevalue(family)) if family in FAMILIES else family
+    untuned = Model.untuned(BaseModelSpec.find(name, "MODEL", EN_DE), EN_DE)
+    known = untuned.vocabulary.pretrained_size
+    model, _ = start_tuning(name, "inline", small_sets, lora_rank=2)
+    torch.testing.assert_close(known_logits(model, known), known_logits(untuned, known), atol=1e-3, rtol=0)
+    model.network.merge_adapters()
+    model.save(tmp_path)
+    saved = Model.load(tmp_path)
+    torch.testing.assert_close(known_logits(saved, known), known_logits(untuned, known), atol=1e-3, rtol=0)
+    if family not in FAMILIES:
+        for fast in (False, True):
+            assert saved.translate(["The house is old."], [[]], 1, fast=fast) == ["Das Haus ist alt."]
+
+
+@pytest.mark.parametrize("family", ["mt5", "marian", "marian_separate"])
+def test_all_that_full_tuning_changes_is_saved(request, family, small_sets, tmp_path):
+    recipe = {"epochs": 1, "lora_rank": 0, "learning_rate": 0.03}
+    model, settings = start_tuning(request.getfixturevalue(family), "inline", small_sets, **recipe)
+    loop.train(model, small_sets, settings, tmp_path / "checkpoint")
+    model.save(tmp_path / "model")
+    torch.testing.assert_close(known_logits(Model.load(tmp_path / "model"), None), known_logits(model, None))
+
+
+@pytest.mark.parametrize(
+    ("family", "name"),
+    [
+        ("t5", "encoder.final_layer_norm.weight"),
+        ("mt5", "lm_head.weight"),
+        ("mt5", "shared.weight"),
+        ("marian", "model.decoder.layers.1.fc1.weight"),
+    ],
+)
+def test_a_missing_weight_is_an_error(request, family, name, tmp_path):
+    folder = shutil.copytree(request.getfixturevalue(family), tmp_path / "model")
+    weights = load_file(folder / "model.safetensors")
+    save_file(
+        {key: weight.clone() for key, weight in weights.items() if key != name}, folder / "model.safetensors"
+    )
+    with pytest.raises(InputError, match=f"MODEL: .* lack {name}"):
+        Model.untuned(BaseModelSpec.find(str(folder), "MODEL", EN_DE), EN_DE)
+
+
+def test_a_weight_of_another_shape_is_an_error(t5, tmp_path):
+    folder = shutil.copytree(t5, tmp_path / "model")
+    write_json(folder / "config.json", read_json(folder / "config.json") | {"d_ff": 64})
+    with pytest.raises(InputError, match=r"another shape for decoder\S+ and 7 more"):
+        Model.untuned(BaseModelSpec.find(str(folder), "MODEL", EN_DE), EN_DE)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_the_teacher_drops_nothing_while_the_student_does(nllb, rank, small_sets):
+    model, settings = start_tuning(nllb, "inline", small_sets, lora_rank=rank, dropout=0.3, anchor_share=0.5)
+    source, target = toy.pairs(1)[0]
+    example = add_teacher_input(
+        model, model.method.example(model.vocabulary, source, target, []), source, target, []
+    )
+    logits = []
+    model.network.model.get_output_embeddings().register_forward_hook(
+        lambda *call: logits.append(call[-1].detach())
+    )
+    distillation = Distillation(model.network, settings)
+    model.network.train()
+    for _ in range(2):
+        distillation.loss([example])
+    teacher, student, teacher_again, student_again = logits
+    assert torch.equal(teacher, teacher_again)
+    assert not torch.equal(student, student_again)
+
+
+def test_separate_vocabularies_are_used_as_transformers_uses_them(marian_separate):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(marian_separate)
+    source, target = toy.pairs(1)[0]
+    theirs = tokenizer(source, text_target=target, return_tensors="pt")
+    model = Model.untuned(BaseModelSpec.find(str(marian_separate), "MODEL", EN_DE), EN_DE)
+    assert list(model.prompt(source, []).source) == theirs["input_ids"][0].tolist()
+    assert model.vocabulary.decode(theirs["labels"][0].tolist()) == target
+    expected = model.network.model.eval()(**theirs).logits[0].log_softmax(1).gather(1, theirs["labels"].T)[:, 0]
+    for fast in (False, True):
+        likelihoods = model.decoding(1, fast=fast).likelihoods([source], [target])[0]
+        assert likelihoods == pytest.approx(expected.tolist(), abs=1e-3)
+    assert model.cannot_copy("ö") == {"ö"}
+    assert not model.vocabulary.lacks("ö", "target")
+
+
+@pytest.mark.parametrize("method", ["inline", "forcegen"])
+def test_the_encoder_reads_a_term_in_the_source_vocabulary(marian_separate, method, small_sets):
+    model, _ = start_tuning(marian_separate, method, small_sets)
+    pieces = {id_: piece for piece, id_ in model.vocabulary.source_ids.items()}
+    prompt = model.prompt("Anna opens the file.", [Term("file", "Schlüssel")])
+    assert "Schlüssel" in "".join(pieces.get(id_, " ") for id_ in prompt.source)
+
+
+def test_nllb_spells_no_unknown_token(nllb):
+    prompt, text = "eng_Latn deu_Latn", "Anna <unk> „Çelik“ 文件"
+    vocabulary = PretrainedVocabulary.covering(nllb, prompt, [(text, text)])
+    assert vocabulary.decode(vocabulary.encode(text, "target")) == text
+    assert vocabulary.encode("Anna ☃", "source")[-1] == vocabulary.unknown
+    assert vocabulary.lacks("Anna ☃ ¿") == {"☃", "¿"}
+    assert vocabulary.encode("Anna’s “file”", "source") == vocabulary.encode('Anna\'s "file"', "source")
 
 
 @pytest.mark.parametrize("rank", [0, 2])
@@ -164,13 +278,6 @@ def test_the_engine_leaves_torch_its_threads(subwords):
         torch.set_num_threads(before)
 
 
-def test_nllb_gets_flores_names_for_languages(nllb):
-    prompts = [
-        BaseModelSpec.find(str(nllb), "", Languages.of(*pair)).prompt for pair in (("zh", "ko"), ("ar", "no"))
-    ]
-    assert prompts == ["zho_Hans kor_Hang", "arb_Arab nob_Latn"]
-
-
 def test_a_model_published_as_a_pickle_is_taken_from_the_hubs_conversion(marian, tmp_path, monkeypatch):
     main = shutil.copytree(marian, tmp_path / "main", ignore=shutil.ignore_patterns("*.safetensors"))
     offers = [SimpleNamespace(author="anyone", git_reference="refs/pr/1")]
@@ -206,11 +313,15 @@ def test_training_terms_are_base_forms_that_the_target_inflects(tmp_path):
 def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, monkeypatch):
     monkeypatch.setenv("TERMLOOM_PRECISION", "auto")
     monkeypatch.setattr(shortlist, "_WORTHWHILE", 0)
-    monkeypatch.setattr(shortlist, "_target_words", lambda languages: "maria")
+    monkeypatch.setattr(shortlist, "_target_words", lambda languages: ["maria"])
     model = Model.untuned(BaseModelSpec.find(str(t5), "MODEL", EN_DE), EN_DE)
     ids, decoding = model.vocabulary.ids, model.decoding(4, fast=True)
     prompt = model.prompt("Peter", [])
-    allowed = {*prompt.source, *model.vocabulary.encode("maria Maria", "target"), model.vocabulary.unknown}
+    allowed = {
+        *prompt.source,
+        *model.vocabulary.encode("maria 'maria Maria 'Maria", "target"),
+        model.vocabulary.unknown,
+    }
     allowed |= {id_ for piece, id_ in ids.items() if sum(map(str.isalpha, piece)) <= 1 or "ß" in piece}
     (hypotheses,) = decoding.engine.search([prompt.source], [SearchConstraints((), 12)], 4, lambda count: None)
     assert {id_ for hypothesis in hypotheses for id_ in hypothesis} <= allowed
@@ -220,4 +331,4 @@ def test_the_shortlist_leaves_out_other_languages_but_lets_them_be_copied(t5, mo
     )
     assert str(ids[longest]) in lines[str(ids[longest])].split()
     assert str(ids[longest]) not in lines[""].split()
-    assert set(map(str, model.vocabulary.encode("Maria", "target"))) <= set(lines[""].split())
+    assert set(map(str, model.vocabulary.encode("Maria d'maria", "target"))) <= set(lines[""].split())

@@ -37,7 +37,7 @@ def test_segmenting_keeps_subwords_inside_words(chinese):
 
 def test_text_that_looks_like_a_tag_stays_text(subwords, t5):
     text = "<tag0> </s> <unk> <pad> Ärger {x}"
-    for vocabulary in (subwords, PretrainedVocabulary.covering(t5, "", ["Ä"])):
+    for vocabulary in (subwords, PretrainedVocabulary.covering(t5, "", [("Ä", "Ä")])):
         ids = vocabulary.encode(text, "target")
         assert not set(ids) & {vocabulary.end, *vocabulary.unspeakable}
         assert vocabulary.decode(ids) == text

@@ -71,8 +71,8 @@ class Backend(ABC):
         """Return the characters of a term's translation that the backend can't write even if it is forced to."""
         return set()
 
-    def mend_letters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
-        """Return the output with the letters put right that this backend is known to confuse."""
+    def mend_characters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
+        """Return the output with the letters, marks and spaces put right that this backend is known to confuse."""
         return output
 
 

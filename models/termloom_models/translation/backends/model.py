@@ -48,7 +48,8 @@ def _load(name: str, options: BackendOptions) -> "Model":
             "or add --src and --tgt to use a pretrained model as it is."
         )
     languages = Languages.of(options.src, options.tgt)
-    return Model.untuned(BaseModelSpec.find(name, "MODEL", languages, options.prompt), languages)
+    base = BaseModelSpec.find(name, "MODEL", languages, options.prompt, (options.src, options.tgt))
+    return Model.untuned(base, languages)
 
 
 class ModelBackend(ConstrainedBackend, ScoringBackend, LengthLimitedBackend):
@@ -107,7 +108,7 @@ class ModelBackend(ConstrainedBackend, ScoringBackend, LengthLimitedBackend):
         return self._model.cannot_copy(text)
 
     def cannot_write(self, text: str) -> set[str]:
-        return self._model.vocabulary.lacks(text)
+        return self._model.vocabulary.lacks(text, "target")
 
-    def mend_letters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
-        return self._model.mend_letters(output, sentence, terms)
+    def mend_characters(self, output: str, sentence: str, terms: Iterable[Term]) -> str:
+        return self._model.mend_characters(output, sentence, terms)
