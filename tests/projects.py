@@ -1,11 +1,14 @@
 """Helpers that change and watch a project and its processes, for the tests of the flows."""
 
+import json
 import os
 import shutil
 import signal
 import sys
+import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import psutil
 import yaml
@@ -18,6 +21,11 @@ def edit(folder, section, **changes):
     values = yaml.safe_load((folder / "termloom.yaml").read_text())
     values[section] |= changes
     (folder / "termloom.yaml").write_text(yaml.safe_dump(values))
+
+
+def set_notify(folder, recipients):
+    values = yaml.safe_load((folder / "termloom.yaml").read_text())
+    (folder / "termloom.yaml").write_text(yaml.safe_dump(values | {"notify": recipients}))
 
 
 def encoded(folder, stage):
@@ -98,3 +106,28 @@ def opened(browser, report, folder):
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     assert page.locator("img").count() == 0
     return page
+
+
+@contextmanager
+def webhook():
+    """Serve a webhook on loopback. Yield its Apprise URL, and the list of what is posted, each with its `path`.
+
+    A path with `refuse` in it is answered with an error.
+    """
+    posts = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))) | {"path": self.path})
+            self.send_response(500 if "refuse" in self.path else 200)
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"json://127.0.0.1:{server.server_port}", posts
+        finally:
+            server.shutdown()

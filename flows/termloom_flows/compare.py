@@ -8,14 +8,14 @@ from prefect import flow
 
 from termloom_data.datasets.set_files import set_size
 from termloom_data.files import checksum, read_json, write_json
-from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.folder import COMPARISON, BuildPart
 from termloom_flows.builds.results import Comparison
-from termloom_flows.builds.store import COMPARISON, Builds
+from termloom_flows.builds.store import Builds
 from termloom_flows.config.plan import check_comparison
 from termloom_flows.config.project_file import load_project
 from termloom_flows.rebuild import rebuild
 from termloom_flows.runtime import artifacts
-from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.runs import report_crash, run_name, running
 from termloom_flows.runtime.trainer import Trainer
 from termloom_models.comparison.results import COMPARISON_FORMAT
 from termloom_models.comparison.settings import HELD_OUT
@@ -115,13 +115,19 @@ def _compare(trainer: Trainer, rejected: Path) -> tuple[dict[str, Any], dict[str
     }, files
 
 
-@flow(name="termloom-compare", flow_run_name=run_name("compare"), persist_result=False)
-def compare(project: Path, publish: bool = True) -> Comparison:
-    """Rebuild a project, then train and score the systems under `compare`. The project's model stays as it is."""
-    settings, builds, stages = load_project(project), Builds(project), Stages()
-    check_comparison(settings)
-    with running(builds, locked=publish):
+@flow(name="termloom-compare", flow_run_name=run_name("compare"), persist_result=False, on_crashed=[report_crash])
+def compare(project: Path, publish: bool = True, publish_anyway: bool = False) -> Comparison:
+    """Rebuild a project, then train and score the systems under `compare`. The project's model stays as it is.
+
+    A build that breaks the project's limits is held before any training, unless `publish_anyway` is set.
+    """
+    builds, stages = Builds(project), Stages()
+    with running(project, publish) as publisher:
+        settings = load_project(project)
+        check_comparison(settings)
         data = rebuild(project, publish=False)
+        if publish:
+            publisher.admit(data, settings, publish_anyway)
         sets = data.files["sets"]
         results, files = _compare(Trainer(settings, builds.cache, sets, stages), data.files["rejected.jsonl"])
         artifacts.show_comparison(tables(results))
@@ -134,7 +140,7 @@ def compare(project: Path, publish: bool = True) -> Comparison:
                 ),
                 "trained_on": checksum(sets / "train.mode2.parquet"),
             }
-            builds.publish(
+            publisher.publish(
                 {"data": data, "comparison": BuildPart(files | {COMPARISON: builds.cache.work(COMPARISON)}, facts)}
             )
     return Comparison(builds.folder, data.stages | stages.states, results)

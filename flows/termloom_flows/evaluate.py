@@ -12,12 +12,14 @@ from termloom_flows.builds.store import Builds
 from termloom_flows.config.project_file import load_project
 from termloom_flows.runtime import artifacts
 from termloom_flows.runtime.downstream import reporting
-from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.runs import report_crash, run_name, running
 from termloom_tasks.models import evaluate_model, score_on_development
 from termloom_tasks.outcome import Stages
 
 
-@flow(name="termloom-evaluate", flow_run_name=run_name("evaluate"), persist_result=False)
+@flow(
+    name="termloom-evaluate", flow_run_name=run_name("evaluate"), persist_result=False, on_crashed=[report_crash]
+)
 def evaluate(
     project: Path,
     sets: Path | None = None,
@@ -30,8 +32,9 @@ def evaluate(
     `models` has each method's model folder. The models in `contest` are scored on the development set, so that
     the caller can keep the better one.
     """
-    settings, builds, stages = load_project(project), Builds(project), Stages()
-    with running(builds, locked=publish), reporting(builds) as send_to_parent:
+    builds, stages = Builds(project), Stages()
+    with running(project, publish) as publisher, reporting(builds) as send_to_parent:
+        settings = load_project(project)
         sets = sets or builds.part("data").files["sets"]
         if not models:
             trained = builds.part("training")
@@ -56,5 +59,5 @@ def evaluate(
         builds.cache.remember("evaluate", stages.folders)
         send_to_parent(part)
         if publish:
-            builds.publish({"evaluation": part})
+            publisher.publish({"evaluation": part})
     return part

@@ -11,28 +11,28 @@ from termloom_data.errors import InputError
 from termloom_data.files import checksum, checksums, read_json
 from termloom_data.formats.corpora.public import is_public
 from termloom_data.formats.tables.findings import read_findings
-from termloom_data.glossary.changes import summarise_changes
 from termloom_data.ingest import short_names
 from termloom_data.pipeline import run_phase
 from termloom_data.text.languages import Languages
 from termloom_flows.builds.folder import BuildPart
+from termloom_flows.builds.measures import read_terms
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.plan import Plan, check_training, protect_project
-from termloom_flows.config.project_file import load_project, require_project
+from termloom_flows.config.project_file import load_project
 from termloom_flows.config.schema import Project
 from termloom_flows.evaluate import evaluate
 from termloom_flows.runtime import artifacts
 from termloom_flows.runtime.downstream import downstream
 from termloom_flows.runtime.flow_runner import FlowRunner
-from termloom_flows.runtime.retraining import is_due
-from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.publishing import Publisher
+from termloom_flows.runtime.retraining import decide_retraining
+from termloom_flows.runtime.runs import report_crash, run_name, running
 from termloom_flows.train import train
 from termloom_tasks import corpus
 from termloom_tasks.cache import Cache
 from termloom_tasks.outcome import CACHED, Stages, stage_task
 from termloom_tasks.table import IngestedTable, PairTable
 
-log = logging.getLogger("termloom")
 _SECTIONS = {"languages", "filter", "domain", "similarity", "annotate", "align", "terms", "split"}
 
 
@@ -75,14 +75,11 @@ def _glossary_changes(builds: Builds, glossary: Path, languages: Languages, stag
     if not (previous / "glossary.tsv").exists():
         return None
     if builds.manifest()["data"]["files"]["glossary.tsv"] == checksum(glossary):
-        log.info("glossary.tsv: no term changed")
         return previous.resolve() if (previous / corpus.CHANGES).exists() else None
     folder = stages.run(
         "glossary changes", corpus.compare_glossaries, builds.cache, previous / "glossary.tsv", glossary, languages
     )
-    rows = read_findings(folder / corpus.CHANGES)
-    log.info("glossary.tsv: %s", summarise_changes(row["change"] for row in rows))
-    artifacts.show_changes(rows)
+    artifacts.show_changes(read_findings(folder / corpus.CHANGES))
     return folder
 
 
@@ -118,6 +115,7 @@ def _build_data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -
         "settings": settings.model_dump(mode="json", include=_SECTIONS),
         "models": plan.models(),
         "counts": read_json(split / "summary.json"),
+        "glossary": read_terms(files["glossary.tsv"]).sizes(),
     }
     artifacts.show_funnel(facts["counts"])
     artifacts.show_glossary(files["glossary.tsv"], languages)
@@ -126,24 +124,30 @@ def _build_data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -
     return BuildPart(files, facts, stages.states)
 
 
-@flow(name="termloom-rebuild", flow_run_name=run_name("rebuild"), persist_result=False)
-def rebuild(project: Path, publish: bool = True, retrain: bool = False) -> BuildPart:
+@flow(name="termloom-rebuild", flow_run_name=run_name("rebuild"), persist_result=False, on_crashed=[report_crash])
+def rebuild(project: Path, publish: bool = True, retrain: bool = False, publish_anyway: bool = False) -> BuildPart:
     """Filter and align the corpus of a project file, and build its glossary and sets.
 
     With `retrain`, a model is then trained again if enough pairs have changed. It must score no worse to be kept.
+    A build that breaks the project's limits is held, unless `publish_anyway` is set.
     """
     if retrain and not publish:
         raise InputError("retrain: a rebuild that doesn't publish can't retrain. Turn one of the two off.")
     builds, stages = Builds(project), Stages()
-    require_project(project)
-    with running(builds, locked=publish, patient=True):
+    with running(project, publish, patient=True) as publisher:
         (settings, plan), _ = stages.call(_load_and_check, project)
         part = _build_data(settings, plan, builds, stages)
-        if publish:
-            builds.publish({"data": part})
-        if retrain and is_due(builds, part.files["sets"], settings):
+        if not publish:
+            return part
+        retraining = decide_retraining(builds, part.files["sets"], settings) if retrain else None
+        publisher.admit(part, settings, publish_anyway, compares=bool(retraining and retraining.due))
+        publisher.publish({"data": part})
+        if retraining:
+            publisher.summary.note(retraining.reason)
+            artifacts.show_decision("retraining", retraining.reason, "Whether the model is trained again")
+        if retraining and retraining.due:
             check_training(settings)
-            part.stages = train_and_publish(project, settings, part, keep_better=True)
+            part.stages = train_and_publish(project, settings, part, publisher, keep_better=True)
     return part
 
 
@@ -152,7 +156,9 @@ def _current_model_if_different(builds: Builds, new: Path) -> Path | None:
     return current.resolve() if current.exists() and checksums(current) != checksums(new) else None
 
 
-def train_and_publish(project: Path, settings: Project, data: BuildPart, keep_better: bool) -> dict[str, str]:
+def train_and_publish(
+    project: Path, settings: Project, data: BuildPart, publisher: Publisher, keep_better: bool
+) -> dict[str, str]:
     """Train, evaluate and publish. Return the state that each stage ended in."""
     builds, sets = Builds(project), data.files["sets"]
     training = downstream(train, project, settings, sets=sets)
@@ -169,8 +175,8 @@ def train_and_publish(project: Path, settings: Project, data: BuildPart, keep_be
             f"The new model scores {scores['new']:.2f} chrF on the development set. The current one {current}"
         )
         message += ", and is replaced." if accepted else ", and stays."
-        log.log(logging.INFO if accepted else logging.WARNING, "%s", message)
+        publisher.summary.note(message, logging.INFO if accepted else logging.WARNING)
         artifacts.show_decision("new-model", message, "Whether the new model replaces the current one")
-    builds.publish({"data": data} | ({"training": training, "evaluation": evaluation} if accepted else {}))
+    publisher.publish({"data": data} | ({"training": training, "evaluation": evaluation} if accepted else {}))
     builds.note_training(sets)
     return data.stages | training.stages | evaluation.stages

@@ -10,7 +10,7 @@ from termloom_flows.builds.store import Builds
 from termloom_flows.config.project_file import load_project
 from termloom_flows.runtime import artifacts
 from termloom_flows.runtime.downstream import reporting
-from termloom_flows.runtime.runs import run_name, running
+from termloom_flows.runtime.runs import report_crash, run_name, running
 from termloom_flows.runtime.trainer import Trainer
 from termloom_models.methods import METHODS
 from termloom_tasks.models import add_chooser
@@ -29,11 +29,12 @@ def _add_choosers(trainer: Trainer, folders: dict[str, Path]) -> dict[str, objec
     return senses.model_dump() | {"development_accuracy": points[-1]["accuracy"] if points else None}
 
 
-@flow(name="termloom-train", flow_run_name=run_name("train"), persist_result=False)
+@flow(name="termloom-train", flow_run_name=run_name("train"), persist_result=False, on_crashed=[report_crash])
 def train(project: Path, sets: Path | None = None, publish: bool = True) -> BuildPart:
     """Train the methods that a project file lists, by default on the sets of its current build."""
-    settings, builds, stages = load_project(project), Builds(project), Stages()
-    with running(builds, locked=publish), reporting(builds) as send_to_parent:
+    builds, stages = Builds(project), Stages()
+    with running(project, publish) as publisher, reporting(builds) as send_to_parent:
+        settings = load_project(project)
         sets = sets or builds.part("data").files["sets"]
         trainer = Trainer(settings, builds.cache, sets, stages)
         folders = {method: trainer.model(method) for method in settings.train.methods}
@@ -54,6 +55,6 @@ def train(project: Path, sets: Path | None = None, publish: bool = True) -> Buil
         builds.cache.remember("train", stages.folders)
         send_to_parent(part)
         if publish:
-            builds.publish({"training": part})
+            publisher.publish({"training": part})
             builds.note_training(sets)
     return part

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from termloom.aligning import Alignment, align_corpus
-    from termloom.builds import Build, Freed, clean_project, list_builds, roll_back
+    from termloom.builds import Build, Freed, clean_project, list_builds, list_history, roll_back
     from termloom.checking import check_corpus
     from termloom.converting import convert_corpus, convert_glossary, read_pairs, write_corpus
     from termloom.demo import Demo, run_demo
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from termloom_data.glossary.entries import Sense
     from termloom_data.glossary.term import Term
     from termloom_data.matching.audit import Audit, Finding
-    from termloom_flows.builds.results import Comparison, RunResult
+    from termloom_flows.builds.results import BuildHeldError, Comparison, HistoryEntry, RunResult
     from termloom_models.translation.result import TermUse, Translation, Unmet
 
 _NAMES_BY_MODULE = {
     "termloom.aligning": ("Alignment", "align_corpus"),
-    "termloom.builds": ("Build", "Freed", "clean_project", "list_builds", "roll_back"),
+    "termloom.builds": ("Build", "Freed", "clean_project", "list_builds", "list_history", "roll_back"),
     "termloom.checking": ("check_corpus",),
     "termloom.converting": ("convert_corpus", "convert_glossary", "read_pairs", "write_corpus"),
     "termloom.demo": ("Demo", "run_demo"),
@@ -41,17 +41,19 @@ _NAMES_BY_MODULE = {
     "termloom_data.errors": ("InputError", "TermloomError"),
     "termloom_data.glossary.entries": ("Sense",),
     "termloom_data.glossary.term": ("Term",),
-    "termloom_flows.builds.results": ("Comparison", "RunResult"),
+    "termloom_flows.builds.results": ("BuildHeldError", "Comparison", "HistoryEntry", "RunResult"),
     "termloom_models.translation.result": ("TermUse", "Translation", "Unmet"),
 }
 __all__ = [
     "Alignment",
     "Audit",
     "Build",
+    "BuildHeldError",
     "Comparison",
     "Demo",
     "Finding",
     "Freed",
+    "HistoryEntry",
     "InputError",
     "RunResult",
     "Sense",
@@ -71,6 +73,7 @@ __all__ = [
     "filter_corpus",
     "init_project",
     "list_builds",
+    "list_history",
     "mine_glossary",
     "read_pairs",
     "rebuild_project",

@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from heapq import merge
 from pathlib import Path
 from typing import NamedTuple
 
 from termloom.arguments import File
 from termloom.projects import project_file
 from termloom_data.errors import InputError
-from termloom_data.files import fingerprint, remove
+from termloom_data.files import remove
 from termloom_data.formats.io.compression import require_file
-from termloom_flows.builds.folder import is_whole, read_manifest
+from termloom_flows.builds.failures import read_failures
+from termloom_flows.builds.folder import is_whole
+from termloom_flows.builds.history import before_last_run, last_sound, published_builds, rollback_target
+from termloom_flows.builds.results import HistoryEntry
 from termloom_flows.builds.store import Builds
 
 
@@ -40,62 +44,57 @@ def _builds_of(project: File) -> Builds:
     return Builds(project_file(project))
 
 
-def _read_summary(folder: Path) -> tuple[int | None, str | None, float | None]:
-    """Return the `pairs`, the `model` and the `development_chrf` of a build."""
-    try:
-        manifest = read_manifest(folder)
-        pairs = manifest["data"]["counts"]["kept"]
-    except (InputError, KeyError):
-        return None, None, None
-    if not (training := manifest.get("training")):
-        return pairs, None, None
-    chosen = training["chosen"]
-    model = {name: checksum for name, checksum in training["files"].items() if name.startswith(f"{chosen}/model/")}
-    return pairs, fingerprint(model)[:8], training["development_chrf"][chosen]
+def _as_build(entry: HistoryEntry) -> Build:
+    current, withdrawn = entry.state == "current", entry.state == "withdrawn"
+    return Build(entry.id or "", entry.time, current, withdrawn, entry.pairs, entry.model, entry.development_chrf)
 
 
 def list_builds(project: File) -> list[Build]:
-    """Return the project's builds, the latest first."""
+    """Return the project's published builds, the latest first."""
+    return list(map(_as_build, published_builds(_builds_of(project))))
+
+
+def list_history(project: File) -> list[HistoryEntry]:
+    """Return the project's published builds, its held builds and its failed runs, the latest first."""
     builds = _builds_of(project)
-    return [
-        Build(
-            name,
-            entry["time"],
-            name == builds.current_id,
-            entry["withdrawn"],
-            *_read_summary(builds.state / "builds" / name),
-        )
-        for name, entry in reversed(builds.history().items())
-    ]
+    failures, published = read_failures(builds).values(), published_builds(builds)
+    return list(merge(failures, published, key=lambda entry: entry.time, reverse=True))
 
 
-def _rollback_target(listed: Sequence[Build]) -> Build | None:
-    """Return the latest earlier build with another model; or, if the project has had no other, the one before."""
-    position = next((position for position, build in enumerate(listed) if build.current), None)
-    if position is None:
-        return None
-    model = listed[position].model
-    earlier = [build for build in listed[position + 1 :] if not build.withdrawn and (build.model or not model)]
-    return next((build for build in earlier if build.model != model), next(iter(earlier), None))
+def _named_build(builds: Builds, published: Sequence[HistoryEntry], start: str) -> HistoryEntry:
+    """Return the one published build whose id starts with this text."""
+    named = [build for build in published if start and (build.id or "").startswith(start)]
+    named = [build for build in named if build.id == start] or named  # A whole id may be the start of another.
+    if len(named) == 1:
+        return named[0]
+    if start and not named and any((entry.id or "").startswith(start) for entry in read_failures(builds).values()):
+        raise InputError(f"--to: the build {start} is held. To publish it, run again with --publish-anyway.")
+    raise InputError(f"--to: {start!r} names no single build. `termloom builds` lists them.")
 
 
-def roll_back(project: File, *, to: str | None = None) -> Build:
-    """Go back to the last build with another model, or to the one whose id starts with `to`. Return that build."""
+def roll_back(project: File, *, to: str | None = None, last_run: bool = False) -> Build:
+    """Go back to an earlier build, with its glossary and its model, and return that build.
+
+    `last_run` undoes the last run that published anything, and `to` is the start of a build's id. With neither,
+    a build that isn't sound goes back to the last sound one, and any other to the last one with another model.
+    """
     builds = _builds_of(project)
+    if to is not None and last_run:
+        raise InputError("--to and --last-run each name the build to go back to. Give one of them.")
     with builds.locked():
-        listed = list_builds(project)
-        named = [build for build in listed if to and build.id.startswith(to)]
-        named = [build for build in named if build.id == to] or named  # A whole id may be the start of another.
-        if to is not None and len(named) != 1:
-            raise InputError(f"--to: {to!r} names no single build. `termloom builds` lists them.")
-        if not (target := named[0] if named else _rollback_target(listed)):
+        published = published_builds(builds)
+        if to is not None:
+            target: HistoryEntry | None = _named_build(builds, published, to)
+        else:
+            target = before_last_run(builds, published) if last_run else rollback_target(published)
+        if not target or not target.id:
             raise InputError(
                 f"{builds.folder}: there is no earlier build to go back to. `termloom builds` lists them."
             )
-        if not is_whole(folder := builds.state / "builds" / target.id):
+        if not is_whole(folder := builds.build(target.id)):
             raise InputError(f"{folder}: this build is damaged. Name another with --to.")
         builds.go_back(folder)
-    return target._replace(current=True, withdrawn=False)
+    return _as_build(target)._replace(current=True, withdrawn=False)
 
 
 def _bytes_freed(paths: Sequence[Path]) -> int:
@@ -106,22 +105,41 @@ def _bytes_freed(paths: Sequence[Path]) -> int:
     return sum(size for (_, links, size), removed in removed_links.items() if removed == links)
 
 
+def _old_failures(builds: Builds, published: Sequence[HistoryEntry]) -> tuple[list[Path], list[Path]]:
+    """Return the held builds and the records of failed runs to remove.
+
+    The records since the last publishing stay, but of the held builds among them only the latest.
+    """
+    since, failures = published[0].time if published else "", read_failures(builds)
+    recent = {path: entry for path, entry in failures.items() if entry.time >= since}
+    latest = next((entry.id for entry in recent.values() if entry.id), None)
+    held = [folder for folder in sorted(builds.state.glob("held/[!.]*/")) if folder.name != latest]
+    return held, [path for path, entry in failures.items() if path not in recent or entry.id not in (None, latest)]
+
+
 def clean_project(project: File, *, keep: int = 1, dry_run: bool = False) -> Freed:
     """Remove all but the current build and `keep` others, and the cached steps that the last runs didn't use.
 
-    The first build that is kept is the one that `roll_back` would take. No pair has to be encoded again.
+    The first build that is kept is the one that `roll_back` would take, and sound builds come before others. The
+    last sound build is never removed. No pair has to be encoded again.
     """
     builds = _builds_of(project)
     if keep < 0:
         raise InputError(f"--keep: it is {keep}. Give 0 or more.")
     with builds.locked():
-        listed = list_builds(project)
-        others = [build for build in listed if not build.current]
-        by_priority = list(dict.fromkeys(filter(None, [_rollback_target(listed), *others])))
-        old = [build.id for build in others if build not in by_priority[:keep]]
-        steps = builds.cache.unused()
-        unwanted = list({*(builds.state / "builds" / name for name in old), *steps, *builds.leftovers()})
+        if not dry_run:
+            builds.restore_links()
+        published = published_builds(builds)
+        others = [build for build in published if build.state != "current"]
+        preferred = [rollback_target(published), *sorted(others, key=lambda build: not build.sound)]
+        kept = {*list(dict.fromkeys(filter(None, preferred)))[:keep], last_sound(builds, published)}
+        old = [builds.build(build.id) for build in others if build.id and build not in kept]
+        remaining = [build.id for build in published if build.id and builds.build(build.id) not in old]
+        (held, records), steps = _old_failures(builds, published), builds.cache.unused()
+        unwanted = list(
+            {*old, *held, *records, *steps, *builds.unused_training_pairs(remaining), *builds.leftovers()}
+        )
         size = _bytes_freed(unwanted)
         for path in () if dry_run else unwanted:
             remove(path)
-    return Freed(old, len(steps), size)
+    return Freed([folder.name for folder in (*old, *held)], len(steps), size)

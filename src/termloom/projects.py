@@ -109,6 +109,16 @@ def _suitable_defaults(project: Project, chosen_training: Mapping[str, Any], fro
     return defaults
 
 
+def _ignore_outputs(builds: Builds) -> None:
+    """Add what runs write to the folder's `.gitignore`. The lines that it has already stay as they are."""
+    path = builds.folder / ".gitignore"
+    before = path.read_bytes() if path.exists() else b""
+    patterns = [f"/{builds.state.name}/", *(f"/{output.name}" for output in builds.outputs), "/*.saved-*"]
+    if missing := [pattern for pattern in patterns if pattern.encode() not in before.splitlines()]:
+        with path.open("a", encoding="utf-8", newline="\n") as file:
+            file.write("\n" * bool(before) + "\n".join(["# Termloom's builds and outputs", *missing, ""]))
+
+
 def init_project(
     folder: File,
     corpus: Corpus | Mapping[str, Corpus],
@@ -130,7 +140,7 @@ def init_project(
     `corpus` may be a mapping of names to corpora. `settings` sets any other setting, by a dotted name such as
     `train.epochs`. `exclude` names test sets to keep out of training. `recipe` takes a paper's full-size settings
     (`varco-mt` or `d-lcnmt`), and with an empty `corpus` its public data too. `options` say how the first corpus
-    is read. An empty `review.tsv` is written beside the project file.
+    is read. An empty `review.tsv` and a `.gitignore` are written beside the project file.
     """
     folder, languages, settings = Path(folder), Languages.of(src, tgt), settings or {}
     path = folder / PROJECT_FILE
@@ -168,6 +178,7 @@ def init_project(
             validate_project(overlay(defaults, values), "--set"), chosen_training, values.get("senses") or {}
         ),
     )
+    _ignore_outputs(Builds(path))
     return path
 
 

@@ -4,8 +4,8 @@ Prefect takes seconds to load, so each function first checks its input and only 
 """
 
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +17,8 @@ from termloom_flows.builds.store import Builds
 from termloom_flows.config.plan import Plan, check_comparison, check_training, protect_project
 from termloom_flows.config.project_file import load_project
 from termloom_flows.config.schema import Project
+from termloom_flows.runtime.notifications import check_recipients
+from termloom_flows.runtime.summary import reporting_early_failure
 
 
 def _load_checked(path: Path) -> Project:
@@ -27,61 +29,70 @@ def _load_checked(path: Path) -> Project:
     settings = load_project(path)
     protect_project(settings, Builds(path).outputs)
     Plan.of(settings)
+    check_recipients(path)
     return settings
 
 
-def _server_for(path: Path) -> AbstractContextManager[None]:
-    from termloom_flows.launch.server import prefect_server
+@contextmanager
+def _ready_to_run(path: Path, check: Callable[[Project], None] | None = None) -> Iterator[None]:
+    """Check a project and find it a Prefect server. A failure in either is reported as that of a flow is."""
+    with reporting_early_failure(path):
+        settings = _load_checked(path)
+        if check:
+            check(settings)
 
-    return prefect_server(Builds(path).prefect_home)
+        from termloom_flows.launch.server import prefect_server
+
+        with prefect_server(Builds(path).prefect_home):
+            yield
 
 
 def run_project(
-    project: File, until: Literal["glossary"] | None = None, *, keep_better: bool = False
+    project: File,
+    until: Literal["glossary"] | None = None,
+    *,
+    keep_better: bool = False,
+    publish_anyway: bool = False,
 ) -> RunResult:
     """Run the flows on a project file (or its folder), and leave the outputs beside it.
 
-    With `keep_better`, the current model stays if the new one scores worse on the development set.
+    With `keep_better`, the current model stays if the new one scores worse on the development set. A build that
+    breaks the project's `limits` raises `BuildHeldError`, unless `publish_anyway` is set.
     Shards run in new processes, so a script must call this under `if __name__ == "__main__":`.
     """
     if until not in (None, "glossary"):
         raise InputError(f"--until: a run can't stop at {until!r}. Use glossary.")
     path = project_file(project)
-    settings = _load_checked(path)
-    if not until:
-        check_training(settings)
-    with _server_for(path):
+    with _ready_to_run(path, None if until else check_training):
         from termloom_flows.pipeline import pipeline
 
-        return pipeline(path.absolute(), until=until, keep_better=keep_better)
+        return pipeline(path.absolute(), until=until, keep_better=keep_better, publish_anyway=publish_anyway)
 
 
-def rebuild_project(project: File) -> RunResult:
+def rebuild_project(project: File, *, publish_anyway: bool = False) -> RunResult:
     """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model.
 
     As with `run_project`, a script must call this under `if __name__ == "__main__":`.
     """
     path = project_file(project)
-    _load_checked(path)
-    with _server_for(path):
+    with _ready_to_run(path):
         from termloom_flows.rebuild import rebuild
 
-        stages = rebuild(path.absolute(), retrain=True).stages
+        stages = rebuild(path.absolute(), retrain=True, publish_anyway=publish_anyway).stages
     builds = Builds(path)
     return RunResult(builds.folder, stages, builds.scores())
 
 
-def compare_methods(project: File) -> Comparison:
+def compare_methods(project: File, *, publish_anyway: bool = False) -> Comparison:
     """Train and score the systems under `compare`, and leave `comparison.html` and `comparison.json`.
 
     As with `run_project`, a script must call this under `if __name__ == "__main__":`.
     """
     path = project_file(project)
-    check_comparison(_load_checked(path))
-    with _server_for(path):
+    with _ready_to_run(path, check_comparison):
         from termloom_flows.compare import compare
 
-        return compare(path.absolute())
+        return compare(path.absolute(), publish_anyway=publish_anyway)
 
 
 def serve_project(

@@ -12,7 +12,7 @@ import pytest
 
 import toy
 from projects import edit, encoded, eventually, gone, outputs, redone, weights
-from termloom import InputError, TermloomError, list_builds, run_project
+from termloom import InputError, TermloomError, list_builds, list_history, run_project
 from termloom_data.files import read_json
 from termloom_flows.builds.store import Builds
 from termloom_tasks import corpus
@@ -78,6 +78,7 @@ def test_kill_9_of_a_worker_and_then_of_the_run_in_a_data_stage(copy, server):
     assert not {"rules", "similarity"} & redone(run_project(copy, "glossary"))
     assert encoded(copy, "align") == scored + 99
     assert count_crashed_runs("rebuild killed") == crashed + 1
+    assert "was killed" in next(entry for entry in list_history(copy) if entry.state == "failed").problems[0]
 
 
 def test_kill_9_in_a_checkpoint(copy, server, tmp_path, caplog):

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from termloom_data.errors import InputError, check_format
-from termloom_data.files import checksum, checksums, read_json, write_json
+from termloom_data.files import checksum, checksums, fingerprint, read_json, write_json
 from termloom_flows.report import write_report
 from termloom_tasks.cache import CHECKSUMS, seal
 
 BUILD_FORMAT = 1
 SCORES_FORMAT = 1
 GLOSSARY = "data/glossary.tsv"
+COMPARISON = "comparison.json"
 
 
 @dataclass
@@ -77,6 +78,41 @@ def is_whole(build: Path) -> bool:
     return GLOSSARY in actual and all(actual.get(name) == recorded[name] for name in recorded if name != GLOSSARY)
 
 
+def is_edited(build: Path, manifest: Mapping[str, Any]) -> bool:
+    """Return whether someone has changed a build's glossary since it was mined."""
+    return (build / GLOSSARY).exists() and checksum(build / GLOSSARY) != manifest["data"]["files"]["glossary.tsv"]
+
+
+def model_checksum(manifest: Mapping[str, Any]) -> str | None:
+    """Return a short checksum of a build's model, or None if it has no model."""
+    if not (training := manifest.get("training")):
+        return None
+    folder = f"{training['chosen']}/model/"
+    return fingerprint({name: value for name, value in training["files"].items() if name.startswith(folder)})[:8]
+
+
+def changed_outputs(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    """Return which of `glossary`, `sets`, `model`, `scores` and `comparison` are new in the second manifest."""
+
+    def outputs(manifest: Mapping[str, Any]) -> dict[str, object]:
+        files = {title: part["files"] for title, part in manifest.items() if isinstance(part, dict)}
+        return {
+            "glossary": files.get("data", {}).get("glossary.tsv"),
+            "sets": {name: value for name, value in files.get("data", {}).items() if name.startswith("sets/")},
+            "model": model_checksum(manifest),
+            "scores": files.get("evaluation"),
+            "comparison": files.get("comparison"),
+        }
+
+    old = outputs(before)
+    return [name for name, content in outputs(after).items() if content and content != old[name]]
+
+
+def link_model(build: Path, manifest: Mapping[str, Any]) -> None:
+    """Link a build's `model` to the model of its chosen method."""
+    (build / "model").symlink_to(Path("training", manifest["training"]["chosen"], "model"))
+
+
 def write_build(folder: Path, parts: Mapping[str, BuildPart], manifest: dict[str, Any], current: Path) -> None:
     """Fill a new folder with the parts, the manifest, the scores and the report. `current` is the last build."""
     for title, part in parts.items():
@@ -84,10 +120,9 @@ def write_build(folder: Path, parts: Mapping[str, BuildPart], manifest: dict[str
             copy_or_link(file, folder / title / name, current / title / name)
     write_json(folder / "manifest.json", manifest)
     if "training" in parts:
-        chosen = manifest["training"]["chosen"]
-        (folder / "model").symlink_to(Path("training", chosen, "model"))
+        link_model(folder, manifest)
     if "evaluation" in parts:
-        methods = manifest["evaluation"]["methods"]
+        chosen, methods = manifest["training"]["chosen"], manifest["evaluation"]["methods"]
         scores = {method: read_json(folder / "evaluation" / method / "scores.json") for method in methods}
         write_json(folder / "scores.json", {"format": SCORES_FORMAT, "model": chosen, "methods": scores})
     write_report(folder)

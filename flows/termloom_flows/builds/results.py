@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from termloom_data.errors import TermloomError
+
+BuildState = Literal["current", "earlier", "withdrawn", "held", "failed"]
+
+
+class BuildHeldError(TermloomError):
+    """A build broke the project's limits, and was not published."""
 
 
 @dataclass(frozen=True)
@@ -23,3 +31,30 @@ class Comparison:
     """The state that each stage ended in: Completed or Cached."""
     results: dict[str, Any]
     """The content of `comparison.json`."""
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    """A build that was published or held, or a run that failed."""
+
+    id: str | None
+    """The build's id, or None for a failed run."""
+    time: str
+    """The time of the publishing, the holding or the failure, in UTC."""
+    state: BuildState
+    problems: tuple[str, ...] = ()
+    """The limits that the build broke, or the failed run's message."""
+    run: str | None = None
+    """The id of the Prefect flow run, if it is known."""
+    pairs: int | None = None
+    """The number of pairs that the filters kept, or None for a damaged build or a failed run."""
+    terms: int | None = None
+    """The number of terms in the glossary."""
+    model: str | None = None
+    """A short checksum of the model, which is equal for builds with the same model."""
+    development_chrf: float | None = None
+
+    @property
+    def sound(self) -> bool:
+        """Whether this is a published build that has terms and broke no limit."""
+        return bool(self.terms) and not self.problems and self.state != "held"

@@ -57,7 +57,7 @@ def _error_message(problem: Mapping[str, Any], origin: str, lines: Mapping[Place
     place = tuple(part for part in problem["loc"] if "[" not in str(part) and part != "Shape")
     line = next((lines[place[:size]] for size in range(len(place), 0, -1) if place[:size] in lines), None)
     where = f"{origin}, line {line}" if line else origin
-    name = ".".join(map(str, place))
+    name = ".".join("…" if "://" in str(part) else str(part) for part in place)  # A URL may hold a secret.
     if problem["type"] == "extra_forbidden":
         known = _setting_names(place[:-1])
         close = difflib.get_close_matches(str(place[-1]), known, n=1)
@@ -68,7 +68,8 @@ def _error_message(problem: Mapping[str, Any], origin: str, lines: Mapping[Place
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "tuple_type":
         message = "Input should be a list, such as [a, b]"
-    given = "" if problem["type"] == "value_error" else f", not {problem['input']!r}"
+    secret = place[:1] == ("notify",)
+    given = "" if problem["type"] == "value_error" or secret else f", not {problem['input']!r}"
     return f"{where}: {f'`{name}`: ' if name else ''}{message}{given}."
 
 

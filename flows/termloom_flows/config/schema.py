@@ -1,11 +1,11 @@
 """The schema of `termloom.yaml`."""
 
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from termloom_data.alignment.aligner import AlignSettings
 from termloom_data.annotation.annotator import AnnotateSettings
@@ -23,6 +23,7 @@ from termloom_models.settings import EvaluateSettings, TrainSettings
 from termloom_models.vocab.settings import SubwordSettings
 
 PROJECT_FORMAT = 1
+Event = Literal["failure", "held", "model", "terms"]
 
 
 class ExecutionSettings(Settings):
@@ -69,6 +70,40 @@ class RebuildSettings(Settings):
             raise ValueError(f"there is no time zone {timezone!r}. Name one such as Europe/Berlin") from None
 
 
+class LimitSettings(Settings):
+    """A build that breaks one of these limits is held, and not published. A drop is from the current build."""
+
+    max_pairs_drop: float = Field(0.3, ge=0, le=1)
+    """The largest drop in the pairs read, in all or from one source. 0.3 is 30%, and 1 allows any drop."""
+    max_kept_drop: float = Field(0.3, ge=0, le=1)
+    """The largest drop in the share of pairs that the filters keep. From 90% to 63% is a drop of 0.3."""
+    max_terms_drop: float = Field(0.4, ge=0, le=1)
+    """The largest drop in the glossary's terms. Those that you have rejected don't count."""
+    max_approved_drop: float = Field(0.05, ge=0, le=1)
+    """The largest share of the approved terms that may be lost. Those that you have rejected don't count."""
+    min_dev_sentences: int = Field(10, ge=0)
+    """The development set must have this many sentences for two models to be compared on it."""
+
+
+class Recipient(Settings):
+    """An address that notifications go to."""
+
+    url: str = Field(min_length=1, repr=False)
+    """An Apprise URL. `${NAME}` in it stands for that environment variable."""
+    events: tuple[Event, ...] = get_args(Event)
+    """The events that it is told of."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_url(cls, given: Any) -> Any:
+        return {"url": given} if isinstance(given, str) else given
+
+
+Recipients = Annotated[
+    tuple[Recipient, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)
+]
+
+
 class Project(Settings):
     """A Termloom project. Paths are relative to this file."""
 
@@ -92,6 +127,10 @@ class Project(Settings):
     evaluate: EvaluateSettings = EvaluateSettings()
     compare: CompareSettings = CompareSettings()
     rebuild: RebuildSettings = RebuildSettings()
+    limits: LimitSettings = LimitSettings()
+    notify: Recipients = ()
+    """Apprise URLs that are told of a `failure`, a `held` build, a new `model` and new `terms` to review.
+    Keep secrets in the environment, as in ["${OPS_URL}", {url: "${TERMS_URL}", events: [terms]}]."""
     execution: ExecutionSettings = ExecutionSettings()
 
     @model_validator(mode="after")

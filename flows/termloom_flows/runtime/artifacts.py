@@ -3,6 +3,7 @@
 import base64
 import logging
 import re
+import textwrap
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,12 +21,14 @@ from prefect.artifacts import (
 from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.text.languages import Languages
 from termloom_flows.report import draw_curves
+from termloom_flows.report.scores import MODE_LABELS, SCORE_COLUMNS
 from termloom_flows.runtime.cells import as_text
 from termloom_models.comparison.tables import ResultTable
 
 log = logging.getLogger("termloom")
 _TERMS_SHOWN = 50
 _BAR_SECONDS = 3
+_SUMMARY_WIDTH = 100
 
 
 def _without_markdown(text: str) -> str:
@@ -65,6 +68,21 @@ class ProgressBars:
 def show_decision(key: str, text: str, description: str) -> None:
     """Show a message as Markdown. It isn't escaped, so it must hold no text from the user."""
     create_markdown_artifact(text, key, description)
+
+
+def show_summary(heading: str, lines: Sequence[str]) -> None:
+    """Show a run's summary. Its lines stand in a code block, where Markdown leaves the user's text alone."""
+    wrapper = textwrap.TextWrapper(
+        _SUMMARY_WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    text = "\n".join(map(wrapper.fill, lines))
+    fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", text)))
+    try:
+        create_markdown_artifact(
+            f"## {heading}\n\n{fence}\n{text}\n{fence}", "summary", "What the run read, changed and published"
+        )
+    except httpx.HTTPError as error:  # The run's result mustn't change because the server was away.
+        log.warning("The run's summary can't be shown in Prefect (%s).", error)
 
 
 def show_funnel(counts: Mapping[str, Any]) -> None:
@@ -118,9 +136,10 @@ def show_curves(curves: Mapping[str, Any]) -> None:
 
 
 def show_scores(scores: Mapping[str, Any]) -> None:
+    columns = SCORE_COLUMNS | {"chrF++": "chrf++"}
     rows = [
-        {"method": method, "mode": mode}
-        | {name: metrics[name] and round(metrics[name], 1) for name in ("bleu", "chrf", "chrf++", "term_success")}
+        {"model": method, "mode": MODE_LABELS[mode]}
+        | {title: metrics[name] and round(metrics[name], 1) for title, name in columns.items()}
         for method, modes in scores.items()
         for mode, metrics in modes.items()
     ]

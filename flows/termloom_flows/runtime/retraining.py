@@ -1,18 +1,19 @@
 """Deciding whether enough of the data has changed to retrain a project's model."""
 
-import logging
-import math
 from collections import Counter
 from heapq import merge
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from termloom_data.datasets.set_files import training_ids
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.schema import Project
-from termloom_flows.runtime import artifacts
 
-log = logging.getLogger("termloom")
+
+class Retraining(NamedTuple):
+    due: bool
+    reason: str
 
 
 def changed_share(before: Path, after: Path) -> float:
@@ -23,22 +24,27 @@ def changed_share(before: Path, after: Path) -> float:
     return max(counts[-1], counts[1]) / max(counts[-1] + counts[0], 1)
 
 
-def is_due(builds: Builds, sets: Path, settings: Project) -> bool:
-    """Return whether the model is to be trained again, and report the decision.
+def _describe_change(share: float) -> str:
+    if share > 1:
+        return "The new training pairs outnumber the old ones"
+    return f"{share:.1%} of the training pairs have changed"
 
-    The change is measured from the last training, so that small changes add up, and a model that was refused is
-    not trained again every night.
+
+def decide_retraining(builds: Builds, sets: Path, settings: Project) -> Retraining:
+    """Return whether the model is to be trained again, and why.
+
+    The change is measured from the current model's pairs, so that small changes add up. If a later model was
+    refused or withdrawn, the pairs must differ from that one's too, so that it isn't trained again every night.
     """
     if "training" not in builds.manifest():
-        log.info("The project has no model to retrain. The pipeline trains the first.")
-        return False
-    before, limit = builds.last_trained_on(), settings.rebuild.retrain_share
-    share = changed_share(before, sets) if before else math.inf
-    finding = (
-        f"{share:.1%} of the training pairs have changed" if before else "The model's training pairs are unknown"
-    )
-    verdict = "the model is trained again" if share > limit else "the model stays"
-    message = f"{finding}. `rebuild.retrain_share` is {limit:.1%}, so {verdict}."
-    log.info("%s", message)
-    artifacts.show_decision("retraining", message, "Whether the model is trained again")
-    return share > limit
+        return Retraining(False, "The project has no model to retrain. `termloom run` trains the first.")
+    limit, last = settings.rebuild.retrain_share, builds.last_trained_on()
+    if not (current := builds.model_trained_on() or last):
+        return Retraining(True, "The model's training pairs are unknown, so the model is trained again.")
+    share = changed_share(current, sets)
+    finding, due = _describe_change(share), share > limit
+    if due and last and last != current and (since_last := changed_share(last, sets)) <= limit:
+        finding += f", but only {since_last:.1%} since the last training, whose model was refused or withdrawn"
+        due = False
+    verdict = "the model is trained again" if due else "the model stays"
+    return Retraining(due, f"{finding}. `rebuild.retrain_share` is {limit:.1%}, so {verdict}.")

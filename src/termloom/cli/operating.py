@@ -1,5 +1,6 @@
 """The commands that run a project unattended: up, deploy, builds, rollback, clean."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Annotated
 
@@ -48,32 +49,51 @@ def deploy(
     print_lines(termloom.deploy_project(project, name=name))
 
 
-def _describe_build(build: "termloom.Build") -> str:
-    pairs = "damaged" if build.pairs is None else f"{build.pairs:,} pairs"
-    model = f"model {build.model}, development chrF {build.development_chrf:.1f}" if build.model else "no model"
-    state = "current" if build.current else "withdrawn" if build.withdrawn else ""
-    return "  ".join([build.id, build.time, pairs, model, state]).rstrip()
+def _cells(entry: "termloom.HistoryEntry") -> list[str]:
+    if not entry.id:
+        return ["-", entry.time, "", "", "", entry.state]
+    sizes = ["damaged", ""] if entry.pairs is None else [f"{entry.pairs:,} pairs", f"{entry.terms:,} terms"]
+    model = f"model {entry.model}, development chrF {entry.development_chrf:.1f}" if entry.model else "no model"
+    unsound = ", not sound" * (entry.state != "held" and not entry.sound)
+    return [entry.id, entry.time, *sizes, model, entry.state + unsound]
+
+
+def _describe_history(entries: Sequence["termloom.HistoryEntry"]) -> Iterator[str]:
+    """Yield a line for each entry, with the columns lined up, and below it the entry's problems."""
+    rows = list(map(_cells, entries))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for entry, row in zip(entries, rows, strict=True):
+        yield "  ".join(
+            f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>><<", widths, strict=True)
+        ).rstrip()
+        yield from (f"    {line.strip()}" for problem in entry.problems for line in problem.splitlines())
 
 
 @commands.command()
 def builds(project: ProjectFile) -> None:
-    """List the project's builds, the latest first."""
-    print_lines(list(map(_describe_build, termloom.list_builds(project))) or ["The project has no build yet."])
+    """List the project's builds and failed runs, the latest first."""
+    print_lines(list(_describe_history(termloom.list_history(project))) or ["The project has no build yet."])
 
 
 @commands.command()
 def rollback(
     project: ProjectFile,
     to: Annotated[str | None, Option(metavar="BUILD", help="The start of an id that `builds` lists.")] = None,
+    last_run: Annotated[
+        bool, Option("--last-run", help="Undo the last run that published: its glossary and its model.")
+    ] = False,
 ) -> None:
-    """Go back to the last build with another model."""
-    print(_describe_build(termloom.roll_back(project, to=to)))
+    """Go back to the last build with another model, or from a build that isn't sound to the last sound one."""
+    termloom.roll_back(project, to=to, last_run=last_run)
+    print_lines(_describe_history([entry for entry in termloom.list_history(project) if entry.state == "current"]))
 
 
 @commands.command()
 def clean(
     project: ProjectFile,
-    keep: Annotated[int, Option(help="The builds to keep beside the current one.")] = 1,
+    keep: Annotated[
+        int, Option(help="The builds to keep beside the current one. The last sound one stays too.")
+    ] = 1,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would go, and remove nothing.")] = False,
 ) -> None:
     """Free the space of old builds and of cached steps. No pair has to be encoded again."""

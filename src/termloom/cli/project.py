@@ -24,13 +24,18 @@ from termloom.cli.options import (
     named_values,
     read_options,
 )
-from termloom.cli.tables import markdown, score_table
+from termloom.cli.tables import markdown
 from termloom_data.errors import InputError
 
 commands = Typer()
+PublishAnyway = Annotated[
+    bool, Option("--publish-anyway", help="Publish the build even if it breaks the project's limits.")
+]
 
 
 def _print_result(result: "termloom.RunResult") -> None:
+    from termloom_flows.report.scores import score_table
+
     cached = sum(state == "Cached" for state in result.stages.values())
     print(f"{cached} of {len(result.stages)} stages were Cached.")
     names = ["glossary.tsv", *(["model", "scores.json"] if result.scores else []), "report.html"]
@@ -130,23 +135,24 @@ def run(
     keep_better: Annotated[
         bool, Option("--keep-better", help="Keep the current model if the new one is worse.")
     ] = False,
+    publish_anyway: PublishAnyway = False,
 ) -> None:
     """Build the glossary, train and evaluate. What is cached isn't done again."""
-    _print_result(termloom.run_project(project, until, keep_better=keep_better))
+    _print_result(termloom.run_project(project, until, keep_better=keep_better, publish_anyway=publish_anyway))
 
 
 @commands.command()
-def rebuild(project: ProjectFile) -> None:
+def rebuild(project: ProjectFile, publish_anyway: PublishAnyway = False) -> None:
     """Do once what the schedule does: rebuild, retrain if enough has changed, and keep the better model."""
-    _print_result(termloom.rebuild_project(project))
+    _print_result(termloom.rebuild_project(project, publish_anyway=publish_anyway))
 
 
 @commands.command()
-def compare(project: ProjectFile) -> None:
+def compare(project: ProjectFile, publish_anyway: PublishAnyway = False) -> None:
     """Train and score the papers' methods on the project's data, and print the papers' tables."""
     from termloom_models.comparison.tables import comet_note, tables
 
-    result = termloom.compare_methods(project)
+    result = termloom.compare_methods(project, publish_anyway=publish_anyway)
     for table in tables(result.results):
         print_lines([*markdown(table), ""])
     outputs = (str(result.folder / name) for name in ("comparison.html", "comparison.json"))

@@ -13,24 +13,6 @@ def _format_score(value: float | None) -> str:
     return "-" if value is None else f"{value:.1f}"
 
 
-def score_table(scores: Mapping[str, Any]) -> list[str]:
-    """Return the content of `scores.json` as the lines of a table."""
-    modes = {"mode1": "1 no terms", "mode2": "2 proper terms", "mode3": "3 random phrases"}
-    columns = {
-        "BLEU": "bleu",
-        "chrF": "chrf",
-        "proper terms %": "term_success",
-        "given terms %": "given_term_success",
-    }
-    width = max(10, *(len(method) + 2 for method in scores["methods"]))
-    lines = [f"{'model':{width}}{'mode':18}" + "".join(f"  {title}" for title in columns)]
-    for method, by_mode in scores["methods"].items():
-        for mode, label in modes.items():
-            cells = (f"{_format_score(by_mode[mode][key]):>{len(title) + 2}}" for title, key in columns.items())
-            lines.append(f"{method:{width}}{label:18}{''.join(cells)}")
-    return lines
-
-
 def score_lines(scores: Mapping[str, Any]) -> Iterator[str]:
     """Yield a line for each metric of `termloom score`. Without terms, the metrics of terms are left out."""
     notes = scores["signatures"] | ({"comet": ""} if "comet" in scores else {})

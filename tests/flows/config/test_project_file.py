@@ -111,3 +111,16 @@ def test_a_bad_schedule_names_its_line(tmp_path, setting, message):
     )
     with pytest.raises(InputError, match=f"line 4.*{message}"):
         load_project(path)
+
+
+def test_init_adds_the_outputs_to_a_gitignore(tmp_path):
+    (tmp_path / ".gitignore").write_bytes(b"/model\r\n*.log")
+    init_project(tmp_path, toy.write_corpus(tmp_path, toy.pairs(30)), src="en", tgt="de", preset="cpu")
+    lines = (tmp_path / ".gitignore").read_text().splitlines()
+    assert lines[:2] == ["/model", "*.log"]
+    assert [lines.count(line) for line in ("/model", "/.termloom/", "/glossary.tsv", "/review.tsv")] == [
+        1,
+        1,
+        1,
+        0,
+    ]

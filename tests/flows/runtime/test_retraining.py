@@ -1,7 +1,12 @@
+import re
+
 import toy
 from projects import edit, weights
 from termloom import list_builds, rebuild_project, roll_back, run_project
 from termloom_data.datasets.set_files import read_set
+from termloom_flows.builds.store import Builds
+from termloom_flows.config.project_file import load_project
+from termloom_flows.runtime.retraining import decide_retraining
 
 
 def held_out(folder):
@@ -19,7 +24,15 @@ def trained(result):
     return "train forcegen" in result.stages
 
 
+def test_change_is_measured_from_the_current_model_and_not_from_a_refused_one(copy, tmp_path):
+    builds, settings = Builds(copy / "termloom.yaml"), load_project(copy / "termloom.yaml")
+    builds.note_training(toy.write_sets(tmp_path, lambda source, noun: toy.NOUNS[noun], 90))
+    retraining = decide_retraining(builds, builds.part("data").files["sets"], settings)
+    assert (retraining.due, retraining.reason.split()[0]) == (False, "0.0%")
+
+
 def test_a_model_is_retrained_when_enough_has_changed_and_replaced_only_by_a_better_one(copy, caplog):
+    caplog.set_level("INFO", "termloom")
     project, rows, first, held = copy / "termloom.yaml", toy.pairs(520), weights(copy), held_out(copy)
     project.write_text(
         project.read_text().replace("sources:\n", "sources:\n  - {name: new, files: ['new-*.tsv']}\n")
@@ -36,6 +49,7 @@ def test_a_model_is_retrained_when_enough_has_changed_and_replaced_only_by_a_bet
     assert (weights(copy), list_builds(copy)[0].pairs) == (first, 430)
     assert (copy / "scores.json").exists()
     assert not trained(rebuild_project(copy))
+    assert re.search(r"\b\d\.\d% of the training pairs have changed, but only 0.0% since", caplog.text)
 
     run_project(copy)  # Asked for by name, even a worse model is taken.
     poor = weights(copy)
