@@ -48,8 +48,8 @@ def inventory(phrases):
     return Inventory(pl.concat(inventory_rows([spellings_of(pl.DataFrame(phrases))])).iter_rows())
 
 
-def write_sets(folder, translate, count=500):
-    """Write sets in which `translate(source, noun)` gives each sentence's one term."""
+def write_sets(folder, translate, count=500, corpus=None):
+    """Write sets of `corpus`, or of `count` pairs. `translate(source, noun)` gives each sentence's one term."""
     import pyarrow as pa
 
     from termloom_data.datasets.constraint_files import constraints_writer, write_inventory
@@ -58,7 +58,7 @@ def write_sets(folder, translate, count=500):
     from termloom_data.glossary.term import Term
 
     rows = []
-    for number, (source, target) in enumerate(pairs(count)):
+    for number, (source, target) in enumerate(corpus or pairs(count)):
         noun = source.rstrip(".").split()[4]
         chosen = translate(source, noun)
         phrases = [Phrase(noun, chosen, source.index(f" {noun}") + 1, target.index(NOUNS[noun]), 1)]
