@@ -19,7 +19,7 @@ from sklearn.metrics import roc_auc_score
 
 from termloom import filter_corpus
 from termloom.arguments import section
-from termloom_data.filters.quality import quality_features
+from termloom_data.filters.quality import FEATURES, quality_features
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.row import Row
@@ -34,8 +34,8 @@ NOISY = (*CLEAN, "tico19 fr", "news zh-en", "wmt23 de-en", "wmt23 zh-en", "wmt23
 STRINGS = ("mozilla de", "mozilla zh")
 ODD, GOOD = pl.col("line") % 2 == 1, pl.col("kind").is_in(["good", "V", "F"])
 HALVES = {"odd": ODD, "even": ~ODD}
-GOOD_PAIRS_LOST = 0.03
-"""Where `--fit` puts the threshold."""
+GOOD_PAIRS_KEPT, STRINGS_KEPT = 0.98, 0.98
+"""`--fit` takes the strictest threshold that keeps these shares."""
 
 
 def clean_corpora(data: Path) -> None:
@@ -83,25 +83,29 @@ def run_filters(
     return Filtered(*(table.filter(pl.col("reason").ne_missing("duplicate")).sort("row") for table in tables))
 
 
-def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame]) -> None:
+def fit(noise: list[pl.DataFrame], crawls: list[pl.DataFrame], strings: list[pl.DataFrame]) -> None:
     """Print the fitted weights of the quality score.
 
     Each corpus counts twice: whole, and with every third pair alone, where a spoiled pair has no rival.
     """
-    tables = [kept_pairs(pairs) for pairs in (*noise, *crawls)]
+    tables = [kept_pairs(pairs) for pairs in (*noise, *crawls, *strings)]
     tables += [pairs.gather_every(3, offset) for pairs in tables for offset in range(3)]
-    rows = pl.concat(quality_features(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables).filter(
-        "odd"
-    )
-    names = rows.columns[:-2]
-    weights = LogisticRegression(C=30, max_iter=2000).fit(rows[names], rows["good"]).coef_[0].round(1)
-    good = pl.concat(
-        quality_features(kept_pairs(pairs)).filter(kept_pairs(pairs).select(GOOD & ODD).to_series())
-        for pairs in noise
-    )
-    lost = sum(len(pairs.filter(GOOD, ODD)) for pairs in noise) - len(good)
-    odds = np.concatenate([np.full(lost, -99), good.to_numpy() @ weights])
-    print(dict(zip(names, weights.tolist(), strict=True)), f"bias {-np.quantile(odds, GOOD_PAIRS_LOST):.1f}")
+    rows = pl.concat(quality_features(pairs).hstack(pairs.select(good=GOOD, odd=ODD)) for pairs in tables)
+    rows = rows.filter("odd")
+    weights = LogisticRegression(C=30, max_iter=2000).fit(rows.select(FEATURES), rows["good"]).coef_[0].round(1)
+
+    def bias_keeping(corpora: list[pl.DataFrame], share: float) -> float:
+        good = pl.concat(
+            quality_features(kept_pairs(pairs)).filter(kept_pairs(pairs).select(GOOD & ODD).to_series())
+            for pairs in corpora
+        )
+        lost = sum(len(pairs.filter(GOOD, ODD)) for pairs in corpora) - len(good)
+        return -np.quantile(
+            np.concatenate([np.full(lost, -99), good.select(FEATURES).to_numpy() @ weights]), 1 - share
+        )
+
+    bias = max(bias_keeping(noise, GOOD_PAIRS_KEPT), *(bias_keeping([pairs], STRINGS_KEPT) for pairs in strings))
+    print(f"Regression({tuple(weights.tolist())}, {bias:.1f})")
 
 
 def shares(pairs: pl.DataFrame) -> str:
@@ -144,6 +148,7 @@ def main() -> None:
         return fit(
             [tables.scored for tables in noise.values()],
             [tables.scored.filter(labelled) for tables in crawls.values()],
+            [tables.scored for tables in strings.values()],
         )
 
     clean_corpora(arguments.data)

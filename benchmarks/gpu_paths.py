@@ -119,7 +119,7 @@ def _trained(run: Run, name: str, method: str, settings: TrainSettings) -> Measu
 
 def _decoded(run: Run, name: str, fast: bool = False, vdba: bool = False) -> Measurement:
     """Translate and score with the model that the CPU trained, so that both sides have the same weights."""
-    if fast and not engine_runs_on(best_device()):
+    if fast and not engine_runs_on(best_device().type):
         return Measurement(name, {}, skipped="CTranslate2 lacks CUDA 12's cuBLAS")
     model, examples = Model.load(run.reference / "model"), run.examples()
     decoding = model.decoding(_BEAM, fast=fast)

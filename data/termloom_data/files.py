@@ -19,7 +19,7 @@ _SETTLED_SECONDS = 3
 
 
 def user_cache() -> Path:
-    """Return the folder for downloads, which all of a user's projects share."""
+    """Return the folder for downloads and derived files, which all of a user's projects share."""
     if chosen := os.environ.get("TERMLOOM_CACHE"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "termloom"

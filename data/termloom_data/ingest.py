@@ -52,7 +52,7 @@ def _repair_texts(texts: pl.Series, repaired_rows: dict[str, set[int]]) -> pl.Se
 
 
 def _to_table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, as_written: bool) -> pl.DataFrame:
-    files, lines, *sides, reasons = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
+    files, lines, *sides, reasons, _ = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
     repaired_rows: dict[str, set[int]] = {name: set() for name in REPAIRS}
     texts = {}
     for side, values in zip(("source", "target"), sides, strict=True):

@@ -18,7 +18,7 @@ from termloom_data.filters import domain
 from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.language import LanguageScorer, accept_language
 from termloom_data.filters.one_pass import OnePass
-from termloom_data.filters.quality import corpus_quality
+from termloom_data.filters.quality import FOR_MINILM, corpus_quality, regression_for
 from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import FOR_QUALITY, SimilarityScorer, SimilaritySettings, accept_similarity
 from termloom_data.mining.candidates import CandidateFinder
@@ -154,17 +154,20 @@ def _filter_by_language(plan: CorpusPlan, runner: Runner) -> None:
 
 def _filter_by_similarity(plan: CorpusPlan, runner: Runner) -> None:
     band, scorer = plan.similarity, plan.one_pass or plan.scorer
-    if not band or not scorer:
+    if not band or not scorer or not plan.scorer:
         return
+    regression = regression_for(plan.scorer.model)
 
     def apply(read: ReadTable) -> Parts:
-        quality = corpus_quality(read("similarity", *FOR_QUALITY), rows=sum(map(len, read())))
+        quality = corpus_quality(read("similarity", *FOR_QUALITY), sum(map(len, read())), regression)
         return (accept_similarity(part, band, quality) for part in read("similarity"))
 
     if plan.one_pass and plan.annotator:  # One pass also aligns, and so it needs the words now.
         runner.extend(plan.annotator)
     runner.extend(scorer)
-    runner.filter(Filter("similarity filter", apply, [band.min, band.max, band.min_quality], scorer))
+    # MiniLM's weights are left out of the key, so that what was cached before there were others is reused.
+    settings = [band.min, band.max, band.min_quality, *([] if regression is FOR_MINILM else [regression])]
+    runner.filter(Filter("similarity filter", apply, settings, scorer))
 
 
 def _annotate(plan: CorpusPlan, runner: Runner) -> None:

@@ -29,9 +29,16 @@ from termloom_tasks.outcome import Stages
 def _train_model(trainer: Trainer, system: System, raw_sets: Path | None) -> Path:
     """Train the model that a system translates with, unless an earlier system has, and return its folder."""
     if "raw" in system.options:
-        return trainer.model(system.method, "baseline+raw", sets=raw_sets)
+        return trainer.model(
+            system.method,
+            "baseline+raw",
+            trainer.project.train.model_copy(update={"keep_untuned": False}),
+            raw_sets,
+        )
     label, settings = system.method, trainer.project.train
-    changes = {} if settings.pretrained else {"tuning_epochs": settings.for_tuning().epochs}
+    changes: dict[str, object] = {"matches": 0, "keep_untuned": False}  # The papers' methods have no memory.
+    if not settings.pretrained:
+        changes["tuning_epochs"] = settings.for_tuning().epochs
     if "no_integrity" in system.options:
         label += "+no_integrity"
         changes["integrity_weight"] = 0.0

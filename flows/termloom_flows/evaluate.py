@@ -1,4 +1,4 @@
-"""The evaluation flow: each model on the test set, in the three modes."""
+"""The evaluation flow: the product as it ships, and each model in the three modes, on the test set."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from prefect import flow
 
 from termloom_data.datasets.set_files import set_size
+from termloom_data.errors import InputError
 from termloom_data.files import read_json
 from termloom_flows.builds.folder import BuildPart
 from termloom_flows.builds.store import Builds
@@ -13,8 +14,12 @@ from termloom_flows.config.project_file import load_project
 from termloom_flows.runtime import artifacts
 from termloom_flows.runtime.downstream import reporting
 from termloom_flows.runtime.runs import report_crash, run_name, running
-from termloom_tasks.models import evaluate_model, score_on_development
+from termloom_models.shipped import Product
+from termloom_tasks.models import evaluate_model, index_training_pairs, score_as_shipped, score_on_development
 from termloom_tasks.outcome import Stages
+
+_CONTEST_SENTENCES = 300
+"""Two models are compared on at least so many sentences, if the development set has them."""
 
 
 @flow(
@@ -26,19 +31,26 @@ def evaluate(
     models: dict[str, Path] | None = None,
     publish: bool = True,
     contest: dict[str, Path] | None = None,
+    glossary: Path | None = None,
+    chosen: str | None = None,
 ) -> BuildPart:
-    """Score models on the test set. By default the models and the sets are the current build's.
+    """Score models on the test set. By default the models, the sets and the glossary are the current build's.
 
-    `models` has each method's model folder. The models in `contest` are scored on the development set, so that
-    the caller can keep the better one.
+    `models` has each method's model folder. That of the `chosen` method, by default the last, is also scored as it
+    ships. So are the models in `contest`, on the development set, so that the caller can keep the better one.
     """
     builds, stages = Builds(project), Stages()
     with running(project, publish) as publisher, reporting(builds) as send_to_parent:
         settings = load_project(project)
-        sets = sets or builds.part("data").files["sets"]
+        if not sets:
+            data = builds.part("data")
+            sets, glossary = data.files["sets"], glossary or data.files["glossary.tsv"]
         if not models:
             trained = builds.part("training")
             models = {method: trained.files[method] / "model" for method in trained.facts["development_chrf"]}
+            chosen = chosen or trained.facts["chosen"]
+        if (chosen := chosen or list(models)[-1]) not in models:
+            raise InputError(f"chosen: there is no model of the method {chosen}. Name one of {', '.join(models)}.")
         folders = {
             method: stages.run(
                 f"evaluate {method}", evaluate_model, builds.cache, model, sets, settings.evaluate, settings.align
@@ -51,8 +63,14 @@ def evaluate(
             "methods": list(folders),
             "sentences": set_size(sets, "test"),
         }
+        memory = stages.run("training memory", index_training_pairs, builds.cache, sets)
+        product = Product(settings.languages, glossary, memory, settings.evaluate)
+        base = settings.train.base_model(settings.languages, settings.terms.read.locales)
+        folders["shipped"] = stages.run(
+            "score as shipped", score_as_shipped, builds.cache, models[chosen], base, sets, product
+        )
         for name, model in (contest or {}).items():
-            arguments = model, sets, settings.languages, settings.evaluate, settings.train.dev_sentences
+            arguments = model, sets, product, max(settings.train.dev_sentences, _CONTEST_SENTENCES)
             folder = stages.run(f"development score: {name} model", score_on_development, builds.cache, *arguments)
             facts.setdefault("contest", {})[name] = read_json(folder / "score.json")
         part = BuildPart(folders, facts, stages.states)

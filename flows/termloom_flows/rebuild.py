@@ -105,6 +105,7 @@ def _build_data(settings: Project, plan: Plan, builds: Builds, stages: Stages) -
         "glossary.tsv": mined / "glossary.tsv",
         corpus.INCONSISTENT: mined / corpus.INCONSISTENT,
         "sets": stages.run("sets", corpus.make_sets, table, counts, languages, settings.terms),
+        "memory": stages.run("memory", corpus.make_memory, table, settings.sources, languages, settings.filter),
         "rejected.jsonl": split / "rejected.jsonl",
         corpus.DISTRIBUTIONS: distributions / corpus.DISTRIBUTIONS,
     }
@@ -166,7 +167,8 @@ def train_and_publish(
     new = models[training.facts["chosen"]]
     rival = _current_model_if_different(builds, new) if keep_better else None
     contest = {"contest": {"current": rival, "new": new}} if rival else {}
-    evaluation = downstream(evaluate, project, settings, sets=sets, models=models, **contest)
+    shipped = {"glossary": data.files["glossary.tsv"], "chosen": training.facts["chosen"]}
+    evaluation = downstream(evaluate, project, settings, sets=sets, models=models, **shipped, **contest)
     scores, accepted = evaluation.facts.pop("contest", None), True
     if scores:
         accepted = scores["current"] is None or scores["new"] >= scores["current"]

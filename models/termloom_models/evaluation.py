@@ -5,7 +5,7 @@ from pathlib import Path
 from termloom_data.datasets.set_files import MODES, read_set
 from termloom_data.files import json_line, write_json, write_lines
 from termloom_data.progress import progress
-from termloom_models.metrics import chrf, term_success
+from termloom_models.metrics import term_success
 from termloom_models.metrics.comet import check_comet, comet_scores
 from termloom_models.metrics.consistency import Align
 from termloom_models.metrics.scorecard import Scorecard
@@ -53,12 +53,3 @@ def evaluate(model: Model, sets: Path, settings: EvaluateSettings, out: Path, al
         for index, source in enumerate(sources)
     )
     write_lines(out / "translations.jsonl", map(json_line, rows))
-
-
-def development_score(model: Model, sets: Path, settings: EvaluateSettings, sentences: int) -> float:
-    """Return the chrF of development sentences, each once without terms and once with its proper terms."""
-    examples = [example for mode in (1, 2) for example in read_set(sets, "dev", mode, range(sentences))]
-    fast = settings.engine == "auto" and not model.card.shape
-    sources, terms = [example.source for example in examples], [example.terms for example in examples]
-    outputs = model.translate(sources, terms, settings.beam, lambda count: None, fast=fast, **settings.switches)
-    return chrf(outputs, [example.target for example in examples])

@@ -1,64 +1,63 @@
-"""A translation model: a network, its vocabulary and its method, and the folder that holds them."""
+"""A translation model: a network, its vocabulary and its method, and the folder that holds them.
+
+Importing this loads no torch, since a pretrained model on CTranslate2 seldom needs it.
+"""
 
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from pydantic import Field
-from safetensors import SafetensorError
-
-from termloom_data.datasets.constraints import MOST_CONSTRAINTS
-from termloom_data.encoders.hardware import best_device
 from termloom_data.encoders.hub import loading
-from termloom_data.errors import InputError, check_format
-from termloom_data.files import read_json, write_json
+from termloom_data.errors import InputError
+from termloom_data.files import write_json
 from termloom_data.glossary.term import Term
+from termloom_data.memory.fuzzy import ShownMatch
+from termloom_data.memory.index import Match
 from termloom_data.morphology import morphology_of
-from termloom_data.settings import Settings
 from termloom_data.text.languages import Languages
 from termloom_data.text.typography import typeset
 from termloom_models.base_model import BaseModelSpec
-from termloom_models.decoding.conversion import is_convertible
-from termloom_models.decoding.ctranslate import Engine, engine_runs_on
+from termloom_models.card import CARD, MODEL_FORMAT, SENSES, Card, explaining_damage, read_card
 from termloom_models.decoding.decoder import Decoding
+from termloom_models.decoding.engines import engine_of_network, engine_of_stored
 from termloom_models.methods import METHODS
+from termloom_models.methods.matches import with_matches
 from termloom_models.methods.method import Method, Prompt
-from termloom_models.networks.building import build_network
-from termloom_models.networks.network import Network
-from termloom_models.networks.pretrained import Pretrained
-from termloom_models.networks.shape import Shape
-from termloom_models.senses.chooser import Chooser
+from termloom_models.networks.stored import StoredNetwork
 from termloom_models.vocab.letters import LATIN, mend_letters
 from termloom_models.vocab.masking import MaskedText
 from termloom_models.vocab.pretrained import PretrainedVocabulary
-from termloom_models.vocab.subwords import Subwords
-from termloom_models.vocab.vocabulary import MOST_SLOTS, Vocabulary
+from termloom_models.vocab.vocabulary import Vocabulary
 
-MODEL_FORMAT = 2
+if TYPE_CHECKING:
+    from termloom_models.networks.network import Network
+    from termloom_models.senses.chooser import Chooser
+
 _COMMON_WORDS = 10_000
-CARD = "termloom.json"
-SENSES = "senses"
-"""The folder of a model's chooser, inside the model's folder."""
 
 
-class Card(Settings):
-    """What a model's folder says of itself."""
+def _load_chooser(folder: Path) -> "Chooser | None":
+    if not folder.exists():
+        return None
+    from termloom_models.senses.chooser import Chooser
 
-    format: int = MODEL_FORMAT
-    method: str
-    languages: Languages
-    shape: Shape | None = None
-    """The shape of a Transformer trained from scratch. None for a pretrained model."""
-    segment_chinese: bool = False
-    prompt: str = ""
-    added_characters: str = ""
-    slots: int = Field(MOST_CONSTRAINTS, ge=1, le=MOST_SLOTS)
-    """How many terms a template was trained with."""
-    tracks_terms: bool = False
+    return Chooser.load(folder)
+
+
+def _load_from_scratch(folder: Path, card: Card) -> tuple["Network", Vocabulary]:
+    from termloom_data.encoders.hardware import best_device
+    from termloom_models.networks.building import build_network
+    from termloom_models.vocab.subwords import Subwords
+
+    assert card.shape
+    subwords = Subwords.load(folder, card.languages, card.segment_chinese)
+    network = build_network(METHODS[card.method], card.shape, subwords, tracks=card.tracks_terms)
+    network.load(folder)
+    return network.to(best_device()), subwords
 
 
 @dataclass
@@ -66,9 +65,13 @@ class Model:
     """A network with its vocabulary, its method of taking terms, and perhaps a chooser of senses."""
 
     card: Card
-    network: Network
+    weights: "Network | StoredNetwork"
     vocabulary: Vocabulary
-    chooser: Chooser | None = None
+    chooser: "Chooser | None" = None
+
+    @property
+    def network(self) -> "Network":
+        return self.weights.network if isinstance(self.weights, StoredNetwork) else self.weights
 
     @property
     def method(self) -> Method:
@@ -80,7 +83,7 @@ class Model:
 
         Our subwords spell any text, and a network trained from scratch learns a corpus's placeholders as they are.
         """
-        return isinstance(self.network, Pretrained)
+        return isinstance(self.vocabulary, PretrainedVocabulary)
 
     @cached_property
     def _unpractised(self) -> set[str]:
@@ -125,45 +128,52 @@ class Model:
         for weights in folder.glob("*.safetensors"):
             shutil.copymode(folder / CARD, weights)  # safetensors writes files that only their owner can read.
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        if not (folder / CARD).is_file():
-            raise InputError(f"{folder}: this is not a Termloom model, as it has no {CARD}. Name a run's `model`.")
-        try:
-            values = read_json(folder / CARD)
-            check_format(values["format"], MODEL_FORMAT, folder / CARD)
-            card = Card.model_validate(values)
-            method = METHODS[card.method]
-            chooser = Chooser.load(folder / SENSES) if (folder / SENSES).exists() else None
-            if card.shape:
-                subwords = Subwords.load(folder, card.languages, card.segment_chinese)
-                network = build_network(method, card.shape, subwords, tracks=card.tracks_terms)
-                network.load(folder)
-                return cls(card, network.to(best_device()), subwords, chooser)
-            vocabulary = PretrainedVocabulary(folder, card.prompt, card.added_characters)
-            return cls(card, Pretrained(folder, vocabulary).to(best_device()), vocabulary, chooser)
-        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"{folder}: the model is damaged ({cause}). Copy or train it again.") from None
+    def _loaded(self) -> Self:
+        return replace(self, weights=self.network)
 
     @classmethod
-    def untuned(cls, base: BaseModelSpec, languages: Languages) -> Self:
+    def load(cls, folder: Path, lazy: bool = False) -> Self:
+        """Load a model's folder. With `lazy`, a pretrained model's weights stay on disk until torch needs them."""
+        card = read_card(folder)
+        with explaining_damage(folder):
+            chooser = _load_chooser(folder / SENSES)
+            if card.shape:
+                return cls(card, *_load_from_scratch(folder, card), chooser)
+            vocabulary = PretrainedVocabulary(folder, card.prompt, card.added_characters)
+            model = cls(
+                card, StoredNetwork(folder, vocabulary, partial(explaining_damage, folder)), vocabulary, chooser
+            )
+        return model if lazy else model._loaded()
+
+    @classmethod
+    def untuned(cls, base: BaseModelSpec, languages: Languages, lazy: bool = False) -> Self:
         """Load a pretrained model as it comes. It has never seen a term."""
         with loading(base.folder):
             vocabulary = PretrainedVocabulary(base.folder.path, base.prompt, "", tuned=False)
-            network = Pretrained(base.folder.path, vocabulary)
-        card = Card(method="baseline", languages=languages, prompt=base.prompt)
-        return cls(card, network.to(best_device()), vocabulary)
+            stored = StoredNetwork(base.folder.path, vocabulary, partial(loading, base.folder))
+        model = cls(Card(method="baseline", languages=languages, prompt=base.prompt), stored, vocabulary)
+        return model if lazy else model._loaded()
 
     def decoding(self, beam: int, *, fast: bool = False, gated_decoding: bool = True) -> Decoding:
         """Set the network up for search. With `fast` it runs on CTranslate2, where that is possible."""
-        fast = fast and is_convertible(self.network) and not self.method.grammar(self.vocabulary, Prompt(()))
-        fast = fast and engine_runs_on(self.network.device)
-        engine = Engine(self.network, self.vocabulary, self.card.languages) if fast else None
-        return Decoding(self.network, self.vocabulary, self.method, beam, gated_decoding, engine)
+        weights, languages = self.weights, self.card.languages
+        if not fast or self.method.grammar(self.vocabulary, Prompt(())):
+            weights, engine = self.network, None  # Damaged weights are found now.
+        elif isinstance(weights, StoredNetwork):
+            engine = engine_of_stored(weights, languages)
+        else:
+            engine = engine_of_network(weights, self.vocabulary, languages)
+        return Decoding(
+            lambda: self.network, weights.max_length, self.vocabulary, self.method, beam, gated_decoding, engine
+        )
 
-    def prompt(self, sentence: str, terms: Sequence[Term], vdba: bool = False) -> Prompt:
+    def prompt(
+        self, sentence: str, terms: Sequence[Term], vdba: bool = False, matches: Sequence[ShownMatch] = ()
+    ) -> Prompt:
         prompt = self.method.write(self.vocabulary, sentence, terms)
+        prompt = prompt._replace(
+            source=with_matches(self.vocabulary, prompt.source, matches, self.weights.max_length)
+        )
         if vdba and not self.method.grammar(self.vocabulary, prompt):  # A template has its terms already.
             prompt = prompt._replace(required=tuple(term.target for term in terms))
         if self.vocabulary.spaced_target and not morphology_of(self.card.languages.target).spaced:
@@ -181,10 +191,12 @@ class Model:
         vdba: bool = False,
         gated_decoding: bool = True,
         fast: bool = False,
+        matches: Sequence[Sequence[Match]] | None = None,
     ) -> list[str]:
         """Translate each sentence with its terms in one pass, as the papers do. An empty one stays empty.
 
         With `vdba` the search sees to it that every term is in the output. `gated_decoding` is VecConstNMT's.
+        `matches` are each sentence's fuzzy matches, which the papers don't have.
         """
         chosen = self.chooser.choose(sentences, terms) if self.chooser and not self.method.takes_senses else terms
         sources = {
@@ -194,12 +206,15 @@ class Model:
             for index, (sentence, given) in enumerate(zip(sentences, chosen, strict=True))
             if sentence
         }
-        prompts = [self.prompt(source.text, source.terms, vdba) for source in sources.values()]
+        prompts = [
+            self.prompt(source.text, source.terms, vdba, source.show_matches(matches[index] if matches else ()))
+            for index, source in sources.items()
+        ]
         for index, prompt in zip(sources, prompts, strict=True):
-            if self.network.max_length and len(prompt.source) > self.network.max_length:
+            if self.weights.max_length and len(prompt.source) > self.weights.max_length:
                 raise InputError(
                     f"The text that starts {sentences[index][:40]!r} has {len(prompt.source)} "
-                    f"subwords, and this model takes {self.network.max_length}. Split it into sentences."
+                    f"subwords, and this model takes {self.weights.max_length}. Split it into sentences."
                 )
         advance(len(sentences) - len(prompts))
         outputs = self.decoding(beam, fast=fast, gated_decoding=gated_decoding).run(prompts, advance)

@@ -38,11 +38,14 @@ _RECIPES: dict[str, dict[str, Any]] = {
     "big": {},
     "pretrained": {
         "methods": ("inline",),
-        "epochs": 2,
-        "batch_tokens": 300,
-        "gpu_batch_tokens": 2400,
-        "lora_rank": 16,
-        "anchor_share": 0.6,
+        "epochs": 1,
+        "batch_tokens": 600,
+        "gpu_batch_tokens": 4800,
+        "lora_rank": 0,
+        "tune_embeddings": False,
+        "anchor_share": 0.0,
+        "matches": 2,
+        "keep_untuned": True,
         "swap_share": 0.15,
         "no_terms_share": 0.15,
         "label_smoothing": 0.0,
@@ -50,8 +53,8 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "warmup_steps": 20,
         "schedule": "linear",
         "dropout": 0.0,
-        "validations": 2,
-        "dev_sentences": 150,
+        "validations": 1,
+        "dev_sentences": 100,
     },
 }
 RECIPE_SETTINGS = frozenset(name for recipe in _RECIPES.values() for name in recipe)
@@ -74,6 +77,12 @@ class TrainSettings(Settings):
     """Text that the pretrained model needs before each sentence. By default, its usual one for the languages."""
     lora_rank: int = Field(0, ge=0)
     """Tune the pretrained model through LoRA's updates of this rank. 0 tunes all of its weights."""
+    tune_embeddings: bool = True
+    """Without LoRA, tune the pretrained model's embeddings too. The rows that Termloom adds are always tuned."""
+    matches: int = Field(0, ge=0, le=4)
+    """For `inline`: how many fuzzy matches of the memory the model reads after a sentence."""
+    keep_untuned: bool = False
+    """Keep the untuned model beside the tuned one, to translate the sentences that are unlike the training set."""
     anchor_share: float = Field(0.0, ge=0, lt=1)
     """Distillation, for `inline` and `baseline`: the share of each target token that is learned from the untuned
     model and not from the reference, so that the model keeps what it knew."""
@@ -151,7 +160,7 @@ class TrainSettings(Settings):
             if self.methods.count(name) > 1:
                 raise ValueError(f"the method {name} is listed twice")
             self.check_method(name)
-        for name in ("lora_rank", "anchor_share", "update_share"):
+        for name in ("lora_rank", "tune_embeddings", "keep_untuned", "anchor_share", "update_share"):
             if getattr(self, name) != type(self).model_fields[name].default and not self.pretrained:
                 raise ValueError(f"{name} is for a pretrained model. Name one in `pretrained`, or remove it")
         if self.pretrained and self.tuning_epochs:
@@ -220,6 +229,6 @@ class EvaluateSettings(Settings):
     """COMET's command and its arguments, such as [/opt/comet/bin/comet-score, --gpus, "0"]. Empty for no COMET."""
 
     @property
-    def switches(self) -> dict[str, bool]:
+    def switches(self) -> dict[str, Any]:
         """The keyword arguments that these settings give to `Model.translate`."""
         return {"vdba": self.vdba, "gated_decoding": self.gated_decoding}

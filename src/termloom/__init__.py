@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from termloom_data.glossary.entries import Sense
     from termloom_data.glossary.term import Term
     from termloom_data.matching.audit import Audit, Finding
+    from termloom_data.memory.index import Match
     from termloom_flows.builds.results import BuildHeldError, Comparison, HistoryEntry, RunResult
     from termloom_models.translation.result import TermUse, Translation, Unmet
 
@@ -41,6 +42,7 @@ _NAMES_BY_MODULE = {
     "termloom_data.errors": ("InputError", "TermloomError"),
     "termloom_data.glossary.entries": ("Sense",),
     "termloom_data.glossary.term": ("Term",),
+    "termloom_data.memory.index": ("Match",),
     "termloom_flows.builds.results": ("BuildHeldError", "Comparison", "HistoryEntry", "RunResult"),
     "termloom_models.translation.result": ("TermUse", "Translation", "Unmet"),
 }
@@ -55,6 +57,7 @@ __all__ = [
     "Freed",
     "HistoryEntry",
     "InputError",
+    "Match",
     "RunResult",
     "Sense",
     "Term",

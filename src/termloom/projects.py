@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading
+from termloom.memory import PROJECT_FILE
 from termloom_data.errors import InputError
 from termloom_data.files import write_lines
 from termloom_data.formats.corpora.public import PREFIX, is_public
@@ -22,7 +23,6 @@ from termloom_models.methods import METHODS
 from termloom_models.senses.settings import BASELINE, PAPER
 
 log = logging.getLogger("termloom")
-PROJECT_FILE = "termloom.yaml"
 REVIEW_FILE = "review.tsv"
 _HELD_OUT = 1000
 """The sentences to aim at for each held-out set, within `_LARGEST_SHARE`."""

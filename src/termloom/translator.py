@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-from termloom.arguments import File
+from termloom.arguments import Corpus, File
+from termloom.memory import current_build, index_corpus, is_project
 from termloom_data.errors import InputError
 from termloom_data.formats.io.lines import require_equal_lines
 from termloom_data.formats.reading import DEFAULT_READING
@@ -17,6 +18,7 @@ from termloom_data.formats.termbases.lists import read_line_terms
 from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.glossary.term import Term
 from termloom_data.matching.index import GlossaryIndex, given_demands
+from termloom_data.memory.index import Memory
 from termloom_data.text.normalisation import one_line, tidy
 from termloom_models.translation.backends import open_backend
 from termloom_models.translation.backends.backend import BackendOptions, ConstrainedBackend
@@ -50,7 +52,7 @@ def _garbage_collector_paused() -> Iterator[None]:
 
 
 class Translator:
-    """A model, and a glossary to look each line's terms up in."""
+    """A model, a glossary to look each line's terms up in, and a memory of approved translations."""
 
     def __init__(
         self,
@@ -67,11 +69,13 @@ class Translator:
         force_mined: bool = False,
         first_sense: bool = False,
         engine: str = "auto",
+        memory: Corpus | None = None,
     ) -> None:
         """Load the model and read the glossary.
 
-        `model` is a run's folder, or with `src` and `tgt` a pretrained model's name or folder. The other
-        arguments are the flags of `termloom translate`.
+        `model` is a project file, whose current model, glossary and memory are then used together. Or it is a
+        model's folder, or with `src` and `tgt` a pretrained model's name. `glossary` and `memory`, which is any
+        corpus, take the place of a project's. The other arguments are the flags of `termloom translate`.
         """
         if beam < 1:
             raise InputError(f"--beam: it is {beam}. Use 1 or more.")
@@ -79,13 +83,21 @@ class Translator:
             raise InputError(f"--engine: it is {engine!r}. Use {' or '.join(ENGINES)}.")
         if force_mined and not force:
             raise InputError("--force-mined and --no-force are both given. Keep one.")
-        backend = open_backend(os.fspath(model), BackendOptions(src, tgt, prompt, beam, engine, gated_decoding))
+        build = current_build(Path(model)) if is_project(Path(model)) else None
+        name, glossary = (build.model, glossary or build.glossary) if build else (model, glossary)
+        options = BackendOptions(src, tgt, prompt, beam, engine, gated_decoding, lazy=bool(memory or build))
+        backend = open_backend(os.fspath(name), options)
         if vdba and not isinstance(backend, ConstrainedBackend):
             raise InputError(f"--vdba: {model} has no constrained search. Leave out --vdba.")
         self._languages, self._force_mined = backend.languages, force_mined
         self._reading = DEFAULT_READING.in_locales(src or self._languages.source, tgt or self._languages.target)
         self.use_glossary(glossary)
-        self._lines = LineTranslator(backend, force, vdba, first_sense)
+        index = (
+            index_corpus(memory, self._languages, self._reading) if memory else build.memory() if build else None
+        )
+        self._lines = LineTranslator(
+            backend, force, vdba, first_sense, Memory(index, self._languages.target) if index else None
+        )
         self._should_warn = not backend.uses_terms and not vdba
 
     @property
@@ -138,8 +150,13 @@ class Translator:
         return self._lines.translate(lines)
 
     def warn_of_unmet(self, translations: Iterable[Translation], first_line: int = 1) -> None:
-        """Log what the guarantee could not meet. With forcing off, terms aren't owed."""
+        """Log each match that breaks the glossary, and what the guarantee could not meet.
+
+        With forcing off, terms aren't owed.
+        """
         for number, line in enumerate(translations, first_line):
+            for fault in line.match_faults:
+                log.warning("line %d: the model has translated it, since in the memory %s.", number, fault.message)
             for unmet in line.unmet:
                 if self._lines.force or unmet.kind == "placeholder":
                     log.warning("line %d: %s.", number, unmet.message)

@@ -72,8 +72,9 @@ def translate_with(
     cache: Cache, system: str, model: Path, chooser: Path | None, trial: Path, beam: int
 ) -> Outcome:
     def build(folder: Path) -> None:
+        from termloom_models.card import SENSES
         from termloom_models.comparison.running import translate_trial
-        from termloom_models.model import SENSES, Model
+        from termloom_models.model import Model
         from termloom_models.senses.chooser import Chooser
 
         sense_chooser = Chooser.load(chooser / SENSES) if chooser else None

@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ from termloom_data import ingest
 from termloom_data.alignment.aligner import Aligner, word_pairs
 from termloom_data.alignment.tuning import tune
 from termloom_data.datasets import sets, split, tfidf
+from termloom_data.datasets.approved import approved_entries
 from termloom_data.errors import InputError
 from termloom_data.files import write_json
 from termloom_data.filters import rules
@@ -25,6 +26,8 @@ from termloom_data.formats.tables.findings import write_findings
 from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.formats.writer import write_glossary
 from termloom_data.glossary import changes
+from termloom_data.memory import entries
+from termloom_data.memory.index import write_memory
 from termloom_data.mining import glossary
 from termloom_data.mining.lexicon import load_verdicts
 from termloom_data.mining.settings import TermSettings
@@ -51,6 +54,18 @@ def _collecting_rarely() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    def is_no_warning(record: logging.LogRecord) -> bool:
+        return record.levelno != logging.WARNING
+
+    log.addFilter(is_no_warning)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_no_warning)
 
 
 @stage_task("fetch")
@@ -118,6 +133,23 @@ def split_corpus(table: PairTable, names: list[str], settings: split.SplitSettin
         write_json(folder / "summary.json", summary)
 
     return step(table.cache, "split", [split.VERSION, table.files, names, settings], build)
+
+
+@stage_task("memory")
+def make_memory(
+    table: PairTable,
+    sources: Sequence[ingest.Source],
+    languages: Languages,
+    settings: rules.FilterSettings,
+) -> Outcome:
+    """Index the pairs that may be reused. The sources are read again, as the table lacks their dates and codes."""
+
+    def build(folder: Path) -> None:
+        with _without_warnings():  # The first reading has given them.
+            rows = [read_corpus(source.files, languages, source.read, detailed=True) for source in sources]
+            write_memory(folder, approved_entries(table.parts(), rows, settings))
+
+    return step(table.cache, "memory", [entries.VERSION, table.files, sources, languages, settings], build)
 
 
 @stage_task("term statistics")

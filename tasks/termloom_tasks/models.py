@@ -11,16 +11,22 @@ from filelock import FileLock
 from termloom_data.alignment.aligner import AlignSettings
 from termloom_data.alignment.on_demand import LazyAligner
 from termloom_data.datasets.constraint_files import constraints_file
-from termloom_data.datasets.set_files import set_size, stream_set
+from termloom_data.datasets.set_files import read_set, set_size, stream_set
+from termloom_data.datasets.training_memory import write_training_memory
 from termloom_data.encoders.hub import find_model
 from termloom_data.errors import InputError
 from termloom_data.files import remove, write_json
+from termloom_data.memory import entries
 from termloom_data.text.languages import Languages
 from termloom_models.base_model import BaseModelSpec
+from termloom_models.card import SENSES, read_card
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Method
+from termloom_models.metrics import chrf
 from termloom_models.senses.settings import BASELINE, SenseSettings
 from termloom_models.settings import EvaluateSettings, TrainSettings
+from termloom_models.shipped import Product
+from termloom_models.untuned import keep_untuned
 from termloom_models.vocab import subwords
 from termloom_models.vocab.settings import SubwordSettings
 from termloom_tasks.cache import CHECKSUMS, Cache
@@ -30,6 +36,8 @@ log = logging.getLogger("termloom")
 TRAIN_VERSION = 3
 CHOOSER_VERSION = 1
 EVALUATE_VERSION = 3
+SHIPPED_VERSION = 1
+_LATER_SETTINGS = ("tune_embeddings", "matches", "keep_untuned")
 _SUBWORD_PAIRS = 500_000
 """The size of the sample that subwords are learned from."""
 
@@ -59,6 +67,12 @@ def _for_this_machine(settings: TrainSettings, sets: Path) -> TrainSettings:
 def _training_inputs(method: Method, sets: Path, settings: TrainSettings) -> list[object]:
     """Return the files and the settings that the method's training depends on."""
     unused = {"methods", "pretrained", "tuning_epochs", "processes", "accumulate", "gpu_batch_tokens"}
+    # At their defaults these change nothing, and so a model that was trained before they existed is reused.
+    unused |= {
+        name for name in _LATER_SETTINGS if getattr(settings, name) == TrainSettings.model_fields[name].default
+    }
+    if not method.takes_matches:
+        unused.add("matches")
     if method.network != "vecconst":
         unused.add("integrity_weight")
     if method.network == "plain":
@@ -99,11 +113,12 @@ def train_model(
     segment_chinese: bool,
     settings: TrainSettings,
     baseline: Path | None = None,
+    decoding: EvaluateSettings | None = None,
 ) -> Outcome:
     """Train a method's model, and write `model/` and `curve.json`.
 
     `start` is a pretrained model, or the folder of the subwords. With the folder of a `baseline` model, training
-    goes on from its weights.
+    goes on from its weights. `decoding` says which engine compares the model with its untuned one.
     """
     settings = _for_this_machine(settings, sets)
     inputs = [
@@ -129,6 +144,9 @@ def train_model(
             checkpoint=checkpoint,
             out=folder,
         ).run()
+        if settings.keep_untuned and isinstance(start, BaseModelSpec):
+            engine = decoding.engine if decoding else "auto"
+            keep_untuned(folder / "model", start, sets, EvaluateSettings(engine=engine))
 
     return _resumable_step(cache, "train", inputs, build)
 
@@ -152,7 +170,7 @@ def train_chooser(
         inputs += [constraints_file(sets, "dev"), encoder, segment_chinese, senses, shared]
 
     def build(folder: Path, checkpoint: Path) -> None:
-        from termloom_models.model import SENSES, Model
+        from termloom_models.model import Model
         from termloom_models.training.stage1 import initial_chooser, train_stage1
 
         basis: Model | subwords.Subwords | None = None
@@ -195,25 +213,40 @@ def evaluate_model(
     return step(cache, "evaluate", inputs, build)
 
 
-@stage_task("development score")
-def score_on_development(
-    cache: Cache, model: Path, sets: Path, languages: Languages, settings: EvaluateSettings, sentences: int
+@stage_task("training memory")
+def index_training_pairs(cache: Cache, sets: Path) -> Outcome:
+    inputs = [entries.VERSION, sets / "train.mode1.parquet"]
+    return step(cache, "training-memory", inputs, lambda folder: write_training_memory(folder, sets))
+
+
+def _product_inputs(product: Product) -> list[object]:
+    return [SHIPPED_VERSION, product.languages, product.glossary, product.memory, product.settings]
+
+
+@stage_task("score as shipped")
+def score_as_shipped(
+    cache: Cache, model: Path, base: BaseModelSpec | None, sets: Path, product: Product
 ) -> Outcome:
-    """Write the development score to `score.json`, or null if the model is damaged or has other languages."""
+    """Score the product on the test set, beside the untuned model and the best match."""
+    inputs = [*_product_inputs(product), model, base and base.identity(), sets / "test.mode1.parquet"]
+    return step(
+        cache, "shipped", inputs, lambda folder: product.score(model, base, read_set(sets, "test", 1), folder)
+    )
+
+
+@stage_task("development score")
+def score_on_development(cache: Cache, model: Path, sets: Path, product: Product, sentences: int) -> Outcome:
+    """Write the product's chrF to `score.json`, or null if the model is damaged or has other languages."""
 
     def build(folder: Path) -> None:
-        from termloom_models.evaluation import development_score
-        from termloom_models.model import Model
-
+        examples, score = read_set(sets, "dev", 1, range(sentences)), None
         try:
-            loaded = Model.load(model)
+            if read_card(model).languages == product.languages:
+                outputs = [line.translation for line in product.translate(model, examples)]
+                score = chrf(outputs, [example.target for example in examples])
         except InputError as error:
             log.warning("%s", error)
-            loaded = None
-        if loaded and loaded.card.languages == languages:
-            write_json(folder / "score.json", development_score(loaded, sets, settings, sentences))
-        else:
-            write_json(folder / "score.json", None)
+        write_json(folder / "score.json", score)
 
-    inputs = [EVALUATE_VERSION, model, sorted(sets.glob("dev.*")), languages, settings, sentences]
+    inputs = [*_product_inputs(product), model, sets / "dev.mode1.parquet", sentences]
     return step(cache, "development-score", inputs, build)

@@ -133,5 +133,9 @@ def test_the_demo_compares_translations_and_spares_other_projects(built):
     comparisons = demo.compare(built.folder / "termloom.yaml")
     assert len(comparisons) == 5
     assert all(comparison.terms and comparison.with_glossary for comparison in comparisons)
+    samples = demo.draw_samples(built.folder / "termloom.yaml")
+    assert samples == demo.draw_samples(built.folder / "termloom.yaml")
+    assert len(samples) == 5
+    assert all(dict(toy.pairs(400))[sample.source] == sample.reference and sample.product for sample in samples)
     with pytest.raises(InputError, match="another project"):
         demo.run_demo(built.folder)

@@ -7,6 +7,8 @@ import yaml
 
 from termloom import compare_methods, run_project
 
+LATER_STAGES = {"memory", "training memory", "score as shipped"}
+"""The stages that the release didn't have."""
 ADVICE = """\
 These stages of `{run}` missed the release's cache: {missed}. The later ones may only follow from the first.
 Compare that stage's key with the release's: its name, its version, its identity(), the inputs of its step, and
@@ -25,6 +27,6 @@ def test_every_stage_is_cached(server, tmp_path, monkeypatch):
     }
     for run, start in runs.items():
         stages = start().stages
-        missed = [stage for stage, state in stages.items() if state != "Cached"]
+        missed = [stage for stage, state in stages.items() if state != "Cached" and stage not in LATER_STAGES]
         assert not missed, ADVICE.format(run=run, missed=", ".join(missed))
         assert stages.keys() >= set(released[run])

@@ -1,8 +1,10 @@
 """Batches of similar lengths, under a budget of tokens."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-import torch
+if TYPE_CHECKING:
+    import torch
 
 
 def token_batches(lengths: Sequence[int], budget: int, order: Sequence[int] | None = None) -> list[list[int]]:
@@ -19,7 +21,9 @@ def token_batches(lengths: Sequence[int], budget: int, order: Sequence[int] | No
     return batches
 
 
-def pad(rows: Sequence[Sequence[int]], value: int, device: torch.device | None = None) -> torch.Tensor:
+def pad(rows: Sequence[Sequence[int]], value: int, device: "torch.device | None" = None) -> "torch.Tensor":
     """Return the rows as a tensor [rows, longest], filled up on the right with `value`."""
+    import torch
+
     width = max(map(len, rows))
     return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], dtype=torch.long, device=device)

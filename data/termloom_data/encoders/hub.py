@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -41,6 +42,12 @@ class ModelFolder:
 
     def identity(self) -> dict[str, str]:
         return {"revision": self.revision} | ({} if self.local else {"name": self.name})
+
+    def copy_to(self, folder: Path) -> None:
+        """Copy the model's settings, tokenizer and weights."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in {path for pattern in _FILES for path in self.path.glob(pattern)}:
+            shutil.copyfile(path, folder / path.name)
 
 
 def _missing_part(folder: Path) -> str | None:

@@ -55,7 +55,7 @@ def encode_words(
             ((first, *ids[offset : offset + width], last), slice(1 + start - offset, 1 + end - offset))
             for offset, start, end in windows(len(ids), width)
         ]
-        plans.append((pieces, [word for _, word in kept]))
+        plans.append((pieces, [word or 0 for _, word in kept]))
     states = dict(known or {})
     states |= encoder.states([row for pieces, _ in plans for row, _ in pieces if row not in states], layers)
     return [

@@ -6,29 +6,32 @@ placeholders and lengths differ, and another line of the corpus often suits them
 
 from collections import defaultdict
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from termloom_data.encoders.hub import ModelFolder, model_config
 from termloom_data.filters.rules import length
 from termloom_data.spill import Parts, SpillBuffer, by_row, in_parts
 from termloom_data.text.normalisation import PLACEHOLDER_PATTERN
 
-WEIGHTS = {
-    "shortfall": -6.3,
-    "matched": 1.7,
-    "rival": -2.7,
-    "better_partner": -4.2,
-    "lengths": -4.1,
-    "other_numbers": -2.9,
-    "extra_number": -1.3,
-    "placeholders": -5.9,
-    "names": -0.3,
-    "ending": -0.9,
-    "language_doubt": -2.2,
-}
-BIAS = 3.9
-"""With `WEIGHTS`, a logistic regression for MiniLM, which `benchmarks/filter_quality.py --fit` repeats."""
+FEATURES = (
+    *("shortfall", "matched", "rival", "better_partner", "lengths", "other_numbers", "extra_number"),
+    *("placeholders", "names", "ending", "language_doubt"),
+)
+
+
+class Regression(NamedTuple):
+    """A weight for each of `FEATURES`, and the bias. `benchmarks/filter_quality.py --fit` fits them."""
+
+    weights: tuple[float, ...]
+    bias: float
+
+
+FOR_MINILM = Regression((-6.3, 1.7, -2.7, -4.2, -4.1, -2.9, -1.3, -5.9, -0.3, -0.9, -2.2), 3.9)
+FOR_LABSE = Regression((-13.2, -1.5, -3.1, -3.9, -3.3, -3.6, -1.6, -4.1, -0.4, -1.1, -0.7), 6.9)
+_LABSE_SUBWORDS = 501_153
 _NEARBY = 200
 """Rivals are sought at least this many pairs up and down, and at most twice as far."""
 _BLOCKS = 50
@@ -37,6 +40,11 @@ _LEAST_EXPECTED = 0.75
 _SENTENCE_LETTERS = 60
 _PAIRS_FOR_A_MEDIAN = 20
 _BOTH_WAYS = (("source", "target"), ("target", "source"))
+
+
+def regression_for(model: ModelFolder) -> Regression:
+    """Return the weights for a similarity model. LaBSE, in any folder, is known by its vocabulary."""
+    return FOR_LABSE if model_config(model).get("vocab_size") == _LABSE_SUBWORDS else FOR_MINILM
 
 
 def _vectors(column: pl.Series) -> np.ndarray:
@@ -111,7 +119,7 @@ def _norms(measures: Parts) -> pl.DataFrame:
 
 
 def quality_features(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Return the features that `WEIGHTS` weighs. The pairs have a cosine, and are in the corpus's order."""
+    """Return the `FEATURES`. The pairs have a cosine, and are in the corpus's order."""
     best, mutual = (pl.lit(pl.Series(values)) for values in _rival_cosines(pairs))
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
     measures = _measures(pairs)
@@ -137,7 +145,7 @@ def quality_features(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> 
     ).cast(pl.Float32)
 
 
-def corpus_quality(parts: Parts, rows: int) -> pl.Series:
+def corpus_quality(parts: Parts, rows: int, regression: Regression = FOR_MINILM) -> pl.Series:
     """Return the quality, from 0 to 1, of each of the corpus's `rows`. A pair with no cosine gets a null.
 
     The parts are read once.
@@ -158,7 +166,7 @@ def corpus_quality(parts: Parts, rows: int) -> pl.Series:
             features = quality_features(pl.concat([before, chunk, after[:_NEARBY]]), norms).slice(
                 len(before), len(chunk)
             )
-            logits = features.select(WEIGHTS.keys()).to_numpy() @ [*WEIGHTS.values()] + BIAS
+            logits = features.select(FEATURES).to_numpy() @ regression.weights + regression.bias
             quality[chunk["row"].to_numpy()] = 1 / (1 + np.exp(-logits))
             before, chunk = chunk[-_NEARBY:], after
     return pl.Series("quality", quality, nan_to_null=True)

@@ -106,7 +106,11 @@ def place(path: Path, line: int) -> str:
 
 
 def read_records(
-    path: Path, languages: Languages, reading: Reading, term_columns: Sequence[str] | None = None
+    path: Path,
+    languages: Languages,
+    reading: Reading,
+    term_columns: Sequence[str] | None = None,
+    detailed: bool = False,
 ) -> Iterator[Record]:
     """Yield the records of a file in any format. `term_columns` are those of a list of terms with no header.
 
@@ -114,7 +118,7 @@ def read_records(
     is another pair.
     """
     file_format = format_of(path)
-    sides = Sides(path, languages, reading, term_columns, file_format.counted_in)
+    sides = Sides(path, languages, reading, term_columns, file_format.counted_in, detailed)
     opposite = {"source": "target", "target": "source"}
     any_usable = False
     for line, names, cells, reason in file_format.read(sides):

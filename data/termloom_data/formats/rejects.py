@@ -41,7 +41,14 @@ class Rejects:
             self._first_rows.setdefault(reason, []).append(row._replace(source="", target=""))
         if self._file:
             name = str(row.file).encode(errors="replace").decode()
-            self._file.write(json_line(row._asdict() | {"file": name}) + "\n")
+            fields = {
+                "file": name,
+                "line": row.line,
+                "source": row.source,
+                "target": row.target,
+                "reason": row.reason,
+            }
+            self._file.write(json_line(fields) + "\n")
 
     def warn(self, fate: str) -> None:
         """Log one warning for each reason, with the places of the first rows and what became of them."""

@@ -11,6 +11,20 @@ UNREADABLE = ("malformed", "undecodable", "line_too_long")
 """The reasons that say a row is damaged. A fuzzy or an untranslated one is not."""
 
 
+DETAILED = (*SIDES, "date", "coded_source", "coded_target")
+"""The names of a pair's cells when a reader is asked for the `Details`, and its format has some."""
+
+
+class Details(NamedTuple):
+    """What a memory needs of a pair beyond its text. What the file doesn't give is empty."""
+
+    date: str = ""
+    """When it was last changed, as the file writes that."""
+    coded_source: str = ""
+    """The source with its inline codes."""
+    coded_target: str = ""
+
+
 class Row(NamedTuple):
     """One entry of a corpus file, as it stands there."""
 
@@ -21,6 +35,7 @@ class Row(NamedTuple):
     target: str
     reason: str | None = None
     """Why the entry is not a usable pair, if it isn't."""
+    details: Details = Details()
 
 
 Record = tuple[int, tuple[str, ...], list[str], str | None]

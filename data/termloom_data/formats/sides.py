@@ -76,6 +76,8 @@ class Sides:
     term_columns: Sequence[str] | None
     """For a list of terms, its columns when it has no header. None for a corpus."""
     counted_in: str
+    detailed: bool = False
+    """Whether to give each pair's date and inline codes too, as the cells that `DETAILED` names."""
 
     def __post_init__(self) -> None:
         self.codes = (self.languages.source, self.languages.target)

@@ -11,6 +11,7 @@ import regex
 
 from termloom_data.morphology.dictionary import Dictionary
 from termloom_data.text.spans import Span
+from termloom_data.text.typography import FULL_WIDTH, NARROW_MARKS
 
 WORDS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 ACRONYM_PLURAL = regex.compile(r"(?<=\p{Lu}{2})s$")
@@ -44,6 +45,10 @@ class Morphology(Dictionary):
     """Whether a space stands between words."""
     full_width_marks: str = ""
     """The ASCII marks that its prose writes in full width."""
+    spaced_marks: str = ""
+    """The final marks that stand after a hard space."""
+    paired_marks: str = ""
+    """The final marks that also have a sign at the start of their clause."""
     head_first: bool = False
     """Whether a noun stands before its modifiers."""
     dotted_ordinals: bool = False
@@ -230,6 +235,18 @@ class Morphology(Dictionary):
         forms = [form for form in self.phrase_forms(listed) if form[0].isupper() == written[0].isupper()]
         forms.sort(key=lambda form: -self.frequencies.get(form.casefold(), 0))
         return [before + form + after for form in forms if form != written]
+
+    def with_final_marks(self, text: str, marks: str, earlier: str) -> str | None:
+        """End a text with marks of any language, in the place of the `earlier` ones that were taken off it.
+
+        Return None if more than the text's end would have to change.
+        """
+        marks, earlier = (ending.translate(NARROW_MARKS) for ending in (marks, earlier))
+        if (set(marks) ^ set(earlier)) & set(self.paired_marks):
+            return None
+        if marks != "..." and set(marks) <= set(self.full_width_marks):
+            return text + "".join(map(FULL_WIDTH.__getitem__, marks))
+        return text + "\xa0" * (marks[:1] in list(self.spaced_marks)) + marks
 
     # Text with no spaces
 

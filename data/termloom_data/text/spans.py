@@ -14,3 +14,14 @@ def overlaps(span: tuple[int, ...], others: Iterable[tuple[int, ...]]) -> bool:
 def cuts(start: int, end: int, spans: Iterable[Span]) -> bool:
     """Return whether `start` or `end` lies inside one of the spans."""
     return any(first < start < last or first < end < last for first, last in spans)
+
+
+def merge_touching(spans: Iterable[Span]) -> list[Span]:
+    """Return the spans in order, with those that touch or overlap as one."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged

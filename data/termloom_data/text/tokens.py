@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_WORD_CHARACTER = regex.compile(rf"[\w--[{_UNSPACED}]]", regex.V1)
-_TOKEN = regex.compile(rf"(?P<unspaced>[{_UNSPACED}])|[\w--[{_UNSPACED}]]+|\S", regex.V1)
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD_CHARACTER = regex.compile(rf"[\w--[{UNSPACED}]]", regex.V1)
+_TOKEN = regex.compile(rf"(?P<unspaced>[{UNSPACED}])|[\w--[{UNSPACED}]]+|\S", regex.V1)
 
 
 class Match(NamedTuple):

@@ -25,7 +25,8 @@ _PAUSE = regex.compile(
     | \.{{6}}
     """
 )
-_FULL_WIDTH = {mark: chr(ord(mark) + 0xFEE0) for mark in ",;:!?()"} | {".": "。"}
+FULL_WIDTH = {mark: chr(ord(mark) + 0xFEE0) for mark in ",;:!?()"} | {".": "。"}
+NARROW_MARKS = {ord(wide): mark for mark, wide in FULL_WIDTH.items()}
 
 
 def _widen(text: str, marks: str, fixed: set[int]) -> str:
@@ -34,12 +35,12 @@ def _widen(text: str, marks: str, fixed: set[int]) -> str:
         places = match.start(), match.end() - 1
         in_prose = _HAS_LETTER.search(match[0]) or _AFTER_WIDE.match(text, match.start())
         if "(" in marks and in_prose and fixed.isdisjoint(places):
-            characters[places[0]], characters[places[1]] = _FULL_WIDTH["("], _FULL_WIDTH[")"]
+            characters[places[0]], characters[places[1]] = FULL_WIDTH["("], FULL_WIDTH[")"]
 
     def widened(match: regex.Match[str]) -> str:
         if not fixed.isdisjoint(range(*match.span())) or not set(match[0]) <= set(marks) or "::" in match[0]:
             return match[0]
-        return "……" if match[0] == "......" else "".join(map(_FULL_WIDTH.__getitem__, match[0]))
+        return "……" if match[0] == "......" else "".join(map(FULL_WIDTH.__getitem__, match[0]))
 
     return _PAUSE.sub(widened, "".join(characters))
 

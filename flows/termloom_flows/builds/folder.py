@@ -10,6 +10,7 @@ from typing import Any
 
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import checksum, checksums, fingerprint, read_json, write_json
+from termloom_data.memory.index import ENTRIES
 from termloom_flows.report import write_report
 from termloom_tasks.cache import CHECKSUMS, seal
 
@@ -38,7 +39,7 @@ def copy_or_link(origin: Path, destination: Path, previous: Path) -> None:
     """
     destination.parent.mkdir(parents=True, exist_ok=True)
     if (
-        origin.suffix in (".safetensors", ".parquet")
+        origin.suffix in (".safetensors", ".parquet", ".sqlite", ".bin")
         and previous.is_file()
         and checksum(previous) == checksum(origin)
     ):
@@ -92,12 +93,13 @@ def model_checksum(manifest: Mapping[str, Any]) -> str | None:
 
 
 def changed_outputs(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
-    """Return which of `glossary`, `sets`, `model`, `scores` and `comparison` are new in the second manifest."""
+    """Return which of `glossary`, `memory`, `sets`, `model`, `scores` and `comparison` are new in `after`."""
 
     def outputs(manifest: Mapping[str, Any]) -> dict[str, object]:
         files = {title: part["files"] for title, part in manifest.items() if isinstance(part, dict)}
         return {
             "glossary": files.get("data", {}).get("glossary.tsv"),
+            "memory": files.get("data", {}).get(f"memory/{ENTRIES}"),
             "sets": {name: value for name, value in files.get("data", {}).items() if name.startswith("sets/")},
             "model": model_checksum(manifest),
             "scores": files.get("evaluation"),
@@ -124,6 +126,8 @@ def write_build(folder: Path, parts: Mapping[str, BuildPart], manifest: dict[str
     if "evaluation" in parts:
         chosen, methods = manifest["training"]["chosen"], manifest["evaluation"]["methods"]
         scores = {method: read_json(folder / "evaluation" / method / "scores.json") for method in methods}
-        write_json(folder / "scores.json", {"format": SCORES_FORMAT, "model": chosen, "methods": scores})
+        path = folder / "evaluation" / "shipped" / "shipped.json"  # An earlier release's evaluation lacks it.
+        shipped = {"shipped": read_json(path)} if path.exists() else {}
+        write_json(folder / "scores.json", {"format": SCORES_FORMAT, "model": chosen, "methods": scores} | shipped)
     write_report(folder)
     seal(folder)

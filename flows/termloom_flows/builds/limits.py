@@ -141,6 +141,8 @@ def _lost_terms(new: Measures, old: Measures, kind: str, refused: Collection[str
 
 
 def _approved_terms(new: Measures, old: Measures, limit: float, refused: Collection[str]) -> Breach | None:
+    if new.list_names != old.list_names:  # Someone has named other files in the project file.
+        return None
     before, (lost, _) = old.sizes["approved"], _lost_terms(new, old, "approved", refused)
     count = len(lost) if old.terms else before - new.sizes["approved"]
     if not _dropped(before, before - count, limit):
@@ -163,6 +165,8 @@ def _few_terms(new: Measures, old: Measures) -> str:
 
 def _glossary_size(new: Measures, old: Measures, limit: float, refused: Collection[str]) -> Breach | None:
     if _asks_for_less(new, old, "domain.keep") or _asks_for_less(new, old, "terms.max_terms"):
+        return None
+    if new.has_inputs_of(old):  # Only another version of Termloom can have changed it.
         return None
     for kind, label in (("all", "The glossary"), ("attested", "The glossary's part from the corpus")):
         before, after = old.sizes[kind], new.sizes[kind]
@@ -194,7 +198,8 @@ def find_breaches(
 def small_development_set(new: Measures, old: Measures, limit: int, compares: bool) -> Breach | None:
     """Return a breach if the development set is too small, and either was large enough or is to be used now."""
     size = new.counts["splits"]["dev"]
-    if size >= limit or not (compares or old.counts["splits"]["dev"] >= limit):
+    has_shrunk = old.counts["splits"]["dev"] >= limit and not _asks_for_less(new, old, "domain.keep")
+    if size >= limit or not (compares or has_shrunk):
         return None
     named = [name for name, source in new.facts["inputs"]["sources"].items() if source["role"] == "dev"]
     if named:

@@ -63,6 +63,20 @@ class Measures:
         return self.facts["inputs"]["sources"][source]["files"]
 
     @property
+    def list_names(self) -> list[str]:
+        """The names of the termbase and of the review file. One that the project lacks is empty."""
+        return [Path(self.facts["settings"]["terms"].get(name) or "").name for name in ("glossary", "review")]
+
+    def has_inputs_of(self, other: Self) -> bool:
+        """Return whether two builds were made from the same files, with the same settings."""
+
+        def files(build: Self) -> list[object]:
+            inputs = build.facts["inputs"]
+            return [{name: build.files_of(name) for name in inputs["sources"]}, inputs["lists"]]
+
+        return files(self) == files(other) and not self.changed_settings(other)
+
+    @property
     def unreviewed(self) -> list[str]:
         """The terms with no approved translation, in the glossary's order."""
         terms = self._terms_in_file

@@ -216,7 +216,9 @@ class Builds:
 
     def hold(self, data: BuildPart) -> Path:
         """Write the data's glossary, findings and report, without publishing them. Return their folder."""
-        data = BuildPart({name: path for name, path in data.files.items() if name != "sets"}, data.facts)
+        data = BuildPart(
+            {name: path for name, path in data.files.items() if name not in ("sets", "memory")}, data.facts
+        )
         manifest = self._manifest_of({"data": data})
         if not is_whole(folder := self.held(fingerprint(manifest))):
             with atomic_path(folder) as draft:

@@ -148,8 +148,9 @@ def prefect_server(home: Path) -> Iterator[None]:
         if get_current_settings().api.url:
             require_server()
         elif api := _project_server_url(home):
-            settings = _client_settings(api, local_password()) if local_password() else {"api.url": api}
-            stack.enter_context(temporary_settings(settings | {"ui_url": ui_address(api)}))
+            settings: dict[Any, Any] = {"api.url": api, "ui_url": ui_address(api)}
+            settings |= _client_settings(api, local_password()) if local_password() else {}
+            stack.enter_context(temporary_settings(settings))
             require_server()
         else:
             stack.enter_context(_temporary_server())

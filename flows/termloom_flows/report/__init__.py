@@ -14,6 +14,7 @@ from termloom_data.glossary.changes import CHANGES, summarise_changes
 from termloom_data.text.languages import NAMES, Languages
 from termloom_flows.report.charts import histogram, line_chart
 from termloom_flows.report.samples import choose_samples, mark
+from termloom_flows.report.scores import SYSTEM_LABELS, tuning_hurt, tuning_verdict
 from termloom_flows.report.terms import glossary_facts
 from termloom_models.comparison.tables import comet_note, tables
 
@@ -98,6 +99,9 @@ def write_report(build: Path) -> None:
         script=_search_script(),
         summarise_changes=summarise_changes,
         change_kinds=CHANGES,
+        system_labels=SYSTEM_LABELS,
+        tuning_verdict=tuning_verdict,
+        tuning_hurt=tuning_hurt,
         **glossary_facts(build / "data", languages),
     )
     write_lines(build / "report.html", [page])

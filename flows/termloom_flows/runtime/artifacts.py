@@ -22,7 +22,7 @@ from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.text.languages import Languages
 from termloom_flows.report import draw_curves
 from termloom_flows.report.scores import MODE_LABELS, SCORE_COLUMNS
-from termloom_flows.runtime.cells import as_text
+from termloom_flows.runtime.cells import has_markup, markdown_table
 from termloom_models.comparison.tables import ResultTable
 
 log = logging.getLogger("termloom")
@@ -37,10 +37,14 @@ def _without_markdown(text: str) -> str:
 
 
 def _show_table(rows: Sequence[Mapping[str, Any]], key: str, description: str) -> None:
-    shown = [
-        {name: as_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()} for row in rows
-    ]
-    create_table_artifact(shown, key, description)
+    """Show rows as a table artifact, or as escaped Markdown if a cell has markup.
+
+    Prefect's V1 UI reads a table's cells as Markdown and its V2 UI as text, so no one escaping suits both.
+    """
+    if has_markup(rows):
+        create_markdown_artifact(markdown_table(rows), key, description)
+    else:
+        create_table_artifact(list(map(dict, rows)), key, description)
 
 
 class ProgressBars:

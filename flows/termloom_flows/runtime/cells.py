@@ -1,18 +1,29 @@
-"""Escaping the user's text for a table artifact."""
+"""Keeping the user's text as it is in a table that Prefect shows."""
 
 import re
+import string
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 _MARKUP = re.compile(r"[<`\\\[*~@]|(?<![^\W_])_|&#?\w+;|://|www\.|^(?:[>#]|[-+_=]+(?:\s|$)|\d+[.)](?:\s|$))")
+_ESCAPES = str.maketrans({character: f"\\{character}" for character in string.punctuation})
 
 
-def as_text(cell: str) -> str:
-    """Wrap a cell in a code span if Markdown would change its text.
+def _one_line(cell: object) -> str:
+    return "" if cell is None else " ".join(str(cell).split())
 
-    Prefect's V1 UI reads a cell as Markdown, and its V2 UI as plain text. A code span leaves the text unchanged in
-    both, whereas backslash escapes would show in V2.
-    """
-    cell = " ".join(cell.split())
-    if not _MARKUP.search(cell):
-        return cell
-    fence = "`" * (max(map(len, re.findall("`+", cell)), default=0) + 1)
-    return f"{fence} {cell} {fence}" if "`" in cell else f"{fence}{cell}{fence}"
+
+def has_markup(rows: Sequence[Mapping[str, Any]]) -> bool:
+    """Return whether Markdown would change the text of any cell."""
+    return any(_MARKUP.search(_one_line(cell)) for row in rows for cell in row.values())
+
+
+def markdown_table(rows: Sequence[Mapping[str, Any]]) -> str:
+    """Return the rows as a Markdown table in which every cell is plain text."""
+
+    def line(cells: Sequence[object]) -> str:
+        return f"| {' | '.join(_one_line(cell).translate(_ESCAPES) for cell in cells)} |"
+
+    columns = list(rows[0])
+    body = [line([row[column] for column in columns]) for row in rows]
+    return "\n".join([line(columns), "|---" * len(columns) + "|", *body])

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from termloom_data.files import checksum
+from termloom_data.files import checksum, read_json
 from termloom_data.formats.tables.findings import read_findings
 from termloom_data.glossary.changes import summarise_changes
 from termloom_data.glossary.entries import REFUSED
@@ -17,7 +17,9 @@ from termloom_flows.builds.limits import Breach, find_breaches, small_developmen
 from termloom_flows.builds.measures import Measures
 from termloom_flows.builds.results import BuildHeldError
 from termloom_flows.config.schema import Project
+from termloom_flows.report.scores import tuning_hurt, tuning_verdict
 from termloom_flows.runtime.summary import RunSummary
+from termloom_models.shipped import SCORES
 from termloom_tasks.corpus import CHANGES
 
 
@@ -96,4 +98,8 @@ class Publisher:
 
     def publish(self, parts: Mapping[str, BuildPart]) -> None:
         """Make a build of these parts the current one. Data must have been admitted."""
+        if "evaluation" in parts:
+            shipped = read_json(parts["evaluation"].files["shipped"] / SCORES)
+            if verdict := tuning_verdict(shipped):
+                self.summary.note(verdict, logging.WARNING if tuning_hurt(shipped) else logging.INFO)
         self.builds.publish(parts, self.run, self._problems)

@@ -54,6 +54,7 @@ class Trainer:
                 self.project.subwords.segment_chinese,
                 settings,
                 baseline,
+                self.project.evaluate,
             )
         return self.trained[label]
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from termloom_models.decoding.constraints import SearchConstraints, punish_overrunning, restrict
+from termloom_models.decoding.constraints import SearchConstraints
+from termloom_models.decoding.log_probs import punish_overrunning, restrict
 from termloom_models.decoding.vdba import Progress, allocate
 from termloom_models.methods.grammar import Options
 from termloom_models.networks.network import Decoder

@@ -1,17 +1,17 @@
 """Converting a network to a CTranslate2 model, whose tokens are our ids, written as numbers."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 
+from termloom_data.errors import InputError
+from termloom_models.decoding.ctranslate import POSITIONS
 from termloom_models.networks.layers import Attention
 from termloom_models.networks.network import Network
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.transformer import Transformer, sinusoids
-
-POSITIONS = 4096
-"""How many positions our Transformer gets when it is converted. In torch it has no limit."""
 
 
 def is_convertible(network: Network) -> bool:
@@ -78,8 +78,8 @@ def _transformer_spec(network: Any) -> Any:
 
 
 @torch.no_grad()
-def convert(network: Network, end: int, folder: str) -> None:
-    """Write the model into the folder, unquantised. CTranslate2 quantises it as it loads."""
+def convert(network: Network, end: int, folder: Path, in_int8: bool) -> None:
+    """Write the model into the folder."""
     device = network.device
     network.cpu()
     try:
@@ -90,6 +90,12 @@ def convert(network: Network, end: int, folder: str) -> None:
         spec.config.decoder_start_token = spec.config.bos_token = str(first)
         spec.config.eos_token, spec.config.unk_token = str(end), str(network.pad)
         spec.validate()
-        spec.save(folder)
+        if in_int8:
+            spec.optimize("int8")
+        spec.save(str(folder))
+    except (KeyError, ValueError, AttributeError) as error:
+        raise InputError(
+            f"CTranslate2 can't run this model ({error!r}). Use --engine torch, or set `evaluate.engine`."
+        ) from None
     finally:
         network.to(device)

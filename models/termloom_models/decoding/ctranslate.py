@@ -2,27 +2,21 @@
 
 import ctypes
 import logging
-import tempfile
+import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-import torch
-
 from termloom_data.encoders.batches import token_batches
-from termloom_data.encoders.hardware import engine_precision
-from termloom_data.errors import InputError
-from termloom_data.files import write_lines
-from termloom_data.text.languages import Languages
+from termloom_data.encoders.precision import requested_precision
 from termloom_models.decoding.constraints import SearchConstraints
-from termloom_models.decoding.conversion import convert
-from termloom_models.decoding.shortlist import shortlist
-from termloom_models.networks.network import Network
-from termloom_models.networks.pretrained import Pretrained
-from termloom_models.vocab.pretrained import PretrainedVocabulary
 from termloom_models.vocab.vocabulary import Vocabulary
 
 log = logging.getLogger("termloom")
+POSITIONS = 4096
+"""How many positions our Transformer gets when it is converted. In torch it has no limit."""
+SHORTLIST = "vmap.txt"
 BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
 """The size of a batch on each kind of device: its sources' tokens, times the beam."""
 _CUBLAS = "libcublas.so.12"
@@ -33,10 +27,10 @@ Hypotheses = list[list[int]]
 
 
 @cache
-def engine_runs_on(device: torch.device) -> bool:
+def engine_runs_on(device: str) -> bool:
     """Return whether CTranslate2 can run on the device. If it can't, warn once."""
     try:
-        if device.type == "cuda":
+        if device == "cuda":
             ctypes.CDLL(_CUBLAS)
     except OSError as error:
         log.warning(
@@ -53,36 +47,49 @@ def _as_tokens(ids: Iterable[int]) -> list[str]:
     return list(map(str, ids))
 
 
-class Engine:
-    """A copy of a network's weights as they are now: in int8 on a CPU, and in bf16 on a GPU that has it."""
+def engine_precision(device: str) -> str:
+    """Return CTranslate2's compute type. It is int8 on any processor, unless another is asked for."""
+    if device == "cpu":
+        return "int8" if requested_precision() in ("auto", "int8") else "float32"
+    import torch
 
-    def __init__(self, network: Network, vocabulary: Vocabulary, languages: Languages) -> None:
+    from termloom_data.encoders.hardware import best_dtype
+
+    return "bfloat16" if best_dtype(torch.device(device)) == torch.bfloat16 else "float32"
+
+
+def _threads() -> int:
+    """Return as many threads as torch has, or would have."""
+    if torch := sys.modules.get("torch"):
+        return torch.get_num_threads()
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return max(int(asked), 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Engine:
+    """A converted network: in int8 on a CPU, and in bf16 on a GPU that has it.
+
+    `start_ids` are what its decoder reads after the start token, and before a translation.
+    """
+
+    def __init__(self, folder: Path, vocabulary: Vocabulary, device: str, start_ids: Sequence[int]) -> None:
         import ctranslate2
 
-        self._device = network.device.type
-        self._start_ids = network.first[1:] if isinstance(network, Pretrained) else []
+        self._device, self._start_ids, threads = device, start_ids, _threads()
         # Each thread takes whole batches, which beats sharing out every product.
-        threads = torch.get_num_threads()
-        self._workers = threads if self._device == "cpu" else 1
-        precision = engine_precision(network.device)
-        with tempfile.TemporaryDirectory(prefix="termloom-") as folder:
-            try:
-                convert(network, vocabulary.end, folder)
-            except (KeyError, ValueError, AttributeError) as error:
-                raise InputError(
-                    f"CTranslate2 can't run this model ({error!r}). Use --engine torch, or set `evaluate.engine`."
-                ) from None
-            lines = []
-            if precision == "int8" and isinstance(vocabulary, PretrainedVocabulary):
-                lines = list(shortlist(vocabulary, languages))
-            if lines:
-                write_lines(Path(folder) / "vmap.txt", lines)
-            self._shortlisted = bool(lines)
-            self._translator = ctranslate2.Translator(
-                folder, self._device, compute_type=precision, inter_threads=self._workers, intra_threads=1
-            )
-        torch.set_num_threads(threads)  # The two share OpenMP, which CTranslate2 has just set to one thread.
-        self._banned = [[str(id_)] for id_ in vocabulary.unspeakable if id_ not in self._start_ids]
+        self._workers = threads if device == "cpu" else 1
+        self._shortlisted = (folder / SHORTLIST).exists()
+        self._translator = ctranslate2.Translator(
+            str(folder),
+            device,
+            compute_type=engine_precision(device),
+            inter_threads=self._workers,
+            intra_threads=1,
+        )
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(threads)  # The two share OpenMP, which CTranslate2 has just set to one thread.
+        self._banned = [[str(id_)] for id_ in vocabulary.unspeakable if id_ not in start_ids]
 
     def search(
         self,

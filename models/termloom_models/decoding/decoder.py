@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import torch
-
-from termloom_data.encoders.batches import pad, token_batches
 from termloom_data.text.normalisation import one_line
 from termloom_data.text.tokens import continues_word
-from termloom_models.decoding.beam_search import beam_search
 from termloom_models.decoding.constraints import SearchConstraints
-from termloom_models.decoding.conversion import POSITIONS
-from termloom_models.decoding.ctranslate import BATCH_TOKENS, Engine, Hypotheses
+from termloom_models.decoding.ctranslate import POSITIONS, Engine, Hypotheses
 from termloom_models.decoding.vdba import ATTACHED, FIRST, RequiredPhrases
 from termloom_models.methods.method import Method, Prompt
-from termloom_models.networks.network import Network
-from termloom_models.networks.vecconst import VecConst
 from termloom_models.vocab.vocabulary import UNKNOWN, Vocabulary
+
+if TYPE_CHECKING:
+    from termloom_models.decoding.in_torch import TorchSearch
+    from termloom_models.networks.network import Network
 
 
 def _suits_engine(prompt: Prompt) -> bool:
@@ -27,7 +25,9 @@ def _suits_engine(prompt: Prompt) -> bool:
 class Decoding:
     """A network set up to translate prompts and to score translations."""
 
-    network: Network
+    load_network: Callable[[], "Network"]
+    """It is called only when a prompt needs torch."""
+    max_length: int | None
     vocabulary: Vocabulary
     method: Method
     beam: int
@@ -52,7 +52,7 @@ class Decoding:
         return bool(last) and not continues_word(last) and last not in f".,;:!?{UNKNOWN}"
 
     def _constraints(self, prompt: Prompt) -> SearchConstraints:
-        vocabulary, limit = self.vocabulary, self.network.max_length or 1 << 30
+        vocabulary, limit = self.vocabulary, self.max_length or 1 << 30
         phrases = [tuple(vocabulary.encode(phrase, "target")) for phrase in prompt.required]
         forms = {tuple(vocabulary.encode(group[0], "target")): self._spellings(group) for group in prompt.forms}
         needed = sum(max(map(len, forms.get(phrase, [phrase]))) for phrase in phrases)
@@ -69,29 +69,10 @@ class Decoding:
             in_place=bool(forms),
         )
 
-    def _pad(self, prompts: Sequence[Prompt]) -> tuple[torch.Tensor, torch.Tensor | None]:
-        sources, terms = [prompt.source for prompt in prompts], [prompt.terms for prompt in prompts]
-        filler, device = self.vocabulary.pad, self.network.device
-        return pad(sources, filler, device), pad(terms, filler, device) if any(terms) else None
+    def _in_torch(self) -> "TorchSearch":
+        from termloom_models.decoding.in_torch import TorchSearch
 
-    def _batches(self, prompts: Sequence[Prompt]) -> list[list[int]]:
-        self.network.eval()
-        if isinstance(self.network, VecConst):
-            self.network.gated_decoding = self.gated
-        budget = BATCH_TOKENS[self.network.device.type] // self.beam
-        return token_batches([len(prompt.source) for prompt in prompts], budget)
-
-    @torch.no_grad()
-    def _search(self, prompts: Sequence[Prompt], advance: Callable[[int], None]) -> list[Hypotheses]:
-        vocabulary, searches = self.vocabulary, list(map(self._constraints, prompts))
-        continuations = vocabulary.continuations if any(search.grammar for search in searches) else ()
-        rules = vocabulary.end, vocabulary.unspeakable, self.network.device, continuations
-        with self.network.mixed_precision():
-            for batch in self._batches(prompts):
-                decoder = self.network.start(*self._pad([prompts[index] for index in batch]))
-                beam_search(decoder, [searches[index] for index in batch], self.beam, *rules)
-                advance(len(batch))
-        return [[ids for _, ids in sorted(search.finished, reverse=True)] or [[]] for search in searches]
+        return TorchSearch(self.load_network(), self.vocabulary, self.beam, self.gated)
 
     def run(
         self, prompts: Sequence[Prompt], advance: Callable[[int], None] = lambda count: None
@@ -105,14 +86,14 @@ class Decoding:
                 [prompt.source for prompt in free], list(map(self._constraints, free)), self.beam, advance
             )
             hypotheses.update(zip(free, results, strict=True))
-        rest = [prompt for prompt in distinct if prompt not in hypotheses]
-        hypotheses.update(zip(rest, self._search(rest, advance), strict=True))
+        if rest := [prompt for prompt in distinct if prompt not in hypotheses]:
+            results = self._in_torch().search(rest, list(map(self._constraints, rest)), advance)
+            hypotheses.update(zip(rest, results, strict=True))
         return [
             [one_line(self.method.read(self.vocabulary, prompt, ids)).strip() for ids in hypotheses[prompt]]
             for prompt in prompts
         ]
 
-    @torch.no_grad()
     def likelihoods(self, sentences: Sequence[str], translations: Sequence[str]) -> list[list[float]]:
         """Return the log-probability of each translation's subwords and end mark, with no term given."""
         pairs = zip(sentences, translations, strict=True)
@@ -121,13 +102,4 @@ class Decoding:
             return self.engine.likelihoods(
                 [example.source for example in examples], [example.target[:-1] for example in examples]
             )
-        prompts = [Prompt(tuple(example.source), terms=tuple(example.terms)) for example in examples]
-        log_probs: list[list[float]] = [[] for _ in examples]
-        with self.network.mixed_precision():
-            for batch in self._batches(prompts):
-                source, terms = self._pad([prompts[index] for index in batch])
-                targets = [examples[index].target for index in batch]
-                gold = self.network.score(source, pad(targets, self.vocabulary.pad, source.device), terms).gold
-                for index, subwords in zip(batch, gold.split(list(map(len, targets))), strict=True):
-                    log_probs[index] = subwords.tolist()
-        return log_probs
+        return self._in_torch().likelihoods(examples)

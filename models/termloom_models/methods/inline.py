@@ -33,6 +33,8 @@ class _InPlace(Method, ABC):
 class Inline(_InPlace):
     """The method of Dinu et al., which suits a pretrained model: `Open the <0> page <1> Seite <2> now`."""
 
+    takes_matches = True
+
     def mark(self, vocabulary: Vocabulary, source: list[int], term: Term) -> list[int]:
         opening, middle, closing = vocabulary.tags[:3]
         return [opening, *source, middle, *vocabulary.encode(term.target, vocabulary.term_side), closing]

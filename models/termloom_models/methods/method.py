@@ -65,6 +65,8 @@ class Method:
     """The terms that its paper trains it on."""
     marks_places: ClassVar[bool] = False
     """Whether it writes a term's translation into the source, at the place of the term."""
+    takes_matches: ClassVar[bool] = False
+    """Whether it can be trained to read fuzzy matches after the sentence."""
 
     def write(self, vocabulary: Vocabulary, sentence: str, terms: Sequence[Term]) -> Prompt:
         """Encode a sentence with its terms."""

@@ -108,6 +108,12 @@ class Pretrained(Network):
         self.model = get_peft_model(self.model, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear"))
         self.added_rows = AddedRows(self.model, vocabulary.pretrained_size)
 
+    def freeze_embeddings(self, vocabulary: PretrainedVocabulary) -> None:
+        """From here on, train all weights but the rows of the embeddings that the model came with."""
+        for layer in _table_layers(self.model):
+            layer.weight.requires_grad_(False)
+        self.added_rows = AddedRows(self.model, vocabulary.pretrained_size)
+
     @torch.no_grad()
     def interpolate_weights(self, untuned: Mapping[str, Tensor], share: float) -> None:
         """Move the weights back toward the `untuned` ones, keeping `share` of the change (Wortsman et al.).
@@ -122,10 +128,13 @@ class Pretrained(Network):
             if name in untuned and not exempt:
                 weight.lerp_(untuned[name].to(weight.device), 1 - share)
 
-    def merge_adapters(self) -> None:
-        """Add the updates to the weights, so that the saved model is a plain one."""
-        self.added_rows.merge()
-        del self.added_rows
+    def merge_updates(self) -> None:
+        """Put what was trained apart into the weights, so that the saved model is a plain one."""
+        if hasattr(self, "added_rows"):
+            self.added_rows.merge()
+            del self.added_rows
+        if not hasattr(self.model, "merge_and_unload"):
+            return
         # PEFT would untie a model whose output layer shares the decoder's table but not the encoder's.
         config = self.model.config
         tied, config.tie_word_embeddings = config.tie_word_embeddings, False

@@ -9,8 +9,9 @@ from termloom_data.encoders.hardware import best_device
 from termloom_data.encoders.hub import loading
 from termloom_data.text.languages import Languages
 from termloom_models.base_model import BaseModelSpec
+from termloom_models.card import Card
 from termloom_models.methods import METHODS
-from termloom_models.model import Card, Model
+from termloom_models.model import Model
 from termloom_models.networks.building import build_network
 from termloom_models.networks.pretrained import Pretrained
 from termloom_models.networks.transformer import Transformer
@@ -29,6 +30,7 @@ def from_scratch(method: str, subwords: Subwords, settings: TrainSettings) -> Mo
         shape=settings.shape,
         segment_chinese=subwords.segment,
         slots=settings.most_constraints,
+        matches=settings.matches * METHODS[method].takes_matches,
         tracks_terms=tracks_terms,
     )
     return Model(card, network.to(best_device()), subwords)
@@ -55,11 +57,14 @@ def from_pretrained(
     network.grow(vocabulary)
     if settings.lora_rank:
         network.add_adapters(settings.lora_rank, vocabulary)
+    elif not settings.tune_embeddings:
+        network.freeze_embeddings(vocabulary)
     card = Card(
         method=method,
         languages=languages,
         prompt=base.prompt,
         added_characters=vocabulary.added,
         slots=settings.most_constraints,
+        matches=settings.matches * METHODS[method].takes_matches,
     )
     return Model(card, network.to(best_device()), vocabulary)

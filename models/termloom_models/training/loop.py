@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,9 @@ import torch
 from torch import nn
 
 from termloom_data.datasets.set_files import Example
+from termloom_data.datasets.training_memory import training_memory
 from termloom_data.errors import TermloomError
+from termloom_data.memory.index import Memory
 from termloom_data.progress import progress
 from termloom_models.metrics import chrf
 from termloom_models.model import Model
@@ -135,8 +138,10 @@ def fit(
     return position
 
 
-def _development_score(model: Model, examples: Sequence[Example]) -> float:
-    outputs = model.translate([e.source for e in examples], [e.terms for e in examples], beam=1)
+def _development_score(model: Model, examples: Sequence[Example], memory: Memory | None) -> float:
+    sources, terms = [example.source for example in examples], [example.terms for example in examples]
+    matches = [memory.search(source, model.card.matches) for source in sources] if memory else None
+    outputs = model.translate(sources, terms, beam=1, matches=matches)
     return chrf(outputs, [example.target for example in examples])
 
 
@@ -150,19 +155,19 @@ def train(model: Model, sets: Path, settings: TrainSettings, checkpoint: Path) -
     distillation = (
         Distillation(network, settings) if settings.anchor_share and isinstance(network, Pretrained) else None
     )
-    data = training_set(sets, model, settings)
-    development = data.chunk(0).sampler.development(sets, settings.dev_sentences)
-    objective = Objective(
-        label=f"train {model.card.method}",
-        data=data,
-        loss=distillation.loss if distillation else lambda batch: batch_loss(network, batch, settings),
-        metric="chrf",
-        validate=lambda: _development_score(model, development),
-    )
     untuned = weights_of(network) if settings.update_share < 1 else {}
-    position = fit(network, network.parameter_groups(), objective, settings, checkpoint)
+    with training_memory(sets, model.card.languages) if model.card.matches else nullcontext() as memory:
+        data = training_set(sets, model, settings, memory)
+        development = data.chunk(0).sampler.development(sets, settings.dev_sentences)
+        objective = Objective(
+            label=f"train {model.card.method}",
+            data=data,
+            loss=distillation.loss if distillation else lambda batch: batch_loss(network, batch, settings),
+            metric="chrf",
+            validate=lambda: _development_score(model, development, memory),
+        )
+        position = fit(network, network.parameter_groups(), objective, settings, checkpoint)
     if isinstance(network, Pretrained):
         network.interpolate_weights(untuned, settings.update_share)
-        if settings.lora_rank:
-            network.merge_adapters()
+        network.merge_updates()
     return position

@@ -8,6 +8,7 @@ import regex
 
 from termloom_data.matching.compliance import Compliance, check_compliance, respell
 from termloom_data.matching.index import Demand
+from termloom_data.memory.index import Match
 from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import is_unnumbered, placeholder_damage, protected_spans
 from termloom_data.text.spans import Span, overlaps
@@ -28,6 +29,8 @@ class Sentence(NamedTuple):
 
     text: str
     demands: Sequence[Demand]
+    matches: Sequence[Match] = ()
+    """The memory's fuzzy matches, the best first."""
 
 
 class Candidate(NamedTuple):
@@ -93,7 +96,7 @@ class Attempt:
         The backend is told of the terms that are `given`. Those `written` are replaced in the source by their
         translation, and those `masked` by a mask that stands for their translation.
         """
-        text, demands = sentence
+        text, demands, _ = sentence
         if lowered := _lower_capitals(text, backend.languages.source):
             text = lowered
             demands = [
@@ -134,11 +137,15 @@ class Attempt:
 
     @property
     def request(self) -> Request:
-        return Request(self.source.text, self.source.terms, [mask.name for mask in self.source.masks])
+        source, matches = (
+            self.source,
+            self.source.show_matches(self.sentence.matches[: self.backend.reads_matches]),
+        )
+        return Request(source.text, source.terms, [mask.name for mask in source.masks], matches=matches)
 
     def read(self, output: str) -> Candidate:
         """Unmask and audit one of the backend's answers."""
-        original, demands = self.sentence
+        original, demands, _ = self.sentence
         language, unknown = self.backend.languages.target, self.backend.unknown_character
         output = self.backend.mend_characters(output, original, (demand.term for demand in demands))
         output = output.upper() if self.in_capitals else output

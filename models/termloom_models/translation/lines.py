@@ -1,24 +1,29 @@
-"""Translating whole lines: they are split into sentences, translated under the guarantee, and joined again."""
+"""Translating whole lines: from the memory, or else sentence by sentence under the guarantee."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from termloom_data.errors import InputError
 from termloom_data.matching.index import Demand
+from termloom_data.memory.index import Match, Memory
 from termloom_data.morphology import morphology_of
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.segments import segments
-from termloom_data.text.spans import Span
+from termloom_data.text.spans import Span, overlaps
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.backends.backend import Backend, LengthLimitedBackend
+from termloom_models.translation.findings import term_uses, unmet_terms
 from termloom_models.translation.guarantee import Guarantee
 from termloom_models.translation.job import Job
 from termloom_models.translation.mending import mend_placeholders
-from termloom_models.translation.result import TermUse, Translation, Unmet
+from termloom_models.translation.result import Translation, Unmet
+from termloom_models.translation.reuse import reuse
 from termloom_models.translation.senses import choose_senses
 from termloom_models.vocab.masking import unspellable
 
+_GOOD_MATCH = 0.5
 _SURELY_LONG = 10_000
 """An input of this many bytes isn't worth measuring to see if it fits."""
 
@@ -66,59 +71,99 @@ def _require_room_for_terms(backend: LengthLimitedBackend, sentence: Sentence) -
         )
 
 
-def _unmet(job: Job) -> Iterator[Unmet]:
-    demands = job.sentence.demands
-    for index in sorted(job.missing(job.best) & job.binding):
-        source, target = demands[index].term[:2]
-        yield Unmet("missing", source, target, f"{target!r}, for {source!r}, is missing")
-    for index, (word, _) in job.best.compliance.forbidden:
-        source = demands[index].term.source
-        yield Unmet("forbidden", source, word, f"{word!r} is forbidden for {source!r}, and is still there")
-    if job.best.reordered:
-        yield Unmet("placeholder", "", "", "placeholders keep their order, but the words around them don't")
+def _finished(job: Job) -> Translation:
+    """Return a job's best translation, with its placeholders mended if no pass has kept them."""
+    (text, demands, _), best = job.sentence, job.best
+    unmet = list(unmet_terms(demands, best.compliance))
+    if best.reordered:
+        unmet.append(
+            Unmet("placeholder", "", "", "placeholders keep their order, but the words around them don't")
+        )
+    translation = mend_placeholders(text, best.text) if best.damaged or best.reordered else best.text
+    return Translation(
+        text, translation, tuple(term_uses(demands, best.compliance, job.forced)), tuple(unmet), job.passes
+    )
 
 
-def _term_uses(job: Job, offset: int) -> Iterator[TermUse]:
-    forced = job.forced
-    for index, (demand, met) in enumerate(zip(job.sentence.demands, job.best.compliance.met, strict=True)):
-        if (term := _shift(demand, offset).term).target:
-            yield TermUse(
-                term.source,
-                term.start,
-                demand.entry,
-                target=met.sense if met else term.target,
-                senses=demand.senses or term.senses,
-                required=demand.binding,
-                met=bool(met),
-                forced=index in forced,
-            )
+@dataclass
+class _LineWork:
+    """A line on its way. Each of its parts is a sentence until it has its translation."""
+
+    line: Line
+    parts: dict[Span, Sentence | Translation] = field(default_factory=dict)
+    matches: Sequence[Match] = ()
+    match_faults: list[Unmet] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class LineTranslator:
-    """A backend, and the flags of `termloom translate` that say how its terms are handled."""
+    """A backend, perhaps a memory, and the flags of `termloom translate` that say how terms are handled."""
 
     backend: Backend
     force: bool = True
     vdba: bool = False
     first_sense: bool = False
+    memory: Memory | None = None
 
     def translate(self, lines: Sequence[Line]) -> list[Translation]:
-        split_lines = list(map(self._split, lines))
-        sentences = [sentence for by_span in split_lines for sentence in by_span.values()]
-        jobs = list(map(self._make_job, sentences, self._choose_senses(sentences)))
-        Guarantee(self.backend, self.vdba).run(jobs)
-        remaining = iter(jobs)
-        return [
-            self._join(line, {span: next(remaining) for span in spans})
-            for line, spans in zip(lines, split_lines, strict=True)
-        ]
+        works = list(map(self._plan, lines))
+        by_backend = defaultdict(list)
+        for work in works:
+            for span, part in work.parts.items():
+                if isinstance(part, Sentence):
+                    by_backend[self._backend_for(part)].append((work, span, part))
+        for backend, pending in by_backend.items():
+            sentences = [sentence for *_, sentence in pending]
+            chosen = self._choose_senses(backend, sentences)
+            jobs = [self._make_job(backend, *pair) for pair in zip(sentences, chosen, strict=True)]
+            Guarantee(backend, self.vdba).run(jobs)
+            for (work, span, _), job in zip(pending, jobs, strict=True):
+                work.parts[span] = _finished(job)
+        return list(map(self._join, works))
 
     def chosen_demands(self, line: Line) -> list[Demand]:
         """Return the line's demands, each with its chosen sense."""
         by_span = self._split(line)
-        chosen = zip(by_span, self._choose_senses(list(by_span.values())), strict=True)
+        chosen = zip(by_span, self._choose_senses(self.backend, list(by_span.values())), strict=True)
         return [_shift(demand, start) for (start, _), sentence in chosen for demand in sentence.demands]
+
+    def _backend_for(self, sentence: Sentence) -> Backend:
+        if not self.force and any(demand.binding for demand in sentence.demands):
+            return self.backend  # A term that isn't forced reaches the output only by being read.
+        return self.backend.suited_to(sentence.text, sentence.matches[0].score if sentence.matches else 0.0)
+
+    def _reuse(self, work: _LineWork, span: Span, demands: Sequence[Demand]) -> bool:
+        """Take the memory's translation of a part of the line, unless there is none or it breaks the glossary."""
+        assert self.memory
+        found = reuse(self.memory, work.line.text[slice(*span)], demands, self.backend.languages.target)
+        if found and found.unmet and self.force:
+            work.match_faults += [fault for fault in found.unmet if fault not in work.match_faults]
+        elif found:
+            work.parts[span] = found
+        return span in work.parts
+
+    def _search(self, text: str) -> list[Match]:
+        return self.memory.search(text, max(self.backend.reads_matches, 1)) if self.memory else []
+
+    def _plan(self, line: Line) -> _LineWork:
+        """Answer from the memory what it has, the whole line or else sentences. The rest is for the backend."""
+        work, whole = _LineWork(line), (0, len(line.text))
+        if not self.memory:
+            return _LineWork(line, dict(self._split(line)))
+        if self._reuse(work, whole, line.demands):
+            return work
+        work.matches = self._search(line.text)
+        spans = self._segments(line, lambda span: True)
+        if spans != [whole] and all(demand.span for demand in line.demands):
+            reused = [self._reuse(work, span, _sentence_at(line, span).demands) for span in spans]
+            if all(reused):
+                return work
+        # Sentences that the memory has together are translated together, so that their match can guide them.
+        together = self.backend.reads_matches and work.matches and work.matches[0].score >= _GOOD_MATCH
+        for span, sentence in self._split(line, work.parts, bool(together and not work.parts)).items():
+            matches = work.matches if span == whole else self._search(sentence.text)
+            work.parts[span] = sentence._replace(matches=matches)
+        return work
 
     def _needs_translating(self, sentence: Sentence) -> bool:
         """Return whether the sentence has a term, or a letter that would not be masked. Any other is copied."""
@@ -128,15 +173,19 @@ class LineTranslator:
             character.isalpha() and index not in masked for index, character in enumerate(sentence.text)
         )
 
-    def _split(self, line: Line) -> dict[Span, Sentence]:
-        """Return the line's sentences that need translating, by their places in it."""
-        spans = segments(
-            line.text,
-            morphology_of(self.backend.languages.source),
-            [demand.span for demand in line.demands if demand.span],
-            lambda span: _fits(self.backend, _sentence_at(line, span)),
-        )
-        by_span = {span: _sentence_at(line, span) for span in spans}
+    def _segments(self, line: Line, fits: Callable[[Span], bool]) -> list[Span]:
+        terms = [demand.span for demand in line.demands if demand.span]
+        return segments(line.text, morphology_of(self.backend.languages.source), terms, fits)
+
+    def _split(self, line: Line, done: Collection[Span] = (), together: bool = False) -> dict[Span, Sentence]:
+        """Return the line's sentences that need translating and aren't `done`, by their places in it.
+
+        With `together` they are one, if that fits.
+        """
+        spans = self._segments(line, lambda span: _fits(self.backend, _sentence_at(line, span)))
+        if together and spans[1:] and _fits(self.backend, _sentence_at(line, (spans[0][0], spans[-1][1]))):
+            spans = [(spans[0][0], spans[-1][1])]
+        by_span = {span: _sentence_at(line, span) for span in spans if not overlaps(span, done)}
         # A term with no place goes to the first sentence that has its letters, or else to the first with words.
         for demand in (demand for demand in line.demands if not demand.span and by_span):
             span, sentence = max(
@@ -149,44 +198,51 @@ class LineTranslator:
                 _require_room_for_terms(self.backend, sentence)
         return {span: sentence for span, sentence in by_span.items() if self._needs_translating(sentence)}
 
-    def _choose_senses(self, sentences: list[Sentence]) -> list[Sentence]:
-        return (
-            sentences if self.first_sense or self.backend.takes_senses else choose_senses(self.backend, sentences)
-        )
+    def _choose_senses(self, backend: Backend, sentences: list[Sentence]) -> list[Sentence]:
+        return sentences if self.first_sense or backend.takes_senses else choose_senses(backend, sentences)
 
-    def _make_job(self, listed: Sentence, chosen: Sentence) -> Job:
+    def _make_job(self, backend: Backend, listed: Sentence, chosen: Sentence) -> Job:
         """Return a job in which each binding term owes its chosen sense.
 
         Any sense meets a hint, or a term of a backend that chooses as it translates.
         """
         demands = []
         for as_listed, demand in zip(listed.demands, chosen.demands, strict=True):
-            one_sense = demand.binding and not self.backend.takes_senses
+            one_sense = demand.binding and not backend.takes_senses
             term = demand.term._replace(alternatives=()) if one_sense else demand.term
             demands.append(demand._replace(term=term, senses=as_listed.term.senses))
-        return Job(Sentence(chosen.text, demands), self.force)
+        return Job(chosen._replace(demands=demands), self.force)
 
-    def _join(self, line: Line, jobs: dict[Span, Job]) -> Translation:
-        """Put each job's best translation in its sentence's place, and keep the text between them."""
-        if not jobs:
+    def _join(self, work: _LineWork) -> Translation:
+        """Put each part's translation in its place, and keep the text between the parts."""
+        line = work.line
+        parts = {span: part for span in sorted(work.parts) if isinstance(part := work.parts[span], Translation)}
+        if not parts:
             unmet = (
                 Unmet("missing", *demand.term[:2], f"{demand.term.target!r} is missing, as the line has no text")
                 for demand in line.demands
             )
             return Translation(line.text, line.text, unmet=tuple(unmet))
         text, done = "", 0
-        for (start, end), job in jobs.items():
-            gap, best = line.text[done:start], job.best
+        for (start, end), part in parts.items():
+            gap = line.text[done:start]
             if done and gap in ("", " "):  # Chinese has no space between its sentences, and English needs one.
                 gap = " " if morphology_of(self.backend.languages.target).spaced else ""
-            text += gap + (
-                mend_placeholders(job.sentence.text, best.text) if best.damaged or best.reordered else best.text
-            )
-            done = end
+            text, done = text + gap + part.translation, end
+        uses = (
+            use if use.start is None else replace(use, start=start + use.start)
+            for (start, _), part in parts.items()
+            for use in part.terms
+        )
+        reused = [part.match for part in parts.values() if part.match]
+        from_memory = len(reused) == len(parts)
         return Translation(
             line.text,
             text + line.text[done:],
-            tuple(use for (start, _), job in jobs.items() for use in _term_uses(job, start)),
-            tuple(unmet for job in jobs.values() for unmet in _unmet(job)),
-            max(job.passes for job in jobs.values()),
+            tuple(uses),
+            tuple(unmet for part in parts.values() for unmet in part.unmet),
+            max(part.passes for part in parts.values()),
+            origin="memory" if from_memory else "model",
+            match=min(reused, key=lambda match: match.score) if from_memory else next(iter(work.matches), None),
+            match_faults=tuple(work.match_faults),
         )

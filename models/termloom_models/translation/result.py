@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from termloom_data.memory.index import Match
+
 
 @dataclass(frozen=True)
 class TermUse:
@@ -42,3 +44,9 @@ class Translation:
     unmet: tuple[Unmet, ...] = ()
     passes: int = 0
     """How often the line's hardest sentence was translated."""
+    origin: Literal["memory", "model"] = "model"
+    """It is `memory` if all of the line came from there, as it was approved or adapted."""
+    match: Match | None = None
+    """The memory's best match for the line."""
+    match_faults: tuple[Unmet, ...] = ()
+    """How a match that would have been reused breaks the glossary. The model has translated in its place."""

@@ -79,4 +79,4 @@ def choose_senses(backend: Backend, sentences: Sequence[Sentence]) -> list[Sente
     demands = [list(sentence.demands) for sentence in sentences]
     for (number, index), sense in choices.items():
         demands[number][index] = _with_sense(demands[number][index], sense)
-    return list(map(Sentence, (sentence.text for sentence in sentences), demands))
+    return [sentence._replace(demands=chosen) for sentence, chosen in zip(sentences, demands, strict=True)]

@@ -10,8 +10,10 @@ from typing import NamedTuple, Self
 import regex
 
 from termloom_data.glossary.term import Term
+from termloom_data.memory.fuzzy import ShownMatch, show_match
+from termloom_data.memory.index import Match
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import Span, overlaps
+from termloom_data.text.spans import Span, merge_touching, overlaps
 from termloom_data.text.tokens import continues_word
 
 _NAMES = "N0123456789"
@@ -25,16 +27,6 @@ class Mask(NamedTuple):
     """What it stands for."""
     glued: tuple[bool, bool]
     """Whether that text touched a word, before and after. The mask is parted from it by a space."""
-
-
-def _merge_touching(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def unspellable(text: str, lacks: Callable[[str], set[str]]) -> list[Span]:
@@ -70,7 +62,7 @@ class MaskedText:
         taken = " ".join([sentence, *(term.target for term in terms)])
         names = (name for name in _names(lacks) if name not in taken)
         text, done, masks, shifts = "", 0, [], [(0, 0)]
-        for (start, end), name in zip(_merge_touching(spans), names, strict=False):
+        for (start, end), name in zip(merge_touching(spans), names, strict=False):
             glued = continues_word(sentence[:start][-1:]), continues_word(sentence[end : end + 1])
             masks.append(Mask(name, sentence[start:end], glued))
             text += sentence[done:start] + " " * glued[0] + name + " " * glued[1]
@@ -106,6 +98,11 @@ class MaskedText:
 
         restored = self._pattern.sub(original, output)
         return " ".join([restored, *(mask.text for mask in unused.values())]).strip()
+
+    def show_matches(self, matches: Sequence[Match]) -> list[ShownMatch]:
+        """Return fuzzy matches with this text's masks and numbers in them."""
+        names = [mask.name for mask in self.masks]
+        return [show_match(self.text, names, match.source, match.target) for match in matches]
 
     def mask_translation(self, translation: str) -> str | None:
         """Put the same masks into a known translation. Return None if it lacks one of their texts."""

@@ -3,16 +3,17 @@
 import string
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import regex
 
-from termloom_data.encoders.hub import quiet_transformers
 from termloom_data.errors import InputError
 from termloom_data.files import read_json
 from termloom_data.text.tokens import continues_word
 from termloom_models.prompts import NAMES_LANGUAGES
+from termloom_models.vocab.tokenizer import RustTokenizer, load_tokenizer
 from termloom_models.vocab.vocabulary import SPACE, TAG_COUNT, UNKNOWN, SideName
 
 _TYPOGRAPHY = regex.compile(r"[\p{P}\s\xad\uff01-\uffef]")
@@ -31,36 +32,23 @@ class PretrainedVocabulary:
     """
 
     def __init__(self, folder: Path, prompt: str, added: str, tuned: bool = True) -> None:
-        from transformers import AutoTokenizer
-
-        quiet_transformers()
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+        self._tokenizer = tokenizer = load_tokenizer(folder)
         self.prompt, self.added = prompt, added
-        language_tokens = getattr(self._tokenizer, "lang_token_to_id", {})  # M2M100's may be left out of the rest.
-        tokens = self._tokenizer.get_vocab() | language_tokens
-        target_tokens = getattr(self._tokenizer, "target_encoder", tokens)
+        tokens, target_tokens, special = tokenizer.tokens, tokenizer.target_tokens, tokenizer.special
         self.term_side: SideName = "target" if target_tokens is tokens else "source"
         self.pretrained_size = max(*tokens.values(), *target_tokens.values()) + 1
         self.tags: Sequence[int] = range(self.pretrained_size, self.pretrained_size + TAG_COUNT * tuned)
         self.size = self.pretrained_size + len(self.tags) + len(added)
-        self.pad: int = self._tokenizer.pad_token_id
-        self.end: int = self._tokenizer.eos_token_id
-        self.unknown: int = self._tokenizer.unk_token_id
-        if any(
-            target_tokens.get(name) != tokens[name]
-            for name in (self._tokenizer.eos_token, self._tokenizer.unk_token)
-        ):
+        self.pad, self.end, self.unknown = (
+            tokens[name] for name in (tokenizer.pad, tokenizer.end, tokenizer.unknown)
+        )
+        if any(target_tokens.get(name) != tokens[name] for name in (tokenizer.end, tokenizer.unknown)):
             raise ValueError("its two vocabularies give the end token or the unknown token different ids")
-        special = {
-            *self._tokenizer.all_special_ids,
-            *self._tokenizer.added_tokens_decoder,
-            *language_tokens.values(),
-        }
         added_ids = {character: id_ for id_, character in enumerate(added, self.size - len(added))}
 
         def text_ids(tokens: dict[str, int]) -> dict[str, int]:
             """Leave out the special tokens, so that `</s>` in a sentence is spelled out like any other text."""
-            left_out = {*special, tokens.get(self._tokenizer.pad_token)}
+            left_out = {*special, tokens.get(tokenizer.pad)}
             return added_ids | {piece: id_ for piece, id_ in tokens.items() if id_ not in left_out}
 
         self.source_ids = text_ids(tokens)
@@ -73,15 +61,10 @@ class PretrainedVocabulary:
         self.unspeakable: Sequence[int] = [id_ for id_ in range(rows) if id_ not in speakable]
         self._pieces = {id_: piece for piece, id_ in self.ids.items()} | {self.unknown: UNKNOWN}
         self._spellable: dict[tuple[str, SideName], bool] = {}
-        self._is_nllb = config.get("model_type") == NAMES_LANGUAGES and self._tokenizer.is_fast
-        self.plain_marks = {
-            mark: plain for mark, plain in _PLAIN_MARKS.items() if self._is_nllb and mark not in tokens
-        }
+        is_nllb = config.get("model_type") == NAMES_LANGUAGES and isinstance(tokenizer, RustTokenizer)
+        self.plain_marks = {mark: plain for mark, plain in _PLAIN_MARKS.items() if is_nllb and mark not in tokens}
         """The marks that a source gets in the place of those that the tokenizer lacks."""
         self.spaced_target = True
-        self.continuations = frozenset(
-            id_ for id_, piece in self._pieces.items() if id_ == self.unknown or continues_word(piece)
-        )
         self.lead: list[int] = []
         """The ids that the decoder reads after its start token: the target's language, if the model names it."""
         if config.get("model_type") == NAMES_LANGUAGES:
@@ -94,6 +77,12 @@ class PretrainedVocabulary:
             self._prompt_ids, self.lead = [tokens[names[0]]], [tokens[names[1]]]
         else:
             self._prompt_ids = self.encode(prompt.strip(), "source")
+
+    @cached_property
+    def continuations(self) -> frozenset[int]:
+        return frozenset(
+            id_ for id_, piece in self._pieces.items() if id_ == self.unknown or continues_word(piece)
+        )
 
     @classmethod
     def covering(cls, folder: Path, prompt: str, pairs: Iterable[tuple[str, str]]) -> Self:
@@ -116,24 +105,11 @@ class PretrainedVocabulary:
     def _ids_of(self, side: SideName) -> dict[str, int]:
         return self.source_ids if side == "source" else self.ids
 
-    def _nllb_pieces(self, text: str) -> list[str]:
-        """Return NLLB's pieces. For unknown text that is the text, where its tokenizer would give `<unk>`."""
-        if normaliser := self._tokenizer.backend_tokenizer.normalizer:
-            text = normaliser.normalize_str(text)
-        encoding = self._tokenizer(text, add_special_tokens=False, split_special_tokens=True).encodings[0]
-        parts = zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True)
-        return [text[start:end] if id_ == self.unknown else piece for id_, piece, (start, end) in parts]
-
     def _split(self, text: str, side: SideName) -> list[str]:
         """Split the text into the tokenizer's pieces. A piece that has no id is split into characters."""
-        if side == "target" and hasattr(self._tokenizer, "spm_target"):  # Marian has a model for each side.
-            pieces = self._tokenizer.spm_target.encode(text, out_type=str)
-        elif self._is_nllb:
-            pieces = self._nllb_pieces(
-                text.translate(str.maketrans(self.plain_marks)) if side == "source" else text
-            )
-        else:
-            pieces = self._tokenizer.tokenize(text, split_special_tokens=True)
+        if self.plain_marks and side == "source":
+            text = text.translate(str.maketrans(self.plain_marks))
+        pieces = self._tokenizer.split(text, side)
         ids = self._ids_of(side)
         return [part for piece in pieces for part in ([piece] if piece in ids else piece)]
 
@@ -165,4 +141,4 @@ class PretrainedVocabulary:
         return {character for character in set(text) if not self._can_spell(character, side)}
 
     def save(self, folder: Path) -> None:
-        self._tokenizer.save_pretrained(folder)
+        self._tokenizer.save(folder)

@@ -26,11 +26,18 @@ Terms = Annotated[Path | None, Option(help="Each sentence's terms: a JSON line f
 def translate(
     model: Annotated[
         str,
-        Argument(metavar="MODEL", help="A trained model's folder, or a pretrained model with --src and --tgt."),
+        Argument(
+            metavar="MODEL",
+            help="A project file, a trained model's folder, or a pretrained model with --src and --tgt.",
+        ),
     ],
     glossary: Annotated[Path | None, Option(help="A glossary to look each line's terms up in.")] = None,
     terms: Terms = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON Lines, with each line's terms.")] = False,
+    memory: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A corpus of approved translations to reuse. Repeat it for several files."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON Lines, with each line's terms and match.")] = False,
     force: Annotated[bool, Option(help="Make sure that every approved or given term is in the output.")] = True,
     force_mined: Annotated[bool, Option("--force-mined", help="Force unreviewed mined terms too.")] = False,
     first_sense: Annotated[bool, Option("--first-sense", help="Always take a term's first translation.")] = False,
@@ -59,6 +66,7 @@ def translate(
         force_mined=force_mined,
         first_sense=first_sense,
         engine=engine,
+        memory=memory,
     )
     wanted = translator.read_terms(terms) if terms else None
 

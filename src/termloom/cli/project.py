@@ -49,17 +49,9 @@ def demo(out: Annotated[Path, Option(help="The project's folder.")] = Path("term
     """Run the whole pipeline on real software translations, English to German."""
     result = termloom.run_demo(out)
     _print_result(result.run)
-    for source, terms, plain, guided in result.comparisons:
-        pairs = "; ".join(f"{term.source} = {term.target}" for term in terms)
-        print_lines(
-            [
-                "",
-                source,
-                f"  terms:            {pairs}",
-                f"  without glossary: {plain}",
-                f"  with glossary:    {guided}",
-            ]
-        )
+    for source, *translations in result.samples:
+        labelled = zip(("reference:", "untuned:", "product:"), translations, strict=True)
+        print_lines(["", str(source), *(f"  {label:10} {text}" for label, text in labelled if text is not None)])
 
 
 def _parse_value(name: str, text: str) -> object:

@@ -1,5 +1,8 @@
 """`termloom demo`: the whole pipeline on real software translations, English to German."""
 
+import json
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,23 +13,22 @@ from termloom.projects import PROJECT_FILE, init_project
 from termloom.running import run_project
 from termloom_data.datasets.set_files import read_set
 from termloom_data.errors import InputError
+from termloom_data.formats.io.lines import read_lines
 from termloom_data.glossary.term import Term
 from termloom_flows.builds.results import RunResult
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.project_file import load_project
 
 _SHOWN = 5
-_TRIED = 32
+_TRIED = 10
+_SENTENCE_WORDS = range(6, 21)
 _SETTINGS = {
     "train.pretrained": "google-t5/t5-small",
-    "train.epochs": 0.7,
-    "train.short_share": 0.1,
-    "train.anchor_share": 0.9,
-    "train.update_share": 0.75,
-    "train.validations": 1,
+    "train.epochs": 0.5,
     "train.dev_sentences": 50,
+    "split.test_share": 0.03,
 }
-"""The demo's training. Part of an epoch teaches the model to use terms. The short catalogs teach little else."""
+"""The default recipe, shortened so that the demo takes less than ten minutes on two cores."""
 
 
 class DemoSentence(NamedTuple):
@@ -36,10 +38,33 @@ class DemoSentence(NamedTuple):
     with_glossary: str
 
 
+class DemoSample(NamedTuple):
+    """A test sentence, with its translator's translation, the untuned model's, and the product's."""
+
+    source: str
+    reference: str
+    untuned: str | None
+    product: str
+
+
 @dataclass(frozen=True)
 class Demo:
     run: RunResult
     comparisons: list[DemoSentence]
+    samples: Sequence[DemoSample] = ()
+
+
+def draw_samples(project: Path) -> list[DemoSample]:
+    """Return a seeded draw of the test set's whole sentences, however they came out."""
+    from termloom_models.shipped import TRANSLATIONS
+
+    rows = map(json.loads, read_lines(Builds(project).part("evaluation").files["shipped"] / TRANSLATIONS))
+    samples = [
+        DemoSample(row["source"], row["reference"], row.get("untuned"), row["product"])
+        for row in rows
+        if len(row["source"].split()) in _SENTENCE_WORDS and row["source"].endswith((".", "?", "!"))
+    ]
+    return random.Random(0).sample(samples, min(_SHOWN, len(samples)))
 
 
 def compare(project: Path) -> list[DemoSentence]:
@@ -67,4 +92,4 @@ def run_demo(out: File) -> Demo:
         init_project(folder, sources, src="en", tgt="de", preset="cpu", settings=_SETTINGS)
     elif not WHEELS.keys() <= {source.name for source in load_project(project).sources}:
         raise InputError(f"{project}: this is another project. Choose another folder for the demo.")
-    return Demo(run_project(project), compare(project))
+    return Demo(run_project(project), compare(project), draw_samples(project))

@@ -9,6 +9,8 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+import polib
+
 from termloom_data.errors import TermloomError
 from termloom_data.files import atomic_path, checksum, user_cache
 
@@ -57,8 +59,16 @@ def fetch(wheel: Wheel) -> Path:
         return download.replace(path)
 
 
+def _has_translations(catalog: Path) -> bool:
+    entries = polib.mofile(str(catalog)) if catalog.suffix == ".mo" else polib.pofile(catalog)
+    return any(entry.msgstr or any(entry.msgstr_plural.values()) for entry in entries)
+
+
 def unpack(archive: Path, folder: Path) -> None:
-    """Write the German catalogs into the folder, under flat names. A .mo is left out if its .po is there."""
+    """Write the German catalogs into the folder, under flat names.
+
+    One with no translation is left out, and so is a .mo whose .po is there.
+    """
     with zipfile.ZipFile(archive) as wheel:
         names = {name for name in wheel.namelist() if _GERMAN.search(name)}
         for name in sorted(names):
@@ -67,3 +77,5 @@ def unpack(archive: Path, folder: Path) -> None:
                 flat_name = "-".join([*(part for part in parents if part != "locale"), file])
                 with atomic_path(folder / flat_name) as draft:
                     draft.write_bytes(wheel.read(name))
+                if not _has_translations(folder / flat_name):
+                    (folder / flat_name).unlink()

@@ -26,17 +26,17 @@ def test_a_language_with_no_entry_gets_the_plain_morphology():
 
 
 def test_a_new_language_is_one_class_and_one_entry(monkeypatch):
-    class Esperanto(Morphology):
+    class Ido(Morphology):
         def find_in_word(self, word, listed, prefixed, suffixed):
             return (len(word) - len(listed), len(word)) if prefixed and word.endswith(listed) else None
 
     def places():
         text = "la dosierojn kaj la hejmpago"
-        inflected = [text[start:end] for start, end, _ in TermMatcher(["dosiero"], "eo").find(text)]
-        return inflected + [text[start:end] for start, end, _ in renderings(text, "pago", "eo")]
+        inflected = [text[start:end] for start, end, _ in TermMatcher(["dosiero"], "io").find(text)]
+        return inflected + [text[start:end] for start, end, _ in renderings(text, "pago", "io")]
 
     assert places() == []
-    monkeypatch.setitem(MORPHOLOGIES, "eo", Esperanto("eo", plurals="j n jn"))
+    monkeypatch.setitem(MORPHOLOGIES, "io", Ido("io", plurals="j n jn"))
     assert places() == ["dosierojn", "pago"]
 
 

@@ -18,15 +18,15 @@ def project(tmp_path):
     return write
 
 
-def test_the_defaults_are_the_papers_and_the_cpu_preset_changes_them(project):
+def test_both_presets_align_with_labse_and_only_gpu_has_the_papers_network(project):
     papers, small = load_project(project(HEAD)), load_project(project(HEAD + "preset: cpu\nalign: {layer: 7}\n"))
-    assert (papers.align.model, papers.align.layer, papers.align.threshold) == (
+    assert (papers.align.model, papers.align.layer, papers.align.method) == (
         "sentence-transformers/LaBSE",
-        6,
-        0.1,
+        5,
+        "context",
     )
     assert (papers.train.shape.encoder_layers, papers.train.schedule) == (12, "noam")
-    assert (small.align.model, small.align.layer) == ("google-bert/bert-base-multilingual-cased", 7)
+    assert (small.align.model, small.align.layer) == ("sentence-transformers/LaBSE", 7)
 
 
 @pytest.mark.parametrize(
@@ -77,10 +77,10 @@ def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_pat
 @pytest.mark.parametrize(
     ("values", "align", "similarity"),
     [
-        ({}, ("context", 6, 0.5), (0.3, 0.5)),
-        ({"align": {"threshold": 0.01}, "similarity": {"min": 0.6}}, ("softmax", 8, 0.01), (0.6, 0.0)),
-        ({"align": {"method": "itermax"}, "similarity": {"model": "other"}}, ("itermax", 8, 0.001), (0.5, 0.0)),
-        ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 6, 0.5), (0.3, 0.4)),
+        ({}, ("context", 5, 0.1), (0.3, 0.5)),
+        ({"align": {"threshold": 0.01}, "similarity": {"min": 0.6}}, ("softmax", 6, 0.01), (0.6, 0.0)),
+        ({"align": {"method": "itermax"}, "similarity": {"model": "other"}}, ("itermax", 6, 0.1), (0.5, 0.0)),
+        ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 5, 0.1), (0.3, 0.4)),
     ],
 )
 def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarity):

@@ -4,7 +4,6 @@ The tests share one running command, and pass in any order. The Ctrl-C test is l
 it has to start the command again.
 """
 
-import json
 import os
 import re
 import shutil
@@ -20,7 +19,7 @@ from projects import edit, eventually, gone, listening, outputs, start_termloom,
 from servers import team_settings
 from termloom import TermloomError, serve_project
 from termloom_flows.builds.store import Builds
-from termloom_flows.runtime.cells import as_text
+from termloom_flows.runtime.cells import has_markup, markdown_table
 
 CHECKPOINTS = ".termloom/cache/work/checkpoint-*"
 API_PAUSE = 1
@@ -194,24 +193,32 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, page):
         route.abort()
 
     page.route(re.compile(f"^(?!{re.escape(up.address)})"), refuse)
-    page.goto(f"{up.address}/runs/flow-run/{again.id}")
-    page.locator(".p-tab", has_text="Task Runs").click()
+    page.goto(up.address)
+    page.wait_for_url("**/v2/**")
+    ui = f"{up.address}/v2"
+    page.goto(f"{ui}/runs/flow-run/{again.id}")
+    page.get_by_role("tab", name="Task Runs").click()
     page.get_by_text("Cached", exact=True).first.wait_for()
     assert "rebuild manuals" in page.inner_text("body")
-    page.goto(f"{up.address}/artifacts/artifact/{artifacts['training-chart'].id}")
+    page.goto(f"{ui}/artifacts/artifact/{artifacts['training-chart'].id}")
     page.wait_for_function(
         "[...document.images].some(image => image.src.startsWith('data:') && image.naturalWidth > 900)"
     )
-    page.goto(f"{up.address}/artifacts/artifact/{artifacts['glossary'].id}")
-    page.get_by_text("<b>fett</b>").wait_for()
-    assert "<img src=x onerror=alert(1)>" in page.inner_text("table")
-    assert not page.locator("table img, table b").count()
+    page.goto(f"{ui}/artifacts/artifact/{artifacts['summary'].id}")
+    page.get_by_text("Read 442 pairs").wait_for()
+    assert "mode1" not in page.inner_text("body")
     texts = ["**b** _a_ `c`", "[l](/x) ![i](/y)", "<unk> &amp; \\*", "# 1", "1. a", "- a | b", "R&D", "a_b_c"]
-    assert list(map(as_text, texts[-2:])) == texts[-2:]
-    table = ArtifactCreate(type="table", data=json.dumps([{"term": as_text(text)} for text in texts]))
-    page.goto(f"{up.address}/artifacts/artifact/{up.client.create_artifact(table).id}")
-    page.get_by_text("R&D").wait_for()
-    assert page.locator("td").all_text_contents() == texts
+    rows = [{"term": text} for text in texts]
+    assert [has_markup([row]) for row in rows] == [True] * 6 + [False] * 2
+    table = up.client.create_artifact(ArtifactCreate(type="markdown", data=markdown_table(rows)))
+    for address in (ui, up.address):  # A team's server may still show V1.
+        page.goto(f"{address}/artifacts/artifact/{artifacts['glossary'].id}")
+        page.get_by_text("<b>fett</b>").wait_for()
+        assert "<img src=x onerror=alert(1)>" in page.inner_text("table")
+        assert not page.locator("table img, table b").count()
+        page.goto(f"{address}/artifacts/artifact/{table.id}")
+        page.get_by_text("R&D").wait_for()
+        assert page.locator("td").all_text_contents() == texts
     assert foreign_requests == []
 
 

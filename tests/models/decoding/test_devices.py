@@ -19,7 +19,8 @@ def model(subwords):
 def test_a_gpu_without_cublas_gets_our_search_and_one_warning(model, monkeypatch, caplog, library, found):
     monkeypatch.setattr(ctranslate, "_CUBLAS", library)
     monkeypatch.setattr(type(model.network), "device", torch.device("cuda"))
-    monkeypatch.setattr("termloom_models.model.Engine", lambda *arguments: "engine")
+    monkeypatch.setattr("termloom_models.decoding.engines._write_converted", lambda *arguments: None)
+    monkeypatch.setattr("termloom_models.decoding.engines.Engine", lambda *arguments: "engine")
     ctranslate.engine_runs_on.cache_clear()
     engines = [model.decoding(2, fast=True).engine for _ in range(2)]
     ctranslate.engine_runs_on.cache_clear()

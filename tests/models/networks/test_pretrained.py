@@ -82,8 +82,8 @@ def test_lora_trains_few_weights_and_is_saved_as_a_plain_model(request, family, 
     def likelihood(scorer):
         return scorer.network.eval().score(torch.tensor([source]), torch.tensor([target])).gold.sum().item()
 
-    before, merge, adapted = likelihood(model), model.network.merge_adapters, []
-    model.network.merge_adapters = lambda: (adapted.append(likelihood(model)), merge())
+    before, merge, adapted = likelihood(model), model.network.merge_updates, []
+    model.network.merge_updates = lambda: (adapted.append(likelihood(model)), merge())
     loop.train(model, small_sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
     assert adapted[0] > before + 1
@@ -105,7 +105,7 @@ def test_tuning_starts_from_what_the_base_model_computes(request, family, small_
     known = untuned.vocabulary.pretrained_size
     model, _ = start_tuning(name, "inline", small_sets, lora_rank=2)
     torch.testing.assert_close(known_logits(model, known), known_logits(untuned, known), atol=1e-3, rtol=0)
-    model.network.merge_adapters()
+    model.network.merge_updates()
     model.save(tmp_path)
     saved = Model.load(tmp_path)
     torch.testing.assert_close(known_logits(saved, known), known_logits(untuned, known), atol=1e-3, rtol=0)

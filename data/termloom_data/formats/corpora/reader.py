@@ -13,7 +13,7 @@ from termloom_data.formats.io.lines import Unreadable, read_lines, require_equal
 from termloom_data.formats.kinds import format_of, place, read_records
 from termloom_data.formats.reading import DEFAULT_READING, Reading
 from termloom_data.formats.rejects import explain_damage
-from termloom_data.formats.row import SIDES, UNREADABLE, Row
+from termloom_data.formats.row import DETAILED, SIDES, UNREADABLE, Details, Row
 from termloom_data.formats.sides import OtherLanguages
 from termloom_data.formats.swapped import SAMPLED, warn_if_swapped
 from termloom_data.formats.tables.formula_guard import unguarded
@@ -24,12 +24,12 @@ log = logging.getLogger("termloom")
 _JUDGED_FROM = 1000  # A file is judged at its end, and from this many rows on as it is read.
 
 
-def _bilingual_rows(path: Path, languages: Languages, reading: Reading) -> Iterator[Row]:
+def _bilingual_rows(path: Path, languages: Languages, reading: Reading, detailed: bool) -> Iterator[Row]:
     file_format = format_of(path)
     if file_format.is_termbase:
         raise InputError(f"{path}: this is a termbase, not a corpus. Give it as a glossary.")
     is_csv = ending(path) == ".csv"
-    for line, names, cells, reason in read_records(path, languages, reading):
+    for line, names, cells, reason in read_records(path, languages, reading, detailed=detailed):
         source, target = names.index("source"), names.index("target")
         if not max(source, target) < len(cells) <= len(names) or reason == "above_header":
             reason = reason or ("malformed" if "".join(cells).strip() else None)
@@ -39,6 +39,8 @@ def _bilingual_rows(path: Path, languages: Languages, reading: Reading) -> Itera
             yield Row(path, line, unguarded(cells[source]), unguarded(cells[target]), reason)
         elif file_format.is_delimited:
             yield Row(path, line, cells[source].strip(), cells[target].strip(), reason)
+        elif names is DETAILED:
+            yield Row(path, line, cells[source], cells[target], reason, Details(*cells[2:]))
         else:
             yield Row(path, line, cells[source], cells[target], reason)
 
@@ -94,7 +96,11 @@ def _refuse_mostly_damaged(rows: Iterator[Row], languages: Languages) -> Iterato
 
 
 def _rows(
-    groups: Sequence[FileGroup], languages: Languages, reading: Reading, limit: int | None = None
+    groups: Sequence[FileGroup],
+    languages: Languages,
+    reading: Reading,
+    limit: int | None = None,
+    detailed: bool = False,
 ) -> Iterator[Row]:
     """Yield the rows of each group, and warn of one that is empty, swapped or in other languages.
 
@@ -105,7 +111,7 @@ def _rows(
         rows = (
             _aligned_rows(group, languages, reading)
             if group[1:]
-            else _bilingual_rows(group[0], languages, reading)
+            else _bilingual_rows(group[0], languages, reading, detailed)
         )
         rows = _refuse_mostly_damaged(islice(rows, limit), languages)
         try:
@@ -148,6 +154,11 @@ def check_corpus(
     return groups
 
 
-def read_corpus(files: Sequence[Path], languages: Languages, reading: Reading = DEFAULT_READING) -> Iterator[Row]:
-    """Check the files now, and return an iterator over every row of bilingual files and of line-aligned ones."""
-    return _rows(check_corpus(files, languages, reading), languages, reading)
+def read_corpus(
+    files: Sequence[Path], languages: Languages, reading: Reading = DEFAULT_READING, detailed: bool = False
+) -> Iterator[Row]:
+    """Check the files now, and return an iterator over every row of bilingual files and of line-aligned ones.
+
+    With `detailed`, the rows have their `details`.
+    """
+    return _rows(check_corpus(files, languages, reading), languages, reading, detailed=detailed)

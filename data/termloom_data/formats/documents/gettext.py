@@ -11,7 +11,7 @@ import polib
 from termloom_data.errors import InputError
 from termloom_data.formats.io.compression import open_bytes
 from termloom_data.formats.io.lines import Unreadable, excerpt, read_lines
-from termloom_data.formats.row import SIDES, Record
+from termloom_data.formats.row import DETAILED, SIDES, Record
 from termloom_data.formats.sides import Sides
 from termloom_data.text.languages import parse_language
 
@@ -61,7 +61,7 @@ def _parse(blocks: list[_Block]) -> polib.POFile | None:
         return None
 
 
-def _entry_records(entry: Any, line: int, backwards: bool) -> Iterator[Record]:
+def _entry_records(entry: Any, line: int, backwards: bool, date: str | None) -> Iterator[Record]:
     forms = [text for _, text in sorted(entry.msgstr_plural.items())]
     if not forms:
         texts = [(entry.msgid, entry.msgstr)]
@@ -72,7 +72,13 @@ def _entry_records(entry: Any, line: int, backwards: bool) -> Iterator[Record]:
     fuzzy = "fuzzy" if "fuzzy" in getattr(entry, "flags", ()) else None
     for original, translation in texts:
         reason = "obsolete" if entry.obsolete else fuzzy if translation else "untranslated"
-        yield line, SIDES, [translation, original] if backwards else [original, translation], reason
+        cells = [translation, original] if backwards else [original, translation]
+        yield (line, SIDES, cells, reason) if date is None else (line, DETAILED, [*cells, date], reason)
+
+
+def _date(metadata: dict[str, str], sides: Sides) -> str | None:
+    """Return the catalog's date, which serves for all its entries, or None if no details are asked for."""
+    return metadata.get("PO-Revision-Date", "") if sides.detailed else None
 
 
 def _is_backwards(metadata: dict[str, str], sides: Sides) -> bool:
@@ -103,14 +109,15 @@ def read_po(sides: Sides) -> Iterator[Record]:
     blocks = _blocks(sides)
     batch = list(islice(blocks, 1))
     header = _parse(batch)
-    backwards = _is_backwards({} if header is None else header.metadata, sides)
+    metadata = {} if header is None else header.metadata
+    backwards = _is_backwards(metadata, sides)
     while batch:
         for (line, lines), entry in _entries(batch):
             if entry is None:
                 reason = next((text.reason for text in lines if isinstance(text, Unreadable)), "malformed")
                 yield line, SIDES, [excerpt("\n".join(lines)), ""], reason
             else:
-                yield from _entry_records(entry, line, backwards)
+                yield from _entry_records(entry, line, backwards, _date(metadata, sides))
         batch = list(islice(blocks, _ENTRIES_AT_ONCE))
 
 
@@ -139,4 +146,4 @@ def read_mo(sides: Sides) -> Iterator[Record]:
         raise _unreadable(sides, error) from None
     backwards = _is_backwards(catalog.metadata, sides)
     for number, entry in enumerate(catalog, 1):
-        yield from _entry_records(entry, number, backwards)
+        yield from _entry_records(entry, number, backwards, _date(catalog.metadata, sides))

@@ -1,4 +1,4 @@
-"""The text of a segment, without the codes that TMX, XLIFF and TBX keep formatting in."""
+"""The text of a segment, without and with the codes that TMX, XLIFF and TBX keep formatting in."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -40,6 +40,12 @@ def _is_deleted(element: Element) -> bool:
     return element.get("mtype") == "x-sdl-deleted" or element.get("mq:tctype") == "del"
 
 
+def _character(element: Element) -> str:
+    """Return the control character that an element of XLIFF 2 stands for, or nothing for any other element."""
+    is_character = element.tag == "cp" and regex.fullmatch(r"0*[0-9A-Fa-f]{1,2}", element.get("hex", ""))
+    return chr(int(element.attrib["hex"], 16)) if is_character else ""
+
+
 def _gap_of(code: Element) -> _Gap:
     native = code.text or code.get("equiv-text") or code.get("equiv") or ""
     kinds = " ".join(code.get(name, "") for name in ("type", "ctype", "subType")).strip()
@@ -51,8 +57,8 @@ def _gap_of(code: Element) -> _Gap:
 def _pieces(element: Element) -> Iterator[str | _Gap]:
     yield element.text or ""
     for child in element:
-        if child.tag == "cp" and regex.fullmatch(r"0*[0-9A-Fa-f]{1,2}", child.get("hex", "")):
-            yield chr(int(child.attrib["hex"], 16))
+        if character := _character(child):
+            yield character
         elif child.tag in _STANDALONE or child.tag in _PAIR_HALVES:
             yield _gap_of(child)
         elif child.tag in ("g", "pc"):
@@ -92,3 +98,30 @@ def segment_text(element: Element | None, keeps_space: bool = False) -> str:
     if "\n" in text and (not keeps_space or _INDENT.match(element.text or "")):
         text = _INDENT.sub(" ", text).strip()
     return unmask_controls(text if keeps_space else text.strip())
+
+
+def _coded_pieces(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        is_code = child.tag in _STANDALONE or child.tag in _PAIR_HALVES
+        identity = child.get("id") or child.get("x") or child.get("i") or child.get("startRef")
+        opening = f'<{child.tag} id="{identity}"' if identity else f"<{child.tag}"
+        if character := _character(child):
+            yield character
+        elif is_code:
+            yield "".join(child.itertext()) or f"{opening}/>"
+        elif child.tag in ("g", "pc"):
+            yield from (f"{opening}>", *_coded_pieces(child), f"</{child.tag}>")
+        elif not _is_deleted(child):
+            yield from _coded_pieces(child)
+        yield child.tail or ""
+
+
+def coded_text(element: Element | None) -> str:
+    """Return an element's text with its inline codes, or nothing if it has none.
+
+    A code is written as the native markup that it holds, such as `<b>`, or else as its element: `<x id="1"/>`.
+    """
+    if element is None or not len(element):
+        return ""
+    return unmask_controls(_INDENT.sub(" ", "".join(_coded_pieces(element))).strip())

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 
 from termloom_data.formats.io.xml import UNDECODABLE, XmlUnit, read_units
-from termloom_data.formats.row import SIDES, Record
+from termloom_data.formats.row import DETAILED, SIDES, Record
 from termloom_data.formats.sides import Sides
 
 UnitPairs = Iterator[tuple[list[str], str | None]]
-"""Each source and target of a unit, with any reason to leave them out."""
+"""Each source and target of a unit, followed by any `Details`, with any reason to leave them out."""
 _SURVEYED_UNITS = 200
 
 
@@ -24,9 +24,10 @@ def unit_records(
     units = read_units(sides.path, sides.clues, roots, names, advice)
     top = list(islice(units, _SURVEYED_UNITS))
     sides.note_tags(tag for unit in top for tag in tags_of(unit))
+    cells = DETAILED if sides.detailed else SIDES
     for unit in chain(top, units):
         for texts, reason in pairs_of(unit, sides):
             if UNDECODABLE in "".join(texts):
-                yield unit.line, SIDES, [text.replace(UNDECODABLE, "\ufffd") for text in texts], "undecodable"
+                yield unit.line, cells, [text.replace(UNDECODABLE, "\ufffd") for text in texts], "undecodable"
             else:
-                yield unit.line, SIDES, texts, reason
+                yield unit.line, cells, texts, reason

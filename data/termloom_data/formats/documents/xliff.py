@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from termloom_data.formats.documents.inline import segment_text
+from termloom_data.formats.documents.inline import coded_text, segment_text
 from termloom_data.formats.documents.units import UnitPairs, unit_records
 from termloom_data.formats.io.xml import XmlUnit
 from termloom_data.formats.row import Record
@@ -65,10 +65,9 @@ def _unit_pairs(unit: XmlUnit, sides: Sides) -> UnitPairs:
     for *elements, state in segments(unit.element):
         source, target = (segment_text(element, keeps_space).strip() for element in elements)
         reason = "not_translatable" if locked else _why_unusable(source, target, state.lower())
-        yield (
-            [target, source] if backwards else [source, target],
-            "other_language" if backwards is None else reason,
-        )
+        order = -1 if backwards else 1
+        details = [unit.inherited.get("date", ""), *map(coded_text, elements[::order])] if sides.detailed else []
+        yield [*[source, target][::order], *details], "other_language" if backwards is None else reason
 
 
 def read(sides: Sides) -> Iterator[Record]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
-from termloom_data.formats.documents.inline import segment_text
+from termloom_data.formats.documents.inline import coded_text, segment_text
 from termloom_data.formats.documents.units import UnitPairs, unit_records
 from termloom_data.formats.io.compression import writing
 from termloom_data.formats.io.xml import ILLEGAL, XmlUnit, escaped
@@ -13,6 +14,7 @@ from termloom_data.formats.row import Pairs, Record, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 
 ROOTS = ("tmx",)
+_NO_VARIANT = Element("tuv")
 
 
 def _unit_tags(unit: XmlUnit) -> list[str]:
@@ -20,19 +22,24 @@ def _unit_tags(unit: XmlUnit) -> list[str]:
     return [variant.get("xml:lang") or variant.get("lang") or "" for variant in unit.element.findall("tuv")]
 
 
+def _date(target: Element, unit: Element) -> str:
+    dates = (element.get(name) for name in ("changedate", "creationdate") for element in (target, unit))
+    return next(filter(None, dates), "")
+
+
 def _unit_pairs(unit: XmlUnit, sides: Sides) -> UnitPairs:
     """Yield one pair, unless the unit has several texts in a language."""
     variants, tags = unit.element.findall("tuv"), _unit_tags(unit)
-    sources, targets = (
-        [segment_text(variants[index].find("seg"), keeps_space=True) for index in indexes]
-        for indexes in sides.pick(tags, unit.line)
-    )
-    for source, target in product(sources or [""], targets or [""]):
+    sources, targets = ([variants[index] for index in indexes] for indexes in sides.pick(tags, unit.line))
+    for pair in product(sources or [_NO_VARIANT], targets or [_NO_VARIANT]):
+        segments = [variant.find("seg") for variant in pair]
+        source, target = (segment_text(segment, keeps_space=True) for segment in segments)
         if sources and targets:
             reason = "untranslated" if bool(source.strip()) != bool(target.strip()) else None
         else:
             reason = "malformed" if not all(tags) else "untranslated" if len(tags) < 2 else "other_language"
-        yield [source, target], reason
+        details = [_date(pair[1], unit.element), *map(coded_text, segments)] if sides.detailed else []
+        yield [source, target, *details], reason
 
 
 def read(sides: Sides) -> Iterator[Record]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from termloom_models.translation.backends.backend import Backend, BackendOptions
-from termloom_models.translation.backends.model import ModelBackend
+from termloom_models.translation.backends.model import open_model
 
-BACKENDS: dict[str, Callable[[str, BackendOptions], Backend]] = {"": ModelBackend}
+BACKENDS: dict[str, Callable[[str, BackendOptions], Backend]] = {"": open_model}
 """For each prefix of a model's name, what makes a backend from the rest of the name. Our models need no prefix."""
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from termloom_data.glossary.term import Term
+from termloom_data.memory.fuzzy import ShownMatch
 from termloom_data.text.languages import Languages
 from termloom_models.vocab.vocabulary import UNKNOWN
 
@@ -22,6 +23,8 @@ class BackendOptions(NamedTuple):
     beam: int
     engine: str
     gated_decoding: bool
+    lazy: bool = False
+    """Whether a model is to be loaded only when a sentence needs it."""
 
 
 class Request(NamedTuple):
@@ -36,6 +39,8 @@ class Request(NamedTuple):
     forbidden: Sequence[str] = ()
     vdba: bool = False
     """Whether a `ConstrainedBackend` must write every one of `terms` exactly as it is given."""
+    matches: Sequence[ShownMatch] = ()
+    """The memory's fuzzy matches, the best first, with this text's masks and numbers in them."""
 
 
 class SenseChooser(Protocol):
@@ -55,13 +60,22 @@ class Backend(ABC):
     """Whether it marks each term where it stands in the source, and so has no good place for any other term."""
     copies_masks = True
     """Whether it copies a mask, or a translation that is written into the source, without being told to."""
-    chooser: SenseChooser | None = None
+    reads_matches = 0
+    """How many fuzzy matches it wants for a sentence."""
     unknown_character = UNKNOWN
     """What stands in a candidate for a character that the backend could not write."""
 
     @abstractmethod
     def translate(self, requests: Sequence[Request]) -> list[list[str]]:
         """Return one or more candidate translations for each request, the best first."""
+
+    @property
+    def chooser(self) -> SenseChooser | None:
+        return None
+
+    def suited_to(self, sentence: str, match_score: float) -> "Backend":
+        """Return the backend that is to translate a sentence, given its best match's score. Usually it is this."""
+        return self
 
     def cannot_copy(self, text: str) -> set[str]:
         """Return the characters of a source that must be masked to reach the translation."""
@@ -95,8 +109,13 @@ class ScoringBackend(Backend):
 class LengthLimitedBackend(Backend):
     """A backend that needs short inputs. A sentence over `preferred_length` is split, if it can be."""
 
-    preferred_length: int
-    max_length: int | None
+    @property
+    @abstractmethod
+    def max_length(self) -> int | None: ...
+
+    @property
+    @abstractmethod
+    def preferred_length(self) -> int: ...
 
     @abstractmethod
     def length(self, request: Request) -> int:

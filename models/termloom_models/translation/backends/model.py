@@ -1,47 +1,58 @@
 """Our `Model`, tuned or pretrained, as a backend. Here text becomes subword ids."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from termloom_data.encoders.hub import ModelFolder
 from termloom_data.errors import InputError
 from termloom_data.glossary.term import Term
 from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
+from termloom_models.card import CARD, UNTUNED, Card, explaining_damage, read_card
+from termloom_models.decoding.decoder import Decoding
+from termloom_models.domain import Domain
+from termloom_models.methods import METHODS
 from termloom_models.methods.method import Prompt
+from termloom_models.model import Model
 from termloom_models.translation.backends.backend import (
+    Backend,
     BackendOptions,
     ConstrainedBackend,
     LengthLimitedBackend,
     Request,
     ScoringBackend,
+    SenseChooser,
 )
-
-if TYPE_CHECKING:
-    from termloom_models.model import Model
 
 _MOST_SUBWORDS = 160
 """Networks are trained on sentences, and start to drop words from a longer input."""
+_AS_UNTUNED = {"method": "baseline", "matches": 0, "keeps_untuned": False}
 _AFTER_DIGITS = ("", ")", ").", "),", ".", ",", ":", "-")
 """What may follow a mask in its last subword. A vocabulary may have one subword for a digit and such a mark."""
 
 
-def _load(name: str, options: BackendOptions) -> "Model":
-    """Load a run's model folder, or else a pretrained model as it is. Only now is torch imported."""
-    from termloom_models.base_model import BaseModelSpec
-    from termloom_models.model import CARD, Model
+def _read_trained_card(folder: Path, options: BackendOptions) -> Card:
+    card = read_card(folder)
+    trained = card.languages
+    asked = Languages.of(options.src or trained.source, options.tgt or trained.target)
+    if asked != trained or options.prompt is not None:
+        raise InputError(
+            f"{folder}: this model translates {trained.source} to {trained.target}, with its own prompt. "
+            "Leave out --src, --tgt and --prompt."
+        )
+    return card
 
+
+def open_model(name: str, options: BackendOptions) -> "ModelBackend":
+    """Return the backend of a run's model folder, or else of a pretrained model as it is."""
     folder = Path(name)
     if (folder / CARD).is_file() or (folder.exists() and not (folder / "config.json").is_file()):
-        model = Model.load(folder)
-        trained = model.card.languages
-        asked = Languages.of(options.src or trained.source, options.tgt or trained.target)
-        if asked != trained or options.prompt is not None:
-            raise InputError(
-                f"{folder}: this model translates {trained.source} to {trained.target}, with its own prompt. "
-                "Leave out --src, --tgt and --prompt."
-            )
-        return model
+        card = _read_trained_card(folder, options)
+        folder = folder.resolve() if options.lazy else folder  # By the time that it loads, a link may have moved.
+        return ModelBackend(card, partial(Model.load, folder, lazy=True), options, folder.resolve() / UNTUNED)
     if not options.src or not options.tgt:
         raise InputError(
             f"{name}: this is not a Termloom model, as it has no {CARD}. Name a run's `model`, "
@@ -49,33 +60,82 @@ def _load(name: str, options: BackendOptions) -> "Model":
         )
     languages = Languages.of(options.src, options.tgt)
     base = BaseModelSpec.find(name, "MODEL", languages, options.prompt, (options.src, options.tgt))
-    return Model.untuned(base, languages)
+    return untuned_backend(base, languages, options)
+
+
+def untuned_backend(base: BaseModelSpec, languages: Languages, options: BackendOptions) -> "ModelBackend":
+    card = Card(method="baseline", languages=languages, prompt=base.prompt)
+    return ModelBackend(card, partial(Model.untuned, base, languages, lazy=True), options)
 
 
 class ModelBackend(ConstrainedBackend, ScoringBackend, LengthLimitedBackend):
-    """A network that runs in this process."""
+    """A network that runs in this process. `untuned` is where its base model is, if that was kept."""
 
-    def __init__(self, name: str, options: BackendOptions) -> None:
-        self._model = model = _load(name, options)
-        self._decoding = model.decoding(
+    def __init__(
+        self, card: Card, load: Callable[[], Model], options: BackendOptions, untuned: Path | None = None
+    ) -> None:
+        self._card, self._load, self._options = card, load, options
+        self._untuned_folder = untuned if card.keeps_untuned else None
+        method = METHODS[card.method]
+        self.languages = card.languages
+        self.uses_terms = method.uses_terms
+        self.takes_senses = method.takes_senses
+        self.marks_places = method.marks_places
+        self.copies_masks = not card.shape
+        self.reads_matches = card.matches
+        if not options.lazy:
+            self._decoding  # noqa: B018  A damaged model is found now.
+
+    @cached_property
+    def _model(self) -> Model:
+        return self._load()
+
+    @cached_property
+    def _decoding(self) -> Decoding:
+        options = self._options
+        return self._model.decoding(
             options.beam, fast=options.engine == "auto", gated_decoding=options.gated_decoding
         )
-        self.languages = model.card.languages
-        self.uses_terms = model.method.uses_terms
-        self.takes_senses = model.method.takes_senses
-        self.marks_places = model.method.marks_places
-        self.copies_masks = model.needs_masking
-        self.chooser = model.chooser
-        self.max_length = model.network.max_length
-        self.preferred_length = (
-            min(_MOST_SUBWORDS, self.max_length * 2 // 3) if self.max_length else _MOST_SUBWORDS
-        )
+
+    @property
+    def chooser(self) -> SenseChooser | None:
+        return self._model.chooser
+
+    @property
+    def max_length(self) -> int | None:
+        return self._model.weights.max_length
+
+    @property
+    def preferred_length(self) -> int:
+        return min(_MOST_SUBWORDS, self.max_length * 2 // 3) if self.max_length else _MOST_SUBWORDS
+
+    @cached_property
+    def _domain(self) -> Domain:
+        assert self._untuned_folder
+        with explaining_damage(self._untuned_folder.parent):
+            return Domain.load(self._untuned_folder.parent)
+
+    @cached_property
+    def _untuned(self) -> Backend:
+        assert self._untuned_folder
+        folder = ModelFolder(UNTUNED, self._untuned_folder, "", "MODEL", local=True)
+        base, card = BaseModelSpec(folder, self._card.prompt), self._card.model_copy(update=_AS_UNTUNED)
+
+        def load() -> Model:
+            return replace(Model.untuned(base, self.languages, lazy=True), chooser=self._model.chooser)
+
+        return ModelBackend(card, load, self._options)
+
+    def suited_to(self, sentence: str, match_score: float) -> Backend:
+        """Return the untuned model for a sentence that is unlike the training set, since tuning forgets prose."""
+        return self if not self._untuned_folder or self._domain.has(sentence, match_score) else self._untuned
 
     def _prompt(self, request: Request) -> Prompt:
         terms = list(request.terms)
         if not self.copies_masks:  # A network trained from scratch has never seen a mask, but it can copy a term.
             terms += [Term(mask, mask, start=request.text.index(mask)) for mask in request.masks]
-        return self._model.prompt(request.text, sorted(terms, key=lambda term: term.start or 0), request.vdba)
+        terms.sort(key=lambda term: term.start or 0)
+        return self._model.prompt(request.text, terms, request.vdba, request.matches)
 
     def _constrained_prompt(self, request: Request) -> Prompt:
         prompt = self._prompt(request)
@@ -102,7 +162,7 @@ class ModelBackend(ConstrainedBackend, ScoringBackend, LengthLimitedBackend):
         return [sum(subwords if complete else subwords[:-1]) for subwords in likelihoods]  # The last is the end.
 
     def length(self, request: Request) -> int:
-        return len(self._prompt(request).source)
+        return len(self._prompt(request._replace(matches=())).source)
 
     def cannot_copy(self, text: str) -> set[str]:
         return self._model.cannot_copy(text)

@@ -1,0 +1,133 @@
+"""Scoring what ships: translations by the path of `termloom translate`, with the glossary and a memory.
+
+The memory is that of the training pairs, so no held-out sentence finds itself in it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from termloom_data.datasets.set_files import Example
+from termloom_data.files import json_line, write_json, write_lines
+from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.matching.index import GlossaryIndex
+from termloom_data.memory.index import Memory
+from termloom_data.progress import progress
+from termloom_data.text.languages import Languages
+from termloom_models.base_model import BaseModelSpec
+from termloom_models.metrics import chrf
+from termloom_models.settings import EvaluateSettings
+from termloom_models.translation.backends.backend import Backend, BackendOptions
+from termloom_models.translation.backends.model import open_model, untuned_backend
+from termloom_models.translation.lines import Line, LineTranslator
+from termloom_models.translation.result import Translation
+
+SHIPPED_FORMAT = 1
+SCORES, TRANSLATIONS = "shipped.json", "shipped.jsonl"
+BANDS = {"85% and more": 0.85, "70 to 85%": 0.7, "50 to 70%": 0.5, "under 50%": 0.0}
+"""Each match band's name, and the lowest score in it."""
+_AT_ONCE = 256
+
+
+def _band(translation: Translation) -> str:
+    score = translation.match.score if translation.match else 0.0
+    return next(name for name, lowest in BANDS.items() if score >= lowest)
+
+
+@dataclass(frozen=True)
+class Product:
+    """All that a project translates with, but for its model."""
+
+    languages: Languages
+    glossary: Path | None
+    memory: Path
+    settings: EvaluateSettings
+
+    @property
+    def _options(self) -> BackendOptions:
+        settings = self.settings
+        return BackendOptions(
+            self.languages.source,
+            self.languages.target,
+            None,
+            settings.beam,
+            settings.engine,
+            settings.gated_decoding,
+        )
+
+    @cached_property
+    def _index(self) -> GlossaryIndex:
+        return GlossaryIndex(read_glossary(self.glossary, self.languages) if self.glossary else [], self.languages)
+
+    def _translator(self, backend: Backend) -> LineTranslator:
+        return LineTranslator(backend, vdba=self.settings.vdba, memory=Memory(self.memory, self.languages.target))
+
+    def _lines(self, examples: Sequence[Example]) -> list[Line]:
+        return [Line(example.source, self._index.look_up(example.source)) for example in examples]
+
+    def _run(self, label: str, translator: LineTranslator, lines: Sequence[Line]) -> list[Translation]:
+        translations: list[Translation] = []
+        with progress(label, len(lines), "sentences") as advance:
+            for start in range(0, len(lines), _AT_ONCE):
+                translations += (batch := translator.translate(lines[start : start + _AT_ONCE]))
+                advance(len(batch))
+        return translations
+
+    def translate(self, model: Path, examples: Sequence[Example]) -> list[Translation]:
+        """Translate the examples' sources with a model. It is an `InputError` if that has other languages."""
+        translator = self._translator(open_model(str(model), self._options))
+        return self._run("translate as shipped", translator, self._lines(examples))
+
+    def translate_untuned(self, base: BaseModelSpec, examples: Sequence[Example]) -> list[str]:
+        """Translate the examples' sources with an untuned model alone."""
+        translator = LineTranslator(untuned_backend(base, self.languages, self._options))
+        plain = [Line(example.source, ()) for example in examples]
+        return [line.translation for line in self._run("translate untuned", translator, plain)]
+
+    def _untuned(
+        self, base: BaseModelSpec, examples: Sequence[Example], shipped: Sequence[Translation]
+    ) -> dict[str, list[str]]:
+        """Return the untuned model's translations: alone, and with the glossary and the memory."""
+        alone, lines = self.translate_untuned(base, examples), self._lines(examples)
+        # It reads neither hints nor fuzzy matches, so only an approved term or a reused match changes a line.
+        changed = [
+            index
+            for index, line in enumerate(lines)
+            if shipped[index].origin == "memory" or any(demand.binding for demand in line.demands)
+        ]
+        helped, translator = list(alone), self._translator(untuned_backend(base, self.languages, self._options))
+        for index, line in zip(changed, translator.translate([lines[index] for index in changed]), strict=True):
+            helped[index] = line.translation
+        return {"untuned": alone, "untuned_shipped": helped}
+
+    def score(self, model: Path, base: BaseModelSpec | None, examples: Sequence[Example], out: Path) -> None:
+        """Write the chrF of the product, of the best match copied and of any untuned model, in all and by band."""
+        shipped = self.translate(model, examples)
+        outputs = {
+            **(self._untuned(base, examples, shipped) if base else {}),
+            "match": [line.match.target if line.match else "" for line in shipped],
+            "product": [line.translation for line in shipped],
+        }
+
+        def scores(indices: Sequence[int]) -> dict[str, Any]:
+            references = [examples[index].target for index in indices]
+            by_system = {name: chrf([texts[i] for i in indices], references) for name, texts in outputs.items()}
+            return {"sentences": len(indices), "chrf": by_system}
+
+        members = {band: [index for index, line in enumerate(shipped) if _band(line) == band] for band in BANDS}
+        summary = {
+            "format": SHIPPED_FORMAT,
+            **scores(range(len(examples))),
+            "from_memory": sum(line.origin == "memory" for line in shipped),
+            "bands": {band: scores(indices) for band, indices in members.items() if indices},
+        }
+        write_json(out / SCORES, summary)
+        rows = (
+            {"source": example.source, "reference": example.target, "origin": line.origin}
+            | {"match_score": line.match.score if line.match else 0.0}
+            | {name: texts[index] for name, texts in outputs.items()}
+            for index, (example, line) in enumerate(zip(examples, shipped, strict=True))
+        )
+        write_lines(out / TRANSLATIONS, map(json_line, rows))

@@ -1,0 +1,35 @@
+"""What the audit of a sentence's translation says of each of its terms."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from termloom_data.matching.compliance import Compliance
+from termloom_data.matching.index import Demand
+from termloom_models.translation.result import TermUse, Unmet
+
+
+def unmet_terms(demands: Sequence[Demand], compliance: Compliance) -> Iterator[Unmet]:
+    """Yield the binding terms that are missing, and then the forbidden words that are there."""
+    for demand, met in zip(demands, compliance.met, strict=True):
+        source, target = demand.term[:2]
+        if demand.binding and target and not met:
+            yield Unmet("missing", source, target, f"{target!r}, for {source!r}, is missing")
+    for index, (word, _) in compliance.forbidden:
+        source = demands[index].term.source
+        yield Unmet("forbidden", source, word, f"{word!r} is forbidden for {source!r}, and is still there")
+
+
+def term_uses(
+    demands: Sequence[Demand], compliance: Compliance, forced: Collection[int] = ()
+) -> Iterator[TermUse]:
+    for index, (demand, met) in enumerate(zip(demands, compliance.met, strict=True)):
+        if (term := demand.term).target:
+            yield TermUse(
+                term.source,
+                term.start,
+                demand.entry,
+                target=met.sense if met else term.target,
+                senses=demand.senses or term.senses,
+                required=demand.binding,
+                met=bool(met),
+                forced=index in forced,
+            )
