@@ -38,7 +38,7 @@ _RECIPES: dict[str, dict[str, Any]] = {
     "big": {},
     "pretrained": {
         "methods": ("inline",),
-        "epochs": 1,
+        "epochs": 1.2,
         "batch_tokens": 600,
         "gpu_batch_tokens": 4800,
         "lora_rank": 0,
@@ -47,7 +47,7 @@ _RECIPES: dict[str, dict[str, Any]] = {
         "matches": 2,
         "keep_untuned": True,
         "swap_share": 0.15,
-        "no_terms_share": 0.15,
+        "no_terms_share": 0.5,
         "label_smoothing": 0.0,
         "learning_rate": 3e-3,
         "warmup_steps": 20,

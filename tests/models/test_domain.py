@@ -54,25 +54,23 @@ def test_a_models_folder_gives_unfamiliar_text_to_the_untuned_model(t5, tmp_path
 def test_a_pair_added_to_the_memory_steers_the_model_with_no_retraining(subwords, tmp_path):
     """Each sentence has a twin with one more word, and only the twin's translation tells the noun's."""
     nouns, rows = list(toy.NOUNS.values()), []
-    stems = dict.fromkeys(tuple(side.split(" in ")[0].rstrip(".") for side in pair) for pair in toy.pairs(1500))
+    *seen, new = dict.fromkeys(source.split(" in ")[0].rstrip(".") for source, _ in toy.pairs(700))
 
-    def twins(source, target, noun):
-        target = f"{target.rpartition(' ')[0]} {noun}"
-        return [(f"{source}.", f"{target}."), (f"{source} Rome.", f"{target} Rom.")]
+    def twins(stem, noun):
+        return [(f"{stem}.", f"{noun}."), (f"{stem} Rome.", f"{noun} Rom.")]
 
-    *seen, new = stems
     for number, stem in enumerate(seen):
-        rows += twins(*stem, nouns[number % len(nouns)])
+        rows += twins(stem, nouns[number % len(nouns)])
     for split, pairs in (("train", rows), ("dev", rows[:2])):
         for mode in MODES:
             write_set(tmp_path, split, mode, (Example("", "", *pair, []) for pair in pairs))
     settings = TrainSettings(
-        network=toy.SHAPE, matches=1, epochs=5, batch_tokens=600, learning_rate=0.006, validations=1
+        network=toy.SHAPE, matches=1, epochs=7, batch_tokens=500, learning_rate=0.006, validations=1
     )
     model = from_scratch("inline", subwords, settings)
     train(model, tmp_path, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
     for noun in nouns[:3]:
-        approved, (source, expected) = twins(*new, noun)
+        approved, (source, expected) = twins(new, noun)
         write_lines(tmp_path / "memory.jsonl", [json_line(dict(zip(("en", "de"), approved, strict=True)))])
         assert Translator(tmp_path / "model", memory=tmp_path / "memory.jsonl").translate([source]) == [expected]

@@ -1,4 +1,4 @@
-"""An encoder's linear layers in 8-bit integers, for x86 processors that lack bf16.
+"""An encoder's linear layers in 8-bit integers, for x86 processors.
 
 Plain int8 costs alignment quality, because a few of BERT's channels are far larger than the rest. So each
 channel's range is evened out between the inputs and the weights, as in SmoothQuant (Xiao et al.), and each
@@ -33,7 +33,8 @@ class Int8Linear(nn.Module):
         rows = inputs.flatten(0, -2) * self.smoothing
         largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
         steps = largest.clamp(min=_TINY) / (_ZERO_POINT - 1)
-        rounded = rows.mul_(1 / steps).add_(_ZERO_POINT + 0.5).to(torch.int16).to(torch.uint8)
+        # Flipping the top bit adds the zero point, and is faster than any cast from floats to unsigned bytes.
+        rounded = rows.mul_(1 / steps).round_().to(torch.int8).view(torch.uint8).bitwise_xor_(_ZERO_POINT)
         sums = torch.ops.onednn.qlinear_pointwise(
             rounded,
             1.0,

@@ -23,7 +23,10 @@ def translate_trial(system: System, model: Model, chooser: Chooser | None, trial
         offered = chooser.choose(trial.sources, given[OFFERED]) if chooser else given[OFFERED]
         given = {OFFERED: offered} if system.chooses else {RIGHT: given[RIGHT]}
     size, all_terms = len(trial.sources), [terms for rows in given.values() for terms in rows]
-    switches = {"vdba": "vdba" in system.options, "gated_decoding": "no_gating" not in system.options}
+    switches: dict[str, Any] = {
+        "vdba": "vdba" in system.options,
+        "gated_decoding": "no_gating" not in system.options,
+    }
     with progress(f"translate with {system.name}", len(all_terms), "sentences") as advance:
         translations = model.translate(trial.sources * len(given), all_terms, beam, advance, **switches)
     return {
