@@ -57,14 +57,14 @@ def _similarity_defaults(preset: str, given: Mapping[str, Any]) -> dict[str, Any
 
 
 def _align_defaults(preset: str, given: Mapping[str, Any], tunes: bool) -> dict[str, Any]:
-    """Return the method, the layer and the threshold that suit the given settings.
+    """Return the method, the layer and the thresholds that suit the given settings.
 
     A `threshold` with no method selects `softmax`. With LaBSE, the papers' methods have AccAlign's settings. The
     `cpu` preset gives any other model the settings that suit mBERT.
     """
     method = given.get("method", "softmax" if "threshold" in given else "context")
     if given.get("model", LABSE) == LABSE:
-        return {} if method == "context" else {"method": method, "layer": 6}
+        return {"confidence": 0.6} if method == "context" else {"method": method, "layer": 6}
     if preset == "cpu":
         return {"method": method, "layer": 6 if method == "context" and not tunes else 8, "threshold": 0.001}
     return {"method": method, "layer": 6}

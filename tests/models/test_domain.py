@@ -54,19 +54,17 @@ def test_a_models_folder_gives_unfamiliar_text_to_the_untuned_model(t5, tmp_path
 def test_a_pair_added_to_the_memory_steers_the_model_with_no_retraining(subwords, tmp_path):
     """Each sentence has a twin with one more word, and only the twin's translation tells the noun's."""
     nouns, rows = list(toy.NOUNS.values()), []
-    *seen, new = dict.fromkeys(source.split(" in ")[0].rstrip(".") for source, _ in toy.pairs(700))
+    *seen, new = dict.fromkeys(source.split(" in ")[0].rstrip(".") for source, _ in toy.pairs(500))
 
     def twins(stem, noun):
-        return [(f"{stem}.", f"{noun}."), (f"{stem} Rome.", f"{noun} Rom.")]
+        return [(f"{stem} {stem}", noun), (f"{stem} {stem} Rome", noun)]
 
     for number, stem in enumerate(seen):
         rows += twins(stem, nouns[number % len(nouns)])
     for split, pairs in (("train", rows), ("dev", rows[:2])):
         for mode in MODES:
             write_set(tmp_path, split, mode, (Example("", "", *pair, []) for pair in pairs))
-    settings = TrainSettings(
-        network=toy.SHAPE, matches=1, epochs=7, batch_tokens=500, learning_rate=0.006, validations=1
-    )
+    settings = TrainSettings(network=toy.SHAPE, matches=1, epochs=8, batch_tokens=800, dropout=0.0, validations=1)
     model = from_scratch("inline", subwords, settings)
     train(model, tmp_path, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")

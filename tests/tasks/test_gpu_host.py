@@ -26,14 +26,14 @@ from termloom_tasks.table import PairTable
 @pytest.mark.parametrize(
     ("pairs", "given", "tokens"),
     [
-        (9_999, {}, 300),
-        (10_000, {}, 600),
-        (25_000, {}, 1200),
-        (5_000_000, {}, 2400),
-        (25_000, {"epochs": 0.3}, 300),
-        (25_000, {"processes": 2}, 600),
+        (9_999, {"epochs": 2}, 600),
+        (10_000, {"epochs": 2}, 1200),
+        (25_000, {"epochs": 2}, 2400),
+        (5_000_000, {}, 4800),
+        (25_000, {"epochs": 0.3}, 600),
+        (25_000, {"epochs": 2, "processes": 2}, 1200),
         (5_000_000, {"batch_tokens": 300}, 300),
-        (5_000_000, {"gpu_batch_tokens": None}, 300),
+        (5_000_000, {"gpu_batch_tokens": None}, 600),
         (5_000_000, {"batch_tokens": 500, "gpu_batch_tokens": 9000}, 8000),
         (5_000_000, {"pretrained": None, "network": "cpu"}, 2000),
     ],
@@ -50,16 +50,16 @@ def test_only_a_gpu_changes_the_batch_and_the_cached_model(t5, sets, tmp_path, m
 
     def train(gpu, **changes):
         monkeypatch.setattr(torch.cuda, "is_available", lambda: gpu)
-        settings = TrainSettings(pretrained=str(t5), epochs=100, **changes)
+        settings = TrainSettings(pretrained=str(t5), epochs=100, keep_untuned=False, **changes)
         models.train_model.fn(
             Cache(tmp_path), sets, "inline", settings.base_model(languages), languages, False, settings
         )
 
     train(gpu=False)
     train(gpu=True)
-    assert batches == [300, 1200]
-    train(gpu=True, batch_tokens=300)
-    train(gpu=False, batch_tokens=1200)
+    assert batches == [600, 2400]
+    train(gpu=True, batch_tokens=600)
+    train(gpu=False, batch_tokens=2400)
     assert len(batches) == 2
 
 

@@ -50,7 +50,7 @@ def test_a_memory_gives_the_pair_asked_for_in_either_direction(tmp_path):
         unit("eng", "four", "deu", "vier", "deu", "Vier"),
     ]
     path = write(tmp_path / "export.xml", tmx(*units))
-    assert [row[1:] for row in rows(path)] == [
+    assert [row[1:5] for row in rows(path)] == [
         (3, "one", "eins", None),
         (4, "two", "", "other_language"),
         (5, "three", "", "untranslated"),

@@ -227,7 +227,7 @@ def test_objects_in_json_and_parquet(tmp_path, objects):
         for text in (json.dumps(listed), json.dumps(listed, indent=1), "\n\n".join(map(json.dumps, listed))):
             assert pairs(write(tmp_path / name, text)) == terms(tmp_path / name) == PAIRS
     pq.write_table(pa.Table.from_pylist(listed), tmp_path / "a.parquet")
-    assert [row[1:] for row in rows(tmp_path / "a.parquet")] == [
+    assert [row[1:5] for row in rows(tmp_path / "a.parquet")] == [
         (line, *pair, None) for line, pair in enumerate(PAIRS, 1)
     ]
 

@@ -58,7 +58,8 @@ def start_tuning(folder, method, sets, **changes):
     ],
 )
 def test_it_learns_to_obey_terms(request, family, method, sets, tmp_path):
-    recipe = {"epochs": 8, "learning_rate": 0.02, "lora_rank": 0, "terms": "modes"}
+    recipe = {"epochs": 8, "learning_rate": 0.02, "terms": "modes", "no_terms_share": 0.15}
+    recipe |= {"tune_embeddings": True, "matches": 0}  # A random model has no embeddings worth keeping.
     model, settings = start_tuning(request.getfixturevalue(family), method, sets, **recipe)
     loop.train(model, sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
@@ -116,7 +117,7 @@ def test_tuning_starts_from_what_the_base_model_computes(request, family, small_
 
 @pytest.mark.parametrize("family", ["mt5", "marian", "marian_separate"])
 def test_all_that_full_tuning_changes_is_saved(request, family, small_sets, tmp_path):
-    recipe = {"epochs": 1, "lora_rank": 0, "learning_rate": 0.03}
+    recipe = {"epochs": 1, "tune_embeddings": family != "marian", "learning_rate": 0.03}
     model, settings = start_tuning(request.getfixturevalue(family), "inline", small_sets, **recipe)
     loop.train(model, small_sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")

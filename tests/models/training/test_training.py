@@ -83,7 +83,7 @@ def test_an_epoch_shows_each_pair_once_a_chunk_at_a_time(subwords, sets, monkeyp
 def test_the_best_checkpoint_is_kept_and_not_the_last(subwords, sets, tmp_path, monkeypatch):
     seen = []
 
-    def scripted(model, examples):
+    def scripted(model, examples, memory):
         seen.append(weights_of(model.network))
         return [10, 30, 20][len(seen) - 1]
 

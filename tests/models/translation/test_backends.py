@@ -192,4 +192,4 @@ def test_no_network_code_is_loaded_until_a_model_is_named():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "termloom_models.translation.guarantee" in loaded
-    assert not {"torch", "termloom_models.model", "termloom_models.decoding"}.intersection(loaded)
+    assert not {"torch", "transformers", "ctranslate2"}.intersection(loaded)

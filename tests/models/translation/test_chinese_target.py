@@ -15,7 +15,7 @@ from termloom_models.decoding.decoder import Decoding
 from termloom_models.model import Model
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.backends.backend import BackendOptions
-from termloom_models.translation.backends.model import ModelBackend
+from termloom_models.translation.backends.model import open_model
 
 EN_ZH = Languages.of("en", "zh")
 SOURCE, TARGET = "Open the file, please!", "请打开文件，谢谢！"
@@ -60,7 +60,7 @@ def test_evaluation_sees_full_width_marks_and_no_spaces(model, monkeypatch):
     ],
 )
 def test_a_term_stands_as_it_is_listed_with_no_spaces(opus, term, masked, output):
-    backend = ModelBackend(str(opus), BackendOptions("en", "zh", None, 1, "torch", gated_decoding=True))
+    backend = open_model(str(opus), BackendOptions("en", "zh", None, 1, "torch", gated_decoding=True))
     sentence = Sentence(SOURCE, given_demands(SOURCE, [Term("file", term)], "en"))
     attempt = Attempt.of(backend, sentence, masked=masked)
     candidate = attempt.read(output.format(*attempt.request.masks))

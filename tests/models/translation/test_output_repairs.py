@@ -7,7 +7,7 @@ from termloom_data.text.languages import Languages
 from termloom_models.translation.agreement import make_agree, variants
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.backends.backend import BackendOptions
-from termloom_models.translation.backends.model import ModelBackend
+from termloom_models.translation.backends.model import open_model
 from termloom_models.translation.job import Job
 from termloom_models.translation.mending import mend_placeholders, restore_typography
 from termloom_models.vocab.letters import mend_letters
@@ -25,7 +25,7 @@ def test_mending():
 
 
 def test_a_forced_term_and_its_article_are_made_to_agree(forcegen):
-    backend = ModelBackend(str(forcegen), BackendOptions(None, None, None, 1, "torch", gated_decoding=True))
+    backend = open_model(str(forcegen), BackendOptions(None, None, None, 1, "torch", gated_decoding=True))
     job = Job(Sentence(SENTENCE, given_demands(SENTENCE, [Term("old", "alt"), Term("file", "Karte")], "en")), True)
     attempt = Attempt.of(backend, job.sentence)
     job.add_pass(map(attempt.read, ["Anna öffnet die Liste in Wien.", "Anna öffnet das alte Karte in Wien."]))
