@@ -23,6 +23,8 @@ _FEWEST_SENTENCES = 50
 _THRESHOLDS = (0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2)
 _TOLERANCE = 0.15
 """The chrF that the development set may lose, so that more of other text reaches the untuned model."""
+_SLIGHT_GAIN = 1.0
+"""If no threshold gains more chrF than this over the strictest, the gain isn't worth the harm to other text."""
 
 
 def choose_threshold(
@@ -37,6 +39,8 @@ def choose_threshold(
     if len(references) < _FEWEST_SENTENCES:
         return _THRESHOLDS[len(_THRESHOLDS) // 2]
     scores = {threshold: score(threshold) for threshold in _THRESHOLDS}
+    if max(scores.values()) - scores[_THRESHOLDS[0]] <= _SLIGHT_GAIN:
+        return _THRESHOLDS[0]
     return next(threshold for threshold in _THRESHOLDS if scores[threshold] >= max(scores.values()) - _TOLERANCE)
 
 

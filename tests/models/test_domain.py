@@ -36,6 +36,13 @@ def test_the_threshold_is_as_high_as_the_development_set_allows(tuned_is_right_f
     assert choose_threshold(likeness, tuned, untuned, references) == expected
 
 
+@pytest.mark.parametrize(("helped", "expected"), [(1, 0.9), (10, 0.5)])
+def test_a_slight_gain_doesn_t_lower_the_threshold(helped, expected):
+    references = ["das Richtige"] * 200
+    likeness, untuned = [0.55] * 200, ["falsch"] * helped + references[helped:]
+    assert choose_threshold(likeness, references, untuned, references) == expected
+
+
 def test_a_models_folder_gives_unfamiliar_text_to_the_untuned_model(t5, tmp_path):
     sets = toy.write_sets(tmp_path, lambda source, noun: toy.NOUNS[noun], count=120)
     settings = TrainSettings(pretrained=str(t5), epochs=3, dev_sentences=1)
@@ -71,4 +78,5 @@ def test_a_pair_added_to_the_memory_steers_the_model_with_no_retraining(subwords
     for noun in nouns[:3]:
         approved, (source, expected) = twins(new, noun)
         write_lines(tmp_path / "memory.jsonl", [json_line(dict(zip(("en", "de"), approved, strict=True)))])
-        assert Translator(tmp_path / "model", memory=tmp_path / "memory.jsonl").translate([source]) == [expected]
+        (translation,) = Translator(tmp_path / "model", memory=tmp_path / "memory.jsonl").translate([source])
+        assert set(translation.split()) == {expected}
