@@ -100,7 +100,7 @@ def test_a_failed_run_says_what_it_published_and_one_rollback_undoes_a_whole_run
     with monkeypatch.context() as patch:
         patch.setattr("termloom_flows.rebuild.check_training", lambda settings: 1 / 0)
         with pytest.raises(
-            TermloomError, match=r"ZeroDivisionError.*published the glossary and the sets"
+            TermloomError, match=r"ZeroDivisionError.*published the glossary, the memory and the sets"
         ) as raised:
             rebuild_project(copy)
     failed, current, _ = list_history(copy)

@@ -155,11 +155,11 @@ def test_a_build_shares_no_file_with_the_cache(built):
 def test_a_transient_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch):
     faults, tries, read = [OSError(errno.ESTALE, "Stale file handle")], [], corpus.read_corpus
 
-    def flaky(*arguments):
+    def flaky(*arguments, **options):
         tries.append(arguments)
         if faults:
             raise faults.pop()
-        return read(*arguments)
+        return read(*arguments, **options)
 
     monkeypatch.setattr(corpus, "read_corpus", flaky)
     toy.write_corpus(copy, toy.pairs(390))

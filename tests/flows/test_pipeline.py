@@ -207,7 +207,7 @@ def test_a_build_that_spills_equals_one_in_memory(copy, monkeypatch):
     assert len(list(copy.glob(".termloom/cache/steps/split/*/*.parquet"))) == 5
     after = copy / ".termloom/current/data"
     for path in before.rglob("*.*"):
-        read = pq.read_table if path.suffix == ".parquet" else Path.read_text
+        read = pq.read_table if path.suffix == ".parquet" else Path.read_bytes
         assert read(path) == read(after / path.relative_to(before)), path.name
     assert not list(copy.glob(".termloom/cache/work/spill/*"))
 

@@ -23,7 +23,7 @@ def build(tmp_path):
         }
         rejected = {reason: count for source in each.values() for reason, count in source["rejected"].items()}
         counts = counts_of(sum(source["raw"] for source in each.values()), rejected)
-        files = {name: {"files": {f"{name}.tmx": str(source)}} for name, source in each.items()}
+        files = {name: {"files": {f"{name}.tmx": f"{source} {mined}"}} for name, source in each.items()}
         facts = {
             "counts": counts | {"sources": each, "splits": {"train": counts["kept"]}},
             "inputs": {"sources": files, "lists": {"glossary": approved}},

@@ -77,10 +77,10 @@ def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_pat
 @pytest.mark.parametrize(
     ("values", "align", "similarity"),
     [
-        ({}, ("context", 5, 0.1), (0.3, 0.5)),
+        ({}, ("context", 5, 0.6), (0.3, 0.5)),
         ({"align": {"threshold": 0.01}, "similarity": {"min": 0.6}}, ("softmax", 6, 0.01), (0.6, 0.0)),
         ({"align": {"method": "itermax"}, "similarity": {"model": "other"}}, ("itermax", 6, 0.1), (0.5, 0.0)),
-        ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 5, 0.1), (0.3, 0.4)),
+        ({"similarity": {"min": 0.3, "min_quality": 0.4}}, ("context", 5, 0.6), (0.3, 0.4)),
     ],
 )
 def test_the_cpu_presets_defaults_follow_what_is_chosen(values, align, similarity):

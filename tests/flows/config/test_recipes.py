@@ -24,7 +24,7 @@ from termloom_models.training.stage1 import initial_chooser, train_stage1
     ],
 )
 def test_a_papers_recipe_builds_and_takes_a_step(recipe, method, millions, subwords, tmp_path, monkeypatch):
-    monkeypatch.setattr("termloom_models.training.loop._development_score", lambda model, examples: 0)
+    monkeypatch.setattr("termloom_models.training.loop._development_score", lambda *arguments: 0)
     files = toy.write_corpus(tmp_path, toy.pairs(9))
     project = load_project(init_project(tmp_path, files, src="en", tgt="de", preset="cpu", recipe=recipe))
     sets = toy.write_sets(tmp_path, lambda source, noun: toy.NOUNS[noun], 72)

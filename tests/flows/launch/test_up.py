@@ -205,7 +205,7 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, page):
         "[...document.images].some(image => image.src.startsWith('data:') && image.naturalWidth > 900)"
     )
     page.goto(f"{ui}/artifacts/artifact/{artifacts['summary'].id}")
-    page.get_by_text("Read 442 pairs").wait_for()
+    page.get_by_text("Read 440 pairs").wait_for()
     assert "mode1" not in page.inner_text("body")
     texts = ["**b** _a_ `c`", "[l](/x) ![i](/y)", "<unk> &amp; \\*", "# 1", "1. a", "- a | b", "R&D", "a_b_c"]
     rows = [{"term": text} for text in texts]
@@ -273,7 +273,7 @@ def test_a_worker_that_dies_is_started_again_and_its_run_ends(up):
     assert gone([training])
     up.printed(f"train manuals: Crashed .*{run.id}")
     eventually(lambda: len(up.client.read_workers_for_work_pool("termloom-gpu")) > 1, pause=API_PAUSE)
-    assert workers() not in ([], [worker])
+    eventually(lambda: workers() not in ([], [worker]))
 
 
 @pytest.mark.slow
