@@ -15,7 +15,7 @@ from termloom_data.settings import Settings
 from termloom_data.text.normalisation import UNTIDY_PATTERN, pair_id, tidy
 from termloom_data.text.repairs import REPAIRS, SUSPECT, repair
 
-VERSION = 3
+VERSION = 4
 
 
 class Source(Settings):
@@ -31,7 +31,8 @@ class Source(Settings):
     max_length: int | None = Field(None, gt=0)
     """A cap for this source alone, in the units of `filter.max_length`."""
     read: Reading = DEFAULT_READING
-    """What the files leave open, if anything: `encoding`, `separator`, `columns` (such as [2, 3]) or `sheet`."""
+    """What the files leave open, if anything: `encoding`, `separator`, `columns` (such as [2, 3]) or `sheet`.
+    With `drafts: true`, fuzzy and unconfirmed translations count."""
 
 
 def short_names(files: Sequence[Path]) -> dict[Path, str]:

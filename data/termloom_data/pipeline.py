@@ -18,7 +18,7 @@ from termloom_data.filters import domain
 from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.language import LanguageScorer, accept_language
 from termloom_data.filters.one_pass import OnePass
-from termloom_data.filters.quality import FOR_MINILM, corpus_quality, regression_for
+from termloom_data.filters.quality import corpus_quality, regression_for
 from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import FOR_QUALITY, SimilarityScorer, SimilaritySettings, accept_similarity
 from termloom_data.mining.candidates import CandidateFinder
@@ -165,8 +165,7 @@ def _filter_by_similarity(plan: CorpusPlan, runner: Runner) -> None:
     if plan.one_pass and plan.annotator:  # One pass also aligns, and so it needs the words now.
         runner.extend(plan.annotator)
     runner.extend(scorer)
-    # MiniLM's weights are left out of the key, so that what was cached before there were others is reused.
-    settings = [band.min, band.max, band.min_quality, *([] if regression is FOR_MINILM else [regression])]
+    settings = [band.min, band.max, band.min_quality, regression]
     runner.filter(Filter("similarity filter", apply, settings, scorer))
 
 

@@ -39,7 +39,7 @@ def progress(label: str, total: int, unit: str = "pairs", before: float = 0.0) -
 
     `before` is the share of the work that an earlier run did.
     """
-    shows_bar = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+    shows_bar = total > 0 and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
     bar = Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
@@ -56,7 +56,8 @@ def progress(label: str, total: int, unit: str = "pairs", before: float = 0.0) -
         nonlocal done, last_logged
         done += count
         bar.advance(task, count)
-        report_progress(label, before + (1 - before) * min(done / max(total, 1), 1))
+        if total:
+            report_progress(label, before + (1 - before) * min(done / total, 1))
         now = time.monotonic()
         if not shows_bar and now - last_logged >= SECONDS_BETWEEN_LINES and 0 < done < total:
             last_logged = now

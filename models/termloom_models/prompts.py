@@ -3,10 +3,10 @@
 import logging
 import re
 
-from termloom_data.encoders.hub import ModelFolder, loading
+from termloom_data.encoders.hub import ModelFolder, loading, model_config
 from termloom_data.errors import InputError
 from termloom_data.files import read_json
-from termloom_data.text.languages import NAMES, Locale
+from termloom_data.text.languages import NAMES, Languages, Locale
 
 log = logging.getLogger("termloom")
 NAMES_LANGUAGES = "m2m_100"
@@ -108,3 +108,34 @@ def check_prompt(folder: ModelFolder, family: object, prompt: str) -> None:
         tokens = _opus_tokens(folder)
         if token[0] not in tokens:
             raise _no_such_token(folder, tokens, token[0])
+
+
+def _known_pairs(folder: ModelFolder) -> list[tuple[str, str]]:
+    """Return the language pairs of a model whose files say that it has only those. Otherwise return none."""
+    config = model_config(folder)
+    if config.get("model_type") == "marian":
+        with loading(folder):
+            settings = read_json(folder.path / "tokenizer_config.json")
+        pair = tuple(str(settings.get(f"{side}_lang")) for side in ("source", "target"))
+        return [(pair[0], pair[1])] if set(pair) <= NAMES.keys() else []  # A group of languages has another code.
+    tasks = config.get("task_specific_params")
+    is_original_t5 = config.get("model_type") == "t5" and config.get("feed_forward_proj", "relu") == "relu"
+    return (
+        re.findall(r"translation_(\w+)_to_(\w+)", " ".join(tasks))
+        if is_original_t5 and isinstance(tasks, dict)
+        else []
+    )
+
+
+def require_languages(folder: ModelFolder, languages: Languages) -> None:
+    """Refuse an untuned model that is known to lack the pair, as it would write another language."""
+    pairs = _known_pairs(folder)
+    if pairs and (languages.source, languages.target) not in pairs:
+        known, asked = (
+            ", ".join(" to ".join(NAMES.get(code, code) for code in pair) for pair in listed)
+            for listed in (pairs, [(languages.source, languages.target)])
+        )
+        raise InputError(
+            f"{folder.name} translates {known}, and not {asked}. Name a model that has this pair, or if this one "
+            "was tuned for it, give its --prompt."
+        )

@@ -21,7 +21,9 @@ from termloom_models.metrics import chrf
 from termloom_models.settings import EvaluateSettings
 from termloom_models.translation.backends.backend import Backend, BackendOptions
 from termloom_models.translation.backends.model import open_model, untuned_backend
-from termloom_models.translation.lines import Line, LineTranslator
+from termloom_models.translation.lines import LineTranslator
+from termloom_models.translation.messages import MessageTranslator
+from termloom_models.translation.pieces import Message
 from termloom_models.translation.result import Translation
 
 SHIPPED_FORMAT = 1
@@ -61,13 +63,14 @@ class Product:
     def _index(self) -> GlossaryIndex:
         return GlossaryIndex(read_glossary(self.glossary, self.languages) if self.glossary else [], self.languages)
 
-    def _translator(self, backend: Backend) -> LineTranslator:
-        return LineTranslator(backend, vdba=self.settings.vdba, memory=Memory(self.memory, self.languages.target))
+    def _translator(self, backend: Backend) -> MessageTranslator:
+        memory = Memory(self.memory, self.languages.target)
+        return MessageTranslator(LineTranslator(backend, vdba=self.settings.vdba, memory=memory), self._index)
 
-    def _lines(self, examples: Sequence[Example]) -> list[Line]:
-        return [Line(example.source, self._index.look_up(example.source)) for example in examples]
+    def _lines(self, examples: Sequence[Example]) -> list[Message]:
+        return [Message(example.source) for example in examples]
 
-    def _run(self, label: str, translator: LineTranslator, lines: Sequence[Line]) -> list[Translation]:
+    def _run(self, label: str, translator: MessageTranslator, lines: Sequence[Message]) -> list[Translation]:
         translations: list[Translation] = []
         with progress(label, len(lines), "sentences") as advance:
             for start in range(0, len(lines), _AT_ONCE):
@@ -82,8 +85,10 @@ class Product:
 
     def translate_untuned(self, base: BaseModelSpec, examples: Sequence[Example]) -> list[str]:
         """Translate the examples' sources with an untuned model alone."""
-        translator = LineTranslator(untuned_backend(base, self.languages, self._options))
-        plain = [Line(example.source, ()) for example in examples]
+        translator = MessageTranslator(
+            LineTranslator(untuned_backend(base, self.languages, self._options)), self._index
+        )
+        plain = [Message(example.source, terms=()) for example in examples]
         return [line.translation for line in self._run("translate untuned", translator, plain)]
 
     def _untuned(
@@ -95,7 +100,8 @@ class Product:
         changed = [
             index
             for index, line in enumerate(lines)
-            if shipped[index].origin == "memory" or any(demand.binding for demand in line.demands)
+            if shipped[index].origin == "memory"
+            or any(demand.binding for demand in self._index.look_up(line.text))
         ]
         helped, translator = list(alone), self._translator(untuned_backend(base, self.languages, self._options))
         for index, line in zip(changed, translator.translate([lines[index] for index in changed]), strict=True):

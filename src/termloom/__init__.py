@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from termloom.checking import check_corpus
     from termloom.converting import convert_corpus, convert_glossary, read_pairs, write_corpus
     from termloom.demo import Demo, run_demo
+    from termloom.documents import FileReport, UnitTranslation
     from termloom.filtering import filter_corpus
     from termloom.mining import mine_glossary
     from termloom.projects import init_project
@@ -32,6 +33,7 @@ _NAMES_BY_MODULE = {
     "termloom.checking": ("check_corpus",),
     "termloom.converting": ("convert_corpus", "convert_glossary", "read_pairs", "write_corpus"),
     "termloom.demo": ("Demo", "run_demo"),
+    "termloom.documents": ("FileReport", "UnitTranslation"),
     "termloom.filtering": ("filter_corpus",),
     "termloom.mining": ("mine_glossary",),
     "termloom.projects": ("init_project",),
@@ -53,6 +55,7 @@ __all__ = [
     "BuildHeldError",
     "Comparison",
     "Demo",
+    "FileReport",
     "Finding",
     "Freed",
     "HistoryEntry",
@@ -65,6 +68,7 @@ __all__ = [
     "TermloomError",
     "Translation",
     "Translator",
+    "UnitTranslation",
     "Unmet",
     "align_corpus",
     "check_corpus",

@@ -31,6 +31,7 @@ class ReadOptions(TypedDict, total=False):
     separator: str | None
     columns: str | Sequence[str | int] | None
     sheet: str | int | None
+    drafts: bool | None
 
 
 def paths(corpus: Corpus) -> list[Path]:

@@ -79,7 +79,7 @@ def check_corpus(
     if not any(sense.status != "rejected" for sense in counted):
         fix = "Approve some, or add --mined to check against the mined ones" if senses else "Add some"
         raise InputError(f"{glossary}: it has no approved or forbidden entry to check against. {fix}.")
-    rows = read_corpus(files, languages, reading(src, tgt, options))
+    rows = read_corpus(files, languages, reading(src, tgt, options), detailed=True)
     if targets := line_aligned(files, languages):  # A finding names the file of the translation, not the source.
         rows = (row if row.reason else row._replace(file=targets.get(row.file, row.file)) for row in rows)
     result = audit(rows, GlossaryIndex(counted, languages, force_mined=mined), languages)

@@ -16,6 +16,9 @@ from termloom_data.filters.rules import FilterSettings
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.corpora.discovery import find_corpus, find_files
 from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.exchange.tmx import copy_units
+from termloom_data.formats.kinds import kind_of
+from termloom_data.formats.sides import Sides
 from termloom_data.formats.writer import corpus_writer
 from termloom_data.ingest import tabulate_files
 from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
@@ -55,8 +58,9 @@ def filter_corpus(
 ) -> dict[str, Any]:
     """Write the kept pairs, the rejected ones, every pair's scores and a report into `out`. Return the summary.
 
-    `exclude` names test sets, whose sentences are dropped. `tmx` also writes the kept pairs as `kept.tmx`. If no
-    pair is kept, `InputError` is raised; the files then show why, unless an earlier run's are there.
+    `exclude` names test sets, whose sentences are dropped. `tmx` also writes the kept pairs as `kept.tmx`, and
+    from TMX files their whole units. If no pair is kept, `InputError` is raised; the files then show why,
+    unless an earlier run's are there.
     """
     languages, folder, tests = Languages.of(src, tgt), Path(out), find_files(paths(exclude))
     files = find_corpus(paths(corpus), languages)
@@ -92,7 +96,11 @@ def filter_corpus(
         for side, name in kept.items():
             texts = (kept_pairs(part)[side].str.replace_all(BREAK_PATTERN, " ").to_list() for part in parts)
             write_lines(draft / name, chain.from_iterable(texts))
-        if tmx:
+        if tmx and all(kind_of(path) == "tmx" for path in files):
+            verdicts = chain.from_iterable(part["reason"].is_null() for part in parts)
+            memories = [Sides(path, languages, reading(src, tgt, options), None, "line") for path in files]
+            copy_units(memories, verdicts, draft / "kept.tmx")
+        elif tmx:
             pairs = (kept_pairs(part).select("source", "target").iter_rows() for part in parts)
             corpus_writer(draft / "kept.tmx", (src, tgt))(chain.from_iterable(pairs))
         write_rejected(draft / "rejected.jsonl", parts)

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-from termloom.arguments import Corpus, File
+from termloom.arguments import Corpus, File, reading
+from termloom.documents import FileReport, FillOptions, translate_files
 from termloom.memory import current_build, index_corpus, is_project
 from termloom_data.errors import InputError
 from termloom_data.formats.io.lines import require_equal_lines
@@ -17,13 +18,15 @@ from termloom_data.formats.reading import DEFAULT_READING
 from termloom_data.formats.termbases.lists import read_line_terms
 from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.glossary.term import Term
-from termloom_data.matching.index import GlossaryIndex, given_demands
+from termloom_data.matching.index import GlossaryIndex
 from termloom_data.memory.index import Memory
 from termloom_data.text.normalisation import one_line, tidy
 from termloom_models.translation.backends import open_backend
 from termloom_models.translation.backends.backend import BackendOptions, ConstrainedBackend
 from termloom_models.translation.lines import Line, LineTranslator
-from termloom_models.translation.result import Translation
+from termloom_models.translation.messages import MessageTranslator
+from termloom_models.translation.pieces import Message
+from termloom_models.translation.result import TERM_FAULTS, Translation
 
 log = logging.getLogger("termloom")
 SentenceTerms = Mapping[str, str | Sequence[str]] | Sequence[Term]
@@ -37,6 +40,10 @@ def _term(source: str, target: str | Sequence[str]) -> Term:
     if not senses:
         raise InputError(f"The term {source!r} has an empty list of senses. Give it a translation.")
     return Term(tidy(source), senses[0], tuple(senses[1:]))
+
+
+def _listed(terms: SentenceTerms) -> Sequence[Term]:
+    return [_term(*pair) for pair in terms.items()] if isinstance(terms, Mapping) else terms
 
 
 @contextmanager
@@ -90,7 +97,8 @@ class Translator:
         if vdba and not isinstance(backend, ConstrainedBackend):
             raise InputError(f"--vdba: {model} has no constrained search. Leave out --vdba.")
         self._languages, self._force_mined = backend.languages, force_mined
-        self._reading = DEFAULT_READING.in_locales(src or self._languages.source, tgt or self._languages.target)
+        self._locales = src or self._languages.source, tgt or self._languages.target
+        self._reading = DEFAULT_READING.in_locales(*self._locales)
         self.use_glossary(glossary)
         index = (
             index_corpus(memory, self._languages, self._reading) if memory else build.memory() if build else None
@@ -111,28 +119,27 @@ class Translator:
             senses = read_glossary(Path(glossary), self._languages, self._reading) if glossary else []
             self._glossary = GlossaryIndex(senses, self._languages, self._force_mined)
 
-    def _line(self, text: str, terms: SentenceTerms | None = None) -> Line:
-        text = unicodedata.normalize("NFC", one_line(text))
-        if terms is None:
-            return Line(text, self._glossary.look_up(text))
-        listed = [_term(*pair) for pair in terms.items()] if isinstance(terms, Mapping) else terms
-        return Line(text, given_demands(text, listed, self._languages.source))
+    @property
+    def _messages(self) -> MessageTranslator:
+        return MessageTranslator(self._lines, self._glossary)
 
     def find_terms(self, sentence: str) -> list[Term]:
         """Return the glossary's terms in the sentence, each with its chosen sense.
 
         Where an approved term and a mined one overlap, the approved one is taken.
         """
-        return [demand.term for demand in self._lines.chosen_demands(self._line(sentence)) if demand.term.target]
+        text = unicodedata.normalize("NFC", one_line(sentence))
+        demands = self._lines.chosen_demands(Line(text, self._glossary.look_up(text)))
+        return [demand.term for demand in demands if demand.term.target]
 
     def read_terms(self, path: File) -> list[list[Term]]:
         """Read a `--terms` file, which has a JSON line for each sentence, in WMT23's form or WMT25's."""
         return read_line_terms(Path(path), self._languages)
 
-    def _warn_of_ignored_terms(self, lines: Sequence[Line]) -> None:
+    def _warn_of_ignored_terms(self, lines: Sequence[Translation]) -> None:
         """Warn, only once, if a model that doesn't read terms has terms that won't be forced on it."""
         force = self._lines.force
-        if self._should_warn and not all(force and demand.binding for line in lines for demand in line.demands):
+        if self._should_warn and not all(force and use.required for line in lines for use in line.terms):
             self._should_warn = False
             ignored = (
                 "mined terms. Approve them, or use --force-mined" if force else "terms unless they are forced"
@@ -145,9 +152,26 @@ class Translator:
             raise InputError("translate takes a list of sentences. Put the one sentence in a list.")
         if terms is not None:
             require_equal_lines({"the input": len(sentences), "the list of terms": len(terms)})
-        lines = list(map(self._line, sentences) if terms is None else map(self._line, sentences, terms))
-        self._warn_of_ignored_terms(lines)
-        return self._lines.translate(lines)
+        given = [None] * len(sentences) if terms is None else map(_listed, terms)
+        return self._explain(list(map(Message, sentences, given)))
+
+    def _explain(self, messages: Sequence[Message]) -> list[Translation]:
+        translations = self._messages.translate(messages)
+        self._warn_of_ignored_terms(translations)
+        return translations
+
+    def translate_files(
+        self, source: File, out: File, *, retranslate: bool = False, encoding: str | None = None
+    ) -> FileReport:
+        """Translate a file into `out` in its own format, or each such file of a folder into the folder `out`.
+
+        Only empty units are filled, or with `retranslate` all that aren't locked. `out` may be `source` itself,
+        if the format has both languages.
+        """
+        options = FillOptions(
+            self._languages, reading(*self._locales, {"encoding": encoding}), retranslate, self._lines.force
+        )
+        return translate_files(Path(source), Path(out), options, self._explain)
 
     def warn_of_unmet(self, translations: Iterable[Translation], first_line: int = 1) -> None:
         """Log each match that breaks the glossary, and what the guarantee could not meet.
@@ -158,7 +182,7 @@ class Translator:
             for fault in line.match_faults:
                 log.warning("line %d: the model has translated it, since in the memory %s.", number, fault.message)
             for unmet in line.unmet:
-                if self._lines.force or unmet.kind == "placeholder":
+                if self._lines.force or unmet.kind not in TERM_FAULTS:
                     log.warning("line %d: %s.", number, unmet.message)
 
     def translate(self, sentences: Sequence[str], terms: Sequence[SentenceTerms] | None = None) -> list[str]:

@@ -146,7 +146,11 @@ def make_memory(
 
     def build(folder: Path) -> None:
         with _without_warnings():  # The first reading has given them.
-            rows = [read_corpus(source.files, languages, source.read, detailed=True) for source in sources]
+            readings = [source.read.model_copy(update={"drafts": False}) for source in sources]  # None is served.
+            rows = [
+                read_corpus(s.files, languages, read, detailed=True)
+                for s, read in zip(sources, readings, strict=True)
+            ]
             write_memory(folder, approved_entries(table.parts(), rows, settings))
 
     return step(table.cache, "memory", [entries.VERSION, table.files, sources, languages, settings], build)

@@ -36,7 +36,7 @@ log = logging.getLogger("termloom")
 TRAIN_VERSION = 3
 CHOOSER_VERSION = 1
 EVALUATE_VERSION = 3
-SHIPPED_VERSION = 1
+SHIPPED_VERSION = 2
 _LATER_SETTINGS = ("tune_embeddings", "matches", "keep_untuned")
 _SUBWORD_PAIRS = 500_000
 """The size of the sample that subwords are learned from."""

@@ -9,6 +9,10 @@ from termloom import compare_methods, run_project
 
 LATER_STAGES = {"memory", "training memory", "score as shipped"}
 """The stages that the release didn't have."""
+CORRECTED_STAGES = {"ingest", "rules", "domain filter", "language", "language filter", "similarity filter"}
+CORRECTED_STAGES |= {"candidates", "sightings", "score distributions", "term statistics", "glossary", "sets"}
+CORRECTED_STAGES |= {"test constraints"}
+"""These read files or placeholders otherwise than the release, or follow one that does. None encodes or trains."""
 ADVICE = """\
 These stages of `{run}` missed the release's cache: {missed}. The later ones may only follow from the first.
 Compare that stage's key with the release's: its name, its version, its identity(), the inputs of its step, and
@@ -16,7 +20,7 @@ the names and defaults of its settings. Keys also hold the versions of py3langid
 which constraints.txt pins, and of the spaCy pipelines en_core_web_sm and de_core_news_sm (3.8.0)."""
 
 
-def test_every_stage_is_cached(server, tmp_path, monkeypatch):
+def test_every_stage_that_encodes_or_trains_is_cached(server, tmp_path, monkeypatch):
     shutil.unpack_archive(Path(__file__).with_name("project.tar.xz"), tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)  # The project files name their encoders from here.
     released = yaml.safe_load(Path("stages.yaml").read_text())
@@ -27,6 +31,7 @@ def test_every_stage_is_cached(server, tmp_path, monkeypatch):
     }
     for run, start in runs.items():
         stages = start().stages
-        missed = [stage for stage, state in stages.items() if state != "Cached" and stage not in LATER_STAGES]
+        redone = [stage.removesuffix(" toy") for stage, state in stages.items() if state != "Cached"]
+        missed = [stage for stage in redone if stage not in LATER_STAGES | CORRECTED_STAGES]
         assert not missed, ADVICE.format(run=run, missed=", ".join(missed))
         assert stages.keys() >= set(released[run])

@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 import polars as pl
 
+from termloom_data.filters.prose import prose
 from termloom_data.spill import Parts, first_rows
 from termloom_data.stage import kept_pairs
-from termloom_data.text.normalisation import PLACEHOLDER_PATTERN, WORD_PATTERN
+from termloom_data.text.normalisation import WORD_PATTERN
 
 _LONGEST_NAME = 3
 """A copy of more words than this is a sentence."""
@@ -19,7 +20,7 @@ _USUALLY_KEPT = 0.3
 
 
 def _words(side: str) -> pl.Expr:
-    return pl.col(side).str.replace_all(PLACEHOLDER_PATTERN, " ").str.to_lowercase().str.extract_all(WORD_PATTERN)
+    return prose(pl.col(side)).str.to_lowercase().str.extract_all(WORD_PATTERN)
 
 
 def _sides_equal() -> pl.Expr:

@@ -14,9 +14,10 @@ from scipy.sparse import csr_array
 
 from termloom_data.errors import InputError
 from termloom_data.filters.langid import langid_model, word_scores
+from termloom_data.filters.prose import prose
 from termloom_data.filters.rules import KANA_OR_HANGUL, FilterSettings, drop
 from termloom_data.text.languages import NAMES, Languages, in_latin, scripts
-from termloom_data.text.normalisation import PLACEHOLDER_PATTERN, WORD_PATTERN
+from termloom_data.text.normalisation import WORD_PATTERN
 
 _CLOSE_LANGUAGES = [
     {"zh", "wuu", "yue"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"ar", "ary", "arz"},
@@ -100,7 +101,7 @@ class LanguageScorer:
 
     languages: Languages
     name: ClassVar[str] = "language"
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
     needs: ClassVar[tuple[str, ...]] = ("source", "target")
 
     def identity(self) -> dict[str, object]:
@@ -108,7 +109,7 @@ class LanguageScorer:
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         sides = pl.col(self.needs)
-        pairs = pairs.select(sides.str.replace_all(PLACEHOLDER_PATTERN, " ").str.to_lowercase())
+        pairs = pairs.select(prose(pl.col(side)).str.to_lowercase() for side in self.needs)
         pairs = pairs.with_columns(sides.str.extract_all(WORD_PATTERN).name.suffix("_words"))
         doubts = np.maximum(
             _side_doubt(pairs, "source", "target", self.languages.source),

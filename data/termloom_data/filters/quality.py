@@ -12,9 +12,11 @@ import numpy as np
 import polars as pl
 
 from termloom_data.encoders.hub import ModelFolder, model_config
+from termloom_data.filters.prose import prose
 from termloom_data.filters.rules import length
 from termloom_data.spill import Parts, SpillBuffer, by_row, in_parts
-from termloom_data.text.normalisation import PLACEHOLDER_PATTERN
+from termloom_data.text.damage import numbered_like, placeholder_damage
+from termloom_data.text.placeholders import MAY_HAVE_PARTS, protected_parts
 
 FEATURES = (
     *("shortfall", "matched", "rival", "better_partner", "lengths", "other_numbers", "extra_number"),
@@ -72,7 +74,7 @@ def _rival_cosines(pairs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _plain_text(side: str) -> pl.Expr:
-    return pl.col(side).str.replace_all(PLACEHOLDER_PATTERN, " ").str.normalize("NFKC")
+    return pl.col(f"{side}_prose")
 
 
 def _numbers(side: str) -> pl.Expr:
@@ -80,13 +82,16 @@ def _numbers(side: str) -> pl.Expr:
     return digits.list.eval(pl.element().str.strip_chars_start("0"))
 
 
-def _placeholders(side: str) -> pl.Expr:
-    """List a side's placeholders, in a form that both sides should share.
+def _has_other_placeholders(pairs: pl.DataFrame) -> pl.Series:
+    """Tell whether one side has a placeholder that the other lacks. `%2$s` is `%s` in another order."""
 
-    `%2$s` is `%s` in another order. A tag's attributes may be translated, and `20% off` is no placeholder.
-    """
-    text = pl.col(side).str.replace_all(r"%[0-9]\$", "%").str.replace_all(r"(</?\w+) [^<>]*>", "$1>")
-    return text.str.replace_all(r"([0-9])%", "$1 ").str.extract_all(PLACEHOLDER_PATTERN)
+    def differ(source: str, target: str) -> bool:
+        lost, added, _ = placeholder_damage(numbered_like(source, target), target, strict=False)
+        return bool(set(lost) - set(protected_parts(target)) or set(added) - set(protected_parts(source)))
+
+    doubtful = pairs.select(pl.any_horizontal(pl.col("source", "target").str.contains(MAY_HAVE_PARTS))).to_series()
+    found = [differ(*pair) for pair in pairs.filter(doubtful).select("source", "target").iter_rows()]
+    return doubtful.clone().scatter(doubtful.arg_true(), pl.Series(found, dtype=pl.Boolean))
 
 
 def _has_unmatched_names(side: str, other: str) -> pl.Expr:
@@ -123,7 +128,8 @@ def quality_features(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> 
     best, mutual = (pl.lit(pl.Series(values)) for values in _rival_cosines(pairs))
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
     measures = _measures(pairs)
-    pairs = pairs.with_columns(measures["ratio"])
+    plain = {f"{side}_prose": prose(pl.col(side)).str.normalize("NFKC") for side in ("source", "target")}
+    pairs = pairs.with_columns(measures["ratio"], placeholders=_has_other_placeholders(pairs), **plain)
     pairs = pairs.join(_norms([measures]) if norms is None else norms, on="corpus", maintain_order="left")
     ratio, usual, expected = pl.col("ratio"), pl.col("usual"), pl.col("expected")
     # A few words may be rightly translated and yet have a low cosine.
@@ -138,7 +144,7 @@ def quality_features(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> 
         lengths=(ratio - usual).abs(),
         other_numbers=unmatched[0] & unmatched[1],
         extra_number=unmatched[0] ^ unmatched[1],
-        placeholders=_placeholders("source").list.set_symmetric_difference(_placeholders("target")).list.len() > 0,
+        placeholders="placeholders",
         names=pl.any_horizontal(_has_unmatched_names(*sides) for sides in _BOTH_WAYS),
         ending=ends[0] != ends[1],
         language_doubt="language_doubt" if "language_doubt" in pairs.columns else pl.lit(0.0),

@@ -11,7 +11,7 @@ from termloom_data.filters.copies import is_untranslated, translated_words
 from termloom_data.settings import Settings
 from termloom_data.spill import Parts, SpillBuffer, by_id
 
-VERSION = 3
+VERSION = 4
 KANA_OR_HANGUL = r"[\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _RATIO_FLOOR = 8
 """A shorter side counts as this long in the ratio: `OK` and `Einverstanden` are a fair pair."""

@@ -9,15 +9,37 @@ from pathlib import Path
 from typing import NamedTuple
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents import gettext, xliff
-from termloom_data.formats.exchange import tbx, tmx
-from termloom_data.formats.io.compression import ending, open_bytes
+from termloom_data.formats.documents import gettext, po_units, qt, xliff, xliff_units
+from termloom_data.formats.documents.text_file import TextFile, read_text_file
+from termloom_data.formats.documents.unit import Document
+from termloom_data.formats.exchange import tbx, tmx, wordfast
+from termloom_data.formats.io.compression import ending, open_bytes, require_file
 from termloom_data.formats.reading import Reading
+from termloom_data.formats.resources import android, apple, html_pages, json_strings, markdown, properties
 from termloom_data.formats.row import SIDES, Pairs, Record, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables import json_files, parquet, text, workbook
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Languages
+
+
+class DocumentFormat(NamedTuple):
+    """How a format's files are opened, to be translated or to be paired with their translations."""
+
+    open: Callable[[TextFile, Sides], Document]
+    is_bilingual: bool = False
+    has_accelerators: bool = True
+    unencodable: str = "strict"
+    """The codec's handler for a character that the file's encoding lacks."""
+    legacy_encoding: str | None = None
+    """The encoding of a file that isn't UTF-8, if the format prescribes one."""
+
+
+def _one_language(sides: Sides) -> Iterator[Record]:
+    raise InputError(f"{sides.path}: this file has one language. Name the source's file and then its translation.")
+
+
+_REFERENCES = "xmlcharrefreplace"
 
 
 class FileFormat(NamedTuple):
@@ -36,6 +58,7 @@ class FileFormat(NamedTuple):
     """Its cells may have spaces around them, and an apostrophe that guards against formulas."""
     is_termbase: bool = False
     """It can't be read as a corpus."""
+    document: DocumentFormat | None = None
 
 
 FORMATS = {
@@ -44,23 +67,66 @@ FORMATS = {
     "xlsx": FileFormat(
         [".xlsx", ".xlsm"], workbook.read, workbook.write_pairs, workbook.write_senses, counted_in="row"
     ),
-    "json": FileFormat([".json"], json_files.read, write_senses=json_files.write_document, counted_in="entry"),
+    "json": FileFormat(
+        [".json", ".arb"],
+        json_files.read,
+        write_senses=json_files.write_document,
+        counted_in="entry",
+        document=DocumentFormat(json_strings.open_document),
+    ),
     "jsonl": FileFormat([".jsonl", ".ndjson"], json_files.read, json_files.write_pairs, json_files.write_senses),
     "parquet": FileFormat([".parquet", ".pq"], parquet.read, parquet.write_pairs, counted_in="row"),
     "tmx": FileFormat([".tmx"], tmx.read, tmx.write_pairs, xml_roots=tmx.ROOTS),
     "tbx": FileFormat([".tbx"], tbx.read, write_senses=tbx.write_senses, xml_roots=tbx.ROOTS, is_termbase=True),
     "xliff": FileFormat(
-        [".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"], xliff.read, xml_roots=xliff.ROOTS
+        [".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"],
+        xliff.read,
+        xml_roots=xliff.ROOTS,
+        document=DocumentFormat(xliff_units.open_document, True, unencodable=_REFERENCES),
     ),
-    "po": FileFormat([".po", ".pot"], gettext.read_po),
+    "po": FileFormat([".po", ".pot"], gettext.read_po, document=DocumentFormat(po_units.open_document, True)),
+    # These three are known by how they start, as .ts is also TypeScript and .xml may be anything.
+    "qt": FileFormat(
+        [], qt.read, xml_roots=qt.ROOTS, document=DocumentFormat(qt.open_document, True, unencodable=_REFERENCES)
+    ),
+    "android": FileFormat(
+        [],
+        _one_language,
+        xml_roots=android.ROOTS,
+        document=DocumentFormat(android.open_document, has_accelerators=False, unencodable=_REFERENCES),
+    ),
+    "wordfast": FileFormat([], wordfast.read),
+    "properties": FileFormat(
+        [".properties"],
+        _one_language,
+        document=DocumentFormat(
+            properties.open_document, unencodable=properties.AS_ESCAPES, legacy_encoding="iso-8859-1"
+        ),
+    ),
+    "apple": FileFormat(
+        [".strings"], _one_language, document=DocumentFormat(apple.open_document, has_accelerators=False)
+    ),
+    "markdown": FileFormat(
+        [".md", ".markdown"],
+        _one_language,
+        document=DocumentFormat(markdown.open_document, has_accelerators=False),
+    ),
+    "html": FileFormat(
+        [".html", ".htm", ".xhtml"],
+        _one_language,
+        document=DocumentFormat(html_pages.open_document, has_accelerators=False, unencodable=_REFERENCES),
+    ),
     "mo": FileFormat([".mo", ".gmo"], gettext.read_mo, counted_in="entry"),
     # Any other file. It may have one language or two.
     "text": FileFormat([".txt"], text.read, write_senses=text.write_tsv_senses, is_delimited=True),
 }
 _FOREIGN = {
     ".xls .xlsb .ods .numbers": "Save it as .xlsx or CSV",
-    ".sdltm .tmw .mtm": "Export the memory as TMX",
-    ".sdltb .mdb": "Export the termbase as TBX or .xlsx",
+    ".sdltm": "In Trados Studio, right-click the memory in the Translation Memories view, and export it as TMX",
+    ".sdltb": "In MultiTerm, export the termbase with the default export definition, and name that XML file",
+    ".tmw .mtm": "Export the memory as TMX",
+    ".mdb": "Export the termbase as TBX or .xlsx",
+    ".resx .resw .xcstrings .stringsdict .yaml .yml .ftl": "Export its strings as XLIFF, PO or JSON",
     ".zip .tar .tgz .7z .rar .sdlppx .sdlrpx .mqxlz .xlz .mqout": "Unpack it, and name the folder",
     ".doc .docx .pdf .rtf .odt": "Export its translation as TMX or XLIFF, or save its table as .xlsx",
 }
@@ -85,6 +151,8 @@ def kind_of(path: Path) -> str:
         return kind
     with open_bytes(path) as stream:  # Its ASCII characters are enough, in whichever encoding.
         head = stream.read(_HEAD_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
+    if wordfast.HEADER.match(head):
+        return "wordfast"
     root = _XML_ROOT.match(head)
     if ending(path) == ".xml" and head.lstrip().startswith("<?xml"):
         kind = "tmx"  # If its root is unknown, that reader says so.
@@ -98,6 +166,23 @@ def format_of(path: Path) -> FileFormat:
             f"{path}: Termloom doesn't read {ending(path)} files. {_ADVICE_FOR_FOREIGN[ending(path)]}."
         )
     return FORMATS[kind]
+
+
+def document_format(path: Path) -> DocumentFormat | None:
+    kind = kind_of(path)
+    return FORMATS[kind].document if kind in FORMATS else None
+
+
+def open_document(path: Path, languages: Languages, reading: Reading) -> tuple[TextFile, Document]:
+    """Read a whole file, with the units that can be translated in it."""
+    require_file(path)
+    if not (form := format_of(path).document):
+        raise InputError(
+            f"{path}: Termloom translates XLIFF, PO, Qt's .ts, JSON, .properties, .strings, Android's XML, "
+            "Markdown and HTML. Give plain lines on standard input."
+        )
+    file = read_text_file(path, reading.encoding, form.legacy_encoding)
+    return file, form.open(file, Sides(path, languages, reading, None, "line"))
 
 
 def place(path: Path, line: int) -> str:
@@ -122,6 +207,9 @@ def read_records(
     opposite = {"source": "target", "target": "source"}
     any_usable = False
     for line, names, cells, reason in file_format.read(sides):
+        if "fuzzy" in names[: len(cells)] and cells[names.index("fuzzy")].strip().lower() in ("true", "yes", "1"):
+            reason = reason or "fuzzy"
+        reason = None if reason == "fuzzy" and reading.drafts else reason
         any_usable = any_usable or not reason
         if len(names) > 2 and not reason and ("source_language" in names or "target_language" in names):
             named = dict(zip(names, cells, strict=False))

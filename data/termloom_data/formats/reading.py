@@ -33,6 +33,8 @@ class Reading(Settings):
     """A workbook's sheet, by its name or its number from 1."""
     locales: TwoNames | None = None
     """The source's and the target's, such as en-GB and zh-TW, for a file with several of one language."""
+    drafts: bool | None = None
+    """Whether fuzzy and unconfirmed translations count as pairs."""
 
     @field_validator("encoding")
     @classmethod

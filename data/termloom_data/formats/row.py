@@ -11,18 +11,34 @@ UNREADABLE = ("malformed", "undecodable", "line_too_long")
 """The reasons that say a row is damaged. A fuzzy or an untranslated one is not."""
 
 
-DETAILED = (*SIDES, "date", "coded_source", "coded_target")
+DETAILED = (*SIDES, "date", "coded_source", "coded_target", "other_source", "flags")
 """The names of a pair's cells when a reader is asked for the `Details`, and its format has some."""
 
 
+NO_PRINTF, ONE_COUNT = "no-printf", "one-count"
+"""The file says that `%` starts no placeholder in this pair. This form of a plural serves at most two counts."""
+
+
 class Details(NamedTuple):
-    """What a memory needs of a pair beyond its text. What the file doesn't give is empty."""
+    """What a memory and an audit need of a pair beyond its text. What the file doesn't give is empty."""
 
     date: str = ""
     """When it was last changed, as the file writes that."""
     coded_source: str = ""
     """The source with its inline codes."""
     coded_target: str = ""
+    other_source: str = ""
+    """For a form of a plural, the source's other form."""
+    flags: str = ""
+    """Any of `NO_PRINTF` and `ONE_COUNT`."""
+
+    @property
+    def has_printf(self) -> bool:
+        return NO_PRINTF not in self.flags
+
+    @property
+    def for_one_count(self) -> bool:
+        return ONE_COUNT in self.flags
 
 
 class Row(NamedTuple):

@@ -15,6 +15,8 @@ from termloom_data.text.languages import NAMES, Languages, parse_language
 
 _EXACT, _IMPLIED, _NO_REGION, _OTHER_REGION = range(4)
 _SYNONYMS = {"no": "nb", "cmn": "zh", "tl": "fil", "sh": "sr"}
+_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
+"""gettext writes `sr-Latn` as `sr@latin`."""
 _TAGS_LISTED = 12
 _TAGS_REMEMBERED = 1000
 
@@ -32,6 +34,9 @@ def _subtags(tag: str) -> tuple[str, str | None, str | None]:
     for code, name in NAMES.items():
         if re.match(rf"(?i){name}\b", tag):
             return _SYNONYMS.get(code, code), None, None
+    tag = re.sub(
+        r"(?i)^([a-z]+)([^@]*)@(latin|cyrillic)\b", lambda m: f"{m[1]}-{_SCRIPTS[m[3].lower()]}{m[2]}", tag
+    )
     for text in (re.sub(r"[.@].*", "", tag), re.split(r"[-_.@]", tag)[0]):
         with suppress(ValueError):
             parsed = Language.get(text)
@@ -142,6 +147,13 @@ class Sides:
                 return backwards
         self.has_other_pair = True
         return None
+
+    def require_direction(self, source: str, target: str, line: int) -> None:
+        """Refuse a file to translate whose languages, as far as it names them, are not the pair in this order."""
+        if self.is_backwards(source, target) is not False:
+            raise self.mismatch(
+                self.place(line), f"it translates {f'{source} ' * bool(source)}into {target or 'another language'}"
+            )
 
     def mismatch(self, where: object, finding: str) -> OtherLanguages:
         return OtherLanguages(

@@ -22,12 +22,16 @@ def _writer(path: Path, tags: Tags, by_ending: dict[str, Any]) -> Callable[[Any]
 
 def corpus_writer(path: Path, tags: Tags) -> Callable[[Pairs], None]:
     """Return a function that writes pairs to the file. An unknown ending is refused now, before the work."""
-    return _writer(path, tags, {entry.endings[0]: entry.write_pairs for entry in FORMATS.values()})
+    return _writer(
+        path, tags, {entry.endings[0]: entry.write_pairs for entry in FORMATS.values() if entry.endings}
+    )
 
 
 def glossary_writer(path: Path, tags: Tags) -> Callable[[Sequence[Sense]], None]:
     """Return a function that writes senses to the file. An unknown ending is refused now, before the work."""
-    return _writer(path, tags, {entry.endings[0]: entry.write_senses for entry in FORMATS.values()})
+    return _writer(
+        path, tags, {entry.endings[0]: entry.write_senses for entry in FORMATS.values() if entry.endings}
+    )
 
 
 def write_glossary(path: Path, senses: Sequence[Sense]) -> None:

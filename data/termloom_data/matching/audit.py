@@ -1,19 +1,25 @@
-"""Auditing pairs against a glossary: missing and forbidden terms, broken placeholders, inconsistent renderings."""
+"""Auditing pairs: missing, forbidden and inconsistent terms, and broken placeholders and numbers."""
 
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 from termloom_data.formats.row import UNREADABLE, Row
 from termloom_data.matching.compliance import check_compliance
 from termloom_data.matching.index import Demand, GlossaryIndex
+from termloom_data.matching.messages import COUNT_SIGN, accelerator_of, branch_pairs
+from termloom_data.text.accelerators import without_accelerator
+from termloom_data.text.damage import numbered_like, placeholder_damage
 from termloom_data.text.languages import Languages
-from termloom_data.text.placeholders import numbered_like, placeholder_damage
+from termloom_data.text.numbers import number_damage
+from termloom_data.text.placeholders import is_printf
+from termloom_data.text.plurals import count_placeholder
 from termloom_data.text.tokens import term_key
 
-Kind = Literal["missing", "forbidden", "placeholder", "inconsistent", "unreadable"]
+Kind = Literal["missing", "forbidden", "placeholder", "number", "inconsistent", "unreadable"]
 
 
 @dataclass(frozen=True)
@@ -59,16 +65,63 @@ def _quoted(texts: Iterable[str], joint: str) -> str:
     return joint.join(f'"{text}"' for text in texts)
 
 
-def _placeholder_findings(row: Row) -> Iterator[Finding]:
-    damage = placeholder_damage(numbered_like(row.source, row.target), row.target)
-    # An entity is a way to write a character, and languages use different characters.
-    lost, added, misplaced = ([part for part in parts if part[0] != "&"] for parts in damage)
+def _placeholder_findings(row: Row, source: str, target: str) -> Iterator[Finding]:
+    """Compare the placeholders. Any form of a plural may have the count, and one for few counts may lack it."""
+    details = row.details
+    lost, added, misplaced = placeholder_damage(numbered_like(source, target), target, strict=False)
+    if details.other_source and (lost or added):
+        other = numbered_like(details.other_source, target)
+        added = [part for part in added if part in placeholder_damage(other, target, strict=False).added]
+        lost = [part for part in lost if not (details.for_one_count and part == count_placeholder(source))]
+    lost, added, misplaced = (
+        [part for part in parts if part != COUNT_SIGN and (details.has_printf or not is_printf(part))]
+        for parts in (lost, added, misplaced)
+    )
     for part in lost:
         yield _finding(row, "placeholder", f'"{part}" is missing or changed', part, [part])
     for part in added:
         yield _finding(row, "placeholder", f'"{part}" is not in the source, or not as often', found=part)
     if misplaced:
         yield _finding(row, "placeholder", f"the order must be {_quoted(misplaced, ', ')}", expected=misplaced)
+
+
+def _number_findings(row: Row, source: str, target: str, languages: Languages) -> Iterator[Finding]:
+    lost, added = number_damage(source, target, languages)
+    if row.details.other_source or COUNT_SIGN in source + target:  # One side may write the count as a number.
+        lost, added = ([number for number in side if number not in ("0", "1", "2")] for side in (lost, added))
+    for number, other in zip_longest(lost, added, fillvalue=""):
+        if number:
+            yield _finding(
+                row,
+                "number",
+                f'"{number}" is ' + (f'"{other}" here' if other else "missing"),
+                number,
+                [number],
+                other,
+            )
+        else:
+            yield _finding(row, "number", f'"{other}" is not in the source', found=other)
+
+
+def _form_findings(row: Row, languages: Languages) -> Iterator[Finding]:
+    """Yield the findings on all but terms: inline codes, ICU's branches, placeholders and numbers."""
+    details, faults = row.details, list[str]()
+    coded = details.coded_source or row.source, details.coded_target or row.target
+    pairs = list(branch_pairs(*coded, languages.target, faults))
+    if any(COUNT_SIGN in source for source, _ in pairs) and not any(COUNT_SIGN in target for _, target in pairs):
+        faults.append('no branch has the count "#"')
+    for source, target in pairs:
+        yield from _placeholder_findings(row, source, target)
+        yield from _number_findings(row, source, target, languages)
+    yield from (_finding(row, "placeholder", fault) for fault in faults)
+
+
+def _sentence_pairs(row: Row, languages: Languages) -> Iterator[tuple[str, str]]:
+    """Yield the pairs of plain sentences that a row's terms are looked for in."""
+    for source, target in branch_pairs(row.source, row.target, languages.target, []):
+        if accelerator := accelerator_of(source, languages.source):
+            source, target = (without_accelerator(side, accelerator.marker) for side in (source, target))
+        yield source, target
 
 
 def _missing_finding(row: Row, demand: Demand, met_elsewhere: bool) -> Finding:
@@ -97,12 +150,28 @@ class _SenseUses:
                     yield _finding(row, "inconsistent", message, term, [usual], written)
 
 
+def _term_findings(
+    row: Row, target: str, demands: Sequence[Demand], language: str, uses: _SenseUses
+) -> Iterator[Finding]:
+    compliance = check_compliance(target, demands, language)
+    met_entries = {demand.entry for demand, met in zip(demands, compliance.met, strict=True) if met}
+    for demand, met in zip(demands, compliance.met, strict=True):
+        if met:
+            uses.add(row, demand, met.sense, target[met.place.start : met.place.end])
+        elif demand.binding and demand.term.target:
+            yield _missing_finding(row, demand, demand.entry in met_entries)
+    for index, (word, place) in compliance.forbidden:
+        term = demands[index].term
+        message, written = f'"{word}" is forbidden for "{term.source}"', target[place.start : place.end]
+        yield _finding(row, "forbidden", message, term.source, [*filter(None, term.senses)], written)
+
+
 def audit(rows: Iterable[Row], glossary: GlossaryIndex, languages: Languages) -> Audit:
     """Check each row against the glossary, and return the findings in the rows' order.
 
     A hint is never reported as missing, but its translations are compared with one another.
     """
-    findings, uses, pairs, terms, skipped = [], _SenseUses(), 0, 0, Counter[str]()
+    findings, uses, pairs, terms, skipped = list[Finding](), _SenseUses(), 0, 0, Counter[str]()
     files: dict[str, int] = {}
     for row in rows:
         files.setdefault(str(row.file), len(files))
@@ -114,22 +183,12 @@ def audit(rows: Iterable[Row], glossary: GlossaryIndex, languages: Languages) ->
             continue
         source, target = (unicodedata.normalize("NFC", text) for text in (row.source, row.target))
         row = row._replace(source=source, target=target)
-        demands = glossary.look_up(source)
-        compliance = check_compliance(target, demands, languages.target)
-        pairs, terms = pairs + 1, terms + sum(demand.binding for demand in demands)
-        met_entries = {demand.entry for demand, met in zip(demands, compliance.met, strict=True) if met}
-        for demand, met in zip(demands, compliance.met, strict=True):
-            if met:
-                uses.add(row, demand, met.sense, target[met.place.start : met.place.end])
-            elif demand.binding and demand.term.target:
-                findings.append(_missing_finding(row, demand, demand.entry in met_entries))
-        for index, (word, place) in compliance.forbidden:
-            term = demands[index].term
-            message, written = f'"{word}" is forbidden for "{term.source}"', target[place.start : place.end]
-            findings.append(
-                _finding(row, "forbidden", message, term.source, [*filter(None, term.senses)], written)
-            )
-        findings += _placeholder_findings(row)
+        pairs += 1
+        for source, target in _sentence_pairs(row, languages):
+            demands = glossary.look_up(source)
+            terms += sum(demand.binding for demand in demands)
+            findings += _term_findings(row, target, demands, languages.target, uses)
+        findings += _form_findings(row, languages)
     findings = sorted(
         dict.fromkeys([*findings, *uses.findings()]), key=lambda finding: (files[finding.file], finding.line)
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from termloom_data.morphology import morphology_of
-from termloom_data.text.normalisation import PLACEHOLDER
+from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.spans import cuts, overlaps
 from termloom_data.text.tokens import Match, split_tokens
 
@@ -94,7 +94,7 @@ class TermMatcher:
         """
         chosen: list[Match] = []
         longest_first = sorted(self._search(text), key=lambda hit: hit[0] - hit[1])
-        placeholders = [match.span() for match in PLACEHOLDER.finditer(text)] if longest_first else []
+        placeholders = protected_spans(text) if longest_first else []
         for start, end, spellings in longest_first:
             free = not overlaps((start, end), (match[:2] for match in (*beside, *chosen)))
             if free and not cuts(start, end, placeholders) and (term := pick(text[start:end], spellings)):

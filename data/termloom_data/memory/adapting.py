@@ -6,7 +6,10 @@ from collections.abc import Sequence
 
 from termloom_data.memory.tokens import NUMBER, Token, tokenise
 from termloom_data.morphology import morphology_of
-from termloom_data.text.placeholders import is_unnumbered, placeholder_damage
+from termloom_data.text.damage import placeholder_damage
+from termloom_data.text.normalisation import one_line
+from termloom_data.text.placeholders import is_unnumbered
+from termloom_data.text.plurals import plural_rule
 
 _FINAL_MARKS = ".:…!?。：！？"
 _SEPARATORS = re.compile(r"\D")
@@ -37,12 +40,7 @@ def value_key(token: Token) -> str:
 
 
 def _plural_category(number: str, language: str) -> str:
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        return Locale(language).plural_form(int(number)) if number.isdecimal() else "other"
-    except UnknownLocaleError:
-        return number
+    return plural_rule(language)(int(number[-9:])) if number.isdecimal() else "other"
 
 
 def _written_like(new: str, old: str, translated: str, language: str) -> str | None:
@@ -92,6 +90,9 @@ def adapt(sentence: str, source: str, target: str, language: str) -> str | None:
     """
     if sentence == source:
         return target
+    if "\n" in sentence.strip() and sentence.strip().count("\n") != source.strip().count("\n"):
+        return None
+    target = target if "\n" in sentence.strip() else one_line(target.strip())
     if (adapted := _with_new_values(sentence, source, target.strip(), language)) is None:
         return None
     if (marks := _final_marks(sentence)) != (old_marks := _final_marks(source)):

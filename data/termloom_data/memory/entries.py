@@ -8,7 +8,7 @@ from termloom_data.formats.row import Row
 from termloom_data.memory.index import Entry
 from termloom_data.text.repairs import REPAIRS
 
-VERSION = 1
+VERSION = 2
 """It changes with what a memory holds, so that cached ones are built again."""
 
 
@@ -29,7 +29,7 @@ def entries_of(row: Row, repair: bool = True) -> Iterator[Entry]:
     """
     if row.reason or not row.source.strip() or not row.target.strip():
         return
-    date, coded_source, coded_target = row.details
+    date, coded_source, coded_target, *_ = row.details
     pairs = [(row.source, row.target)]
     if coded_source and coded_source != row.source:
         pairs.append((coded_source, coded_target or row.target))

@@ -14,7 +14,6 @@ from termloom_data.errors import InputError, check_format
 from termloom_data.memory.adapting import adapt, skeleton
 from termloom_data.memory.postings import Postings, write_postings
 from termloom_data.memory.tokens import Comparable, comparable, plain_words, tokenise, written_words
-from termloom_data.text.normalisation import one_line
 
 MEMORY_FORMAT = 1
 ENTRIES, POSTINGS = "entries.sqlite", "postings.bin"
@@ -72,7 +71,7 @@ def _hash(text: str) -> int:
 
 def _rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
     for source, target, date in entries:
-        source = unicodedata.normalize("NFC", one_line(source))
+        source = unicodedata.normalize("NFC", source)
         tokens = tokenise(source)
         yield _hash(source), _hash(skeleton(tokens)), " ".join(plain_words(tokens)), source, target, date
 

@@ -125,7 +125,7 @@ class CandidateFinder:
     threshold: float
     links_from: dict[str, object]
     name: ClassVar[str] = "candidates"
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
     needs: ClassVar[tuple[str, ...]] = ("source", "target", "source_analysis", "target_analysis", "links")
 
     @classmethod

@@ -13,7 +13,7 @@ from termloom_data.mining.spans import AlignedPair
 from termloom_data.morphology import morphology_of
 from termloom_data.morphology.plain import WORDS
 from termloom_data.text.languages import Languages
-from termloom_data.text.normalisation import cuts_placeholder
+from termloom_data.text.placeholders import cuts_placeholder
 from termloom_data.text.tokens import Match, term_key
 
 _ENOUGH_PAIRS = 100

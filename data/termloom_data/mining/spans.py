@@ -7,7 +7,8 @@ import regex
 
 from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
-from termloom_data.text.normalisation import LETTER, PLACEHOLDER
+from termloom_data.text.normalisation import LETTER
+from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.spans import Span
 
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}]")
@@ -43,7 +44,7 @@ class Side:
             for word, tag, mark in zip(self.words, self.tags, self.marks, strict=True)
         ]
         """For each word, whether it is a stop word or punctuation."""
-        self.placeholders = {word for match in PLACEHOLDER.finditer(text) for word in self.covering(*match.span())}
+        self.placeholders = {word for span in protected_spans(text) for word in self.covering(*span)}
         self.barred = self.placeholders | {
             i for i, word in enumerate(self.words) if self.marks[i] and word not in _JOINERS
         }

@@ -5,21 +5,10 @@ import unicodedata
 
 import regex
 
-from termloom_data.text.spans import cuts
-
 _SPACES = regex.compile(r"[ \t]+")
 _NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 LETTER = regex.compile(r"\p{L}")
 # Polars uses the patterns too, so they keep to the syntax that it shares with Python.
-PLACEHOLDER_PATTERN = r"""(?x)
-      %(?:\(\w+\)|\d+\$)?[-+\#0]?\d*(?:\.\d+)?(?:ll|l|z|h)?[A-Za-z]   # printf
-    | %\d+
-    | \$?\{\{?[^{}]{0,80}\}\}?                                       # {count}, { $x }, {{ name }}
-    | </?[A-Za-z][^<>]{0,200}>                                       # tags
-    | &\#?[A-Za-z0-9]{1,10};                                         # entities
-    | (?:https?://|www\.)[!-~]+
-"""
-PLACEHOLDER = regex.compile(PLACEHOLDER_PATTERN)
 WORD_PATTERN = r"[\p{Han}\p{Hiragana}\p{Katakana}]+|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
 """For Polars: a run of letters, which ends where Chinese or Japanese meets another script."""
 BREAK_PATTERN = r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
@@ -38,11 +27,6 @@ def tidy(text: str) -> str:
     if str.isprintable(text) and "  " not in text:  # Most text, at a fifth of the cost.
         return unicodedata.normalize("NFC", text.strip())
     return unicodedata.normalize("NFC", _SPACES.sub(" ", one_line(text)).strip())
-
-
-def cuts_placeholder(text: str, start: int, end: int) -> bool:
-    """Return whether the span has only a part of a placeholder, a tag or a URL, as `name` has in `%(name)s`."""
-    return cuts(start, end, (match.span() for match in PLACEHOLDER.finditer(text)))
 
 
 def pair_id(source: str, target: str) -> str:

@@ -1,97 +1,110 @@
-"""The parts of a text that a translation must have unchanged: placeholders, tags, code, addresses."""
+"""The one grammar of what isn't prose: placeholders, tags, ICU's syntax, Markdown's marks, code and addresses."""
 
-from collections import Counter
-from itertools import count
+from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
-from termloom_data.text.spans import Span
+from termloom_data.text import icu
+from termloom_data.text.spans import Span, cuts
 
+MAY_HAVE_PARTS = r"[%{<&$`\\@*_~\]]|://|www\.|mailto:|[A-Za-z0-9+/=-]{64}"
+"""Text without this has no protected part. Python and Polars read the pattern alike."""
 _UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\uff00-\uffef"
 _ELEMENTS_WITH_FLAGS = (
     "(?:a|audio|button|details|dialog|div|form|img|input|ol|option|script|select|td|textarea|video)"
 )
 """HTML's elements whose attributes may have no values."""
+PRINTF = (
+    r"%(?:\([\w.]+\)|<\w+>|\d+\$)?[-+\#0']?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll|hh|I64|[lzhjt](?=[diouxX]))?[A-Za-z@]"
+)
+_LINK_END = r"""\](?:\((?:[^\s()]|\([^\s()]*\))*+(?:\ "[^"]*")?\)|\[[\w -]*\])"""
 _PROTECTED = regex.compile(
     rf"""(?x)
-      (?P<tag>
-          <(?!(?!{_ELEMENTS_WITH_FLAGS}\s)[A-Za-z]+(?:\ [A-Za-z'-]+)+>)                # `<file name>` is text
-          /?[A-Za-z][\w:.-]*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?> | </?\d+/?> | <!--.*?-->
-      )
+      <code>[^<>]{{1,200}}</code>
+    | <(?!(?!{_ELEMENTS_WITH_FLAGS}\s)[A-Za-z]+\ [^<>=]{{0,200}}[^<>=/\s]>)  # `<file name>` is text
+          /?[A-Za-z][\w:.-]*(?:\s(?:"[^"]{{0,2000}}"|'[^']{{0,2000}}'|[^<>"']){{0,2000}}+)?/?>
+    | </?\d+/?> | <!--.{{0,2000}}?-->
+    | &lt;/?[A-Za-z][\w:.-]*(?:\s(?:(?!&[lg]t;)[^<>]){{0,500}}?=(?:(?!&[lg]t;)[^<>]){{0,500}}|\ )?/?(?:&gt;|>)
+    | (?<![A-Za-z0-9])!?\[(?=(?:[^\[\]]|\[[^\[\]]*\]){{1,500}}+{_LINK_END})  # Markdown's links
+    | (?<=(?<![A-Za-z0-9])\[(?:[^\[\]]|\[[^\[\]]*\]){{1,500}}){_LINK_END}
     | (?<![A-Za-z0-9])(?:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)
-          (?:\([^\s()<>]*\)|[^\s()<>"“”„«»{_UNSPACED_SCRIPTS}])+(?<![.,;:!?'’\]])
+          (?:\([^\s()<>]*\)|(?!&[lg]t;)[^\s()<>"“”„«»{_UNSPACED_SCRIPTS}])+(?<![.,;:!?'’*\]])
     | (?<![\p{{Latin}}0-9._+-])[A-Za-z0-9][A-Za-z0-9._+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+
-    | [$%\#]?(?P<braces>\{{(?:[^{{}}]|(?&braces))*+\}})                   # {{count}}, {{ $x }}, {{{{ name }}}}
-    | %[A-Za-z][A-Za-z0-9_]{{2,}}%
-    | %% | %(?:\([\w.]+\)|\d+\$)?[-+\#0']?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll|hh|[lzh])?[A-Za-z@]
-          (?<!\d%[a-z](?=[a-z]{{2}})) | %\d+                              # printf, but not `50%ige`
-    | \$(?:[A-Za-z_][A-Za-z0-9_]*\$?|\d(?![\d.,]*\d))
+    | [$%\#]?(?P<braces>\{{(?:[^{{}}]|(?&braces)){{0,2000}}+\}})  # {{count}}, {{ $x }}, {{{{ name }}}}
+    | %[A-Za-z][A-Za-z0-9_]{{2,}}%(?![a-z]) | %\#@\w+@ | %L[1-9]\d?
+    | %% | (?!(?<=\d\s?)%(?:-\p{{L}}|[a-z]{{3}})){PRINTF} | %\d+  # but not `50%ige`, `5%-Grenze`
+    | \$(?:[A-Za-z_][A-Za-z0-9_]*\$?|\([A-Za-z_][\w.-]*\)|\d(?![\d.,]*\d))
     | &(?:\#\d|\#?[A-Za-z][A-Za-z0-9])[A-Za-z0-9]{{0,8}};
-    | (?<![\w+/=-])(?=[\w+/=-]{{0,63}}\d)[A-Za-z0-9_+/=-]{{64,}}              # a hash or a key
-    | (?P<ticks>`++)[^`]{{1,200}}(?P=ticks)
+    | (?<![\w+/=-])(?=[\w+/=-]{{0,63}}\d)[A-Za-z0-9_+/=-]{{64,}}  # a hash or a key
+    | (?P<ticks>`++)(?![^`']*\w'(?!\w))[^`]{{1,200}}(?P=ticks)  # but not GNU's `quotes'
+    | (?<!\w)__[a-z]+__(?!\w)
     | (?:[A-Za-z]:|\\)(?:\\[\w.$-]+)+(?<!\.) | \\[nrt]
     """
 )
-_CLOSING = regex.compile(r"</([^\s>]+)")
-_OPENING = regex.compile(r"<([^\s/>!]+)")
+_EMPHASIS = regex.compile(
+    r"(?<![A-Za-z0-9*\\])(?P<mark>\*{1,3})(?=[^\s*.,/)\]])(?:[^*\n]|\*+[^*\n]+\*+){1,300}?(?<=[^\s*(\[/\\])(?P=mark)(?![A-Za-z0-9*])"
+    r"|(?<![\w~\\])(?P<mark>__?|~~)(?=[^\W_])[^_~\n]{1,300}?(?<=[^\s\\])(?P=mark)(?![\w~])"
+)
+_MAY_HAVE_PARTS = regex.compile(MAY_HAVE_PARTS)
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
+    """Return the text with the spans made into something that is neither a space nor a part of any syntax."""
+    pieces, done = list[str](), 0
+    for start, end in spans:
+        pieces += text[done:start], "ª" * (end - start)
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def emphasis_marks(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[Span, Span]]:
+    """Yield the places of the opening and the closing marks of Markdown's emphasis."""
+    for match in _EMPHASIS.finditer(text[start:end]):
+        first, last, size = start + match.start(), start + match.end(), len(match["mark"])
+        yield (first, first + size), (last - size, last)
+        yield from emphasis_marks(text, first + size, last - size)
+
+
+@lru_cache(maxsize=2048)
+def _spans(text: str) -> tuple[Span, ...]:
+    spans, done = [], 0
+    for start, end in (*sorted(set(icu.syntax_spans(text))), (len(text), len(text))):
+        spans += [match.span() for match in _PROTECTED.finditer(text, done, start)]
+        spans += [(start, end)] * (start < end)
+        done = end
+    if "*" in text or "_" in text or "~~" in text:
+        spans += [span for pair in emphasis_marks(_blanked(text, spans)) for span in pair]
+    return tuple(sorted(spans))
 
 
 def protected_spans(text: str) -> list[Span]:
-    """Return the places of the text's placeholders, tags, code and addresses."""
-    return [match.span() for match in _PROTECTED.finditer(text)]
+    """Return the places of all that isn't prose, in order. The text of an ICU message's branches is prose."""
+    return list(_spans(text)) if _MAY_HAVE_PARTS.search(text) else []
 
 
 def protected_parts(text: str) -> list[str]:
-    return [match[0] for match in _PROTECTED.finditer(text)]
+    return [text[start:end] for start, end in protected_spans(text)]
 
 
-def is_tag(part: str) -> bool:
-    return part.startswith("<")
+def prose_of(text: str, keep_places: bool = False) -> str:
+    """Return the text with a space for each protected part, or with `keep_places` for each of its characters."""
+    pieces, done = list[str](), 0
+    for start, end in protected_spans(text):
+        pieces += text[done:start], " " * (end - start if keep_places else 1)
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
-def tag_name(part: str) -> str:
-    """Return the name of an opening or a closing tag. Any other part is returned as it is."""
-    return match[1] if (match := _CLOSING.match(part) or _OPENING.match(part)) else part
+def cuts_placeholder(text: str, start: int, end: int) -> bool:
+    """Return whether the span has only a part of a placeholder, a tag or a URL, as `name` has in `%(name)s`."""
+    return cuts(start, end, protected_spans(text))
 
 
-def _unnumbered(parts: list[str]) -> list[str]:
-    """Return printf's placeholders that have no number. It fills them in turn, so their order matters."""
-    return [part for part in parts if regex.fullmatch(r"%[^($%]*[A-Za-z@]", part)]
+def is_printf(part: str) -> bool:
+    return part == "%%" or bool(regex.fullmatch(PRINTF, part))
 
 
 def is_unnumbered(text: str) -> bool:
-    """Return whether the text has a placeholder such as `%s`, which must keep its place in the order."""
-    return bool(_unnumbered(protected_parts(text)))
-
-
-def numbered_like(source: str, translation: str) -> str:
-    """Return the source with its printf placeholders numbered, if the translator has numbered them."""
-    if not regex.search(r"%\d+\$", translation):
-        return source
-    numbers = count(1)
-    return _PROTECTED.sub(
-        lambda part: f"%{next(numbers)}${part[0][1:]}" if _unnumbered([part[0]]) else part[0], source
-    )
-
-
-def _badly_nested(parts: list[str]) -> bool:
-    open_tags: list[str] = []
-    closed = {match[1] for part in parts if (match := _CLOSING.match(part))}
-    for part in parts:
-        if match := _CLOSING.match(part):
-            if not open_tags or open_tags.pop() != match[1]:
-                return True
-        elif (match := _OPENING.match(part)) and match[1] in closed and not part.endswith("/>"):
-            open_tags.append(match[1])
-    return False
-
-
-def placeholder_damage(source: str, translation: str) -> tuple[list[str], list[str], list[str]]:
-    """Return the protected parts that the translation has lost, has added, and has in a wrong order."""
-    wanted, written = protected_parts(source), protected_parts(translation)
-    lost, added = Counter(wanted) - Counter(written), Counter(written) - Counter(wanted)
-    if lost or added:
-        return list(lost.elements()), list(added.elements()), []
-    misplaced = _unnumbered(wanted) if _unnumbered(wanted) != _unnumbered(written) else []
-    tags = list(filter(is_tag, wanted)) if _badly_nested(written) and not _badly_nested(wanted) else []
-    return [], [], misplaced + tags
+    """Return whether the text has a placeholder such as `%s`. printf fills those in their order."""
+    return any(regex.fullmatch(r"%(?!L\d)[^($%<{]*[A-Za-z@]", part) for part in protected_parts(text))

@@ -7,7 +7,8 @@ from typing import Protocol
 
 import regex
 
-from termloom_data.text.placeholders import is_tag, protected_spans, tag_name
+from termloom_data.text.markup import is_tag, tag_name
+from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.spans import Span, cuts
 
 _CLOSERS = r"""(?:["'”’“»«)\]」』）]|</[^<>]*>)*"""

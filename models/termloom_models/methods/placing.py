@@ -7,7 +7,7 @@ import regex
 
 from termloom_data.glossary.term import Term
 from termloom_data.matching.matcher import TermMatcher
-from termloom_data.text.normalisation import cuts_placeholder
+from termloom_data.text.placeholders import cuts_placeholder
 from termloom_data.text.spans import Span, overlaps
 from termloom_data.text.tokens import continues_word
 from termloom_models.vocab.vocabulary import SideName, Vocabulary

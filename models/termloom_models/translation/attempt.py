@@ -1,7 +1,7 @@
 """One way of putting a sentence to a backend, and the audit of each answer."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import regex
@@ -10,12 +10,15 @@ from termloom_data.matching.compliance import Compliance, check_compliance, resp
 from termloom_data.matching.index import Demand
 from termloom_data.memory.index import Match
 from termloom_data.morphology import morphology_of
-from termloom_data.text.placeholders import is_unnumbered, placeholder_damage, protected_spans
+from termloom_data.text.damage import placeholder_damage
+from termloom_data.text.numbers import find_numbers, localised, number_damage
+from termloom_data.text.placeholders import is_unnumbered, protected_spans
 from termloom_data.text.spans import Span, overlaps
 from termloom_data.text.tokens import words_of
 from termloom_data.text.typography import close_gaps_around
 from termloom_models.methods.placing import Place, substitute
 from termloom_models.translation.backends.backend import Backend, Request
+from termloom_models.translation.degeneration import Degeneration, degeneration, without_loop
 from termloom_models.translation.mending import restore_capital, restore_typography
 from termloom_models.vocab.masking import MaskedText, unspellable
 
@@ -46,6 +49,9 @@ class Candidate(NamedTuple):
     """How many characters are unknown, and how many long words are written twice in a row."""
     garbled: bool
     """Whether it is mostly the source's words, or has run into a loop."""
+    lost_numbers: Sequence[str] = ()
+    added_numbers: Sequence[str] = ()
+    degenerate: Degeneration | None = None
 
 
 def _is_copy(output: str, source: str, least_words: int = 4, least_share: float = 0.7) -> bool:
@@ -90,6 +96,7 @@ class Attempt:
         written: Collection[int] = (),
         masked: Collection[int] = (),
         mask_all_placeholders: bool = False,
+        mask_numbers: bool = False,
     ) -> Self:
         """Prepare the sentence for the backend. The three collections hold indices of its demands.
 
@@ -109,7 +116,8 @@ class Attempt:
 
         def fragile_spans(text: str) -> list[Span]:
             placeholders = [(start, end) for start, end in protected_spans(text) if end - start > longest_unmasked]
-            return placeholders + unspellable(text, backend.cannot_copy)
+            numbers = [number.span for number in find_numbers(text)] if mask_numbers else []
+            return placeholders + numbers + unspellable(text, backend.cannot_copy)
 
         places = {
             index: Place(*demand.span, demand.term)
@@ -133,7 +141,11 @@ class Attempt:
         to_mask = [span for span in fragile_spans(text) if not overlaps(span, (spans[index] for index in written))]
         to_mask += [spans[index] for index in masked]
         terms = [term for index, term in moved.items() if index not in masked and term.target]
-        return cls(backend, sentence, MaskedText.over(text, to_mask, backend.cannot_copy, terms), bool(lowered))
+        source = MaskedText.over(text, to_mask, backend.cannot_copy, terms)
+        if mask_numbers:
+            masks = [mask._replace(text=localised(mask.text, backend.languages)) for mask in source.masks]
+            source = replace(source, masks=masks)
+        return cls(backend, sentence, source, bool(lowered))
 
     @property
     def request(self) -> Request:
@@ -142,6 +154,14 @@ class Attempt:
             self.source.show_matches(self.sentence.matches[: self.backend.reads_matches]),
         )
         return Request(source.text, source.terms, [mask.name for mask in source.masks], matches=matches)
+
+    def candidates(self, outputs: Iterable[str]) -> Iterator[Candidate]:
+        """Read the backend's answers. One that loops is first offered with its loop cut, and is still a fault."""
+        for output in outputs:
+            candidate = self.read(output)
+            if candidate.degenerate == "loop":
+                yield self.read(without_loop(output))._replace(degenerate="loop")
+            yield candidate
 
     def read(self, output: str) -> Candidate:
         """Unmask and audit one of the backend's answers."""
@@ -168,6 +188,9 @@ class Attempt:
         # Only their masks show that two `%s` have changed places.
         order = [] if miscopied else [names.index(mask.name) for mask in masks if is_unnumbered(mask.text)]
         stutters = max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(original)), 0)
+        # A term's translation may have a number that its source lacks, as `2FA` has.
+        of_terms = " ".join(demand.term.target for demand in demands)
+        lost_numbers, added_numbers = number_damage(original, spelled, self.backend.languages)
         return Candidate(
             spelled,
             compliance,
@@ -175,4 +198,7 @@ class Attempt:
             reordered=not miscopied and (bool(misplaced) or order != sorted(order)),
             blemishes=output.count(unknown) + stutters,
             garbled=stutters > 1 or _is_copy(output, self.source.text),
+            lost_numbers=lost_numbers,
+            added_numbers=[number for number in added_numbers if number not in of_terms],
+            degenerate=degeneration(original, spelled),
         )

@@ -18,6 +18,11 @@ def unmet_terms(demands: Sequence[Demand], compliance: Compliance) -> Iterator[U
         yield Unmet("forbidden", source, word, f"{word!r} is forbidden for {source!r}, and is still there")
 
 
+def unmet_numbers(lost: Sequence[str], added: Sequence[str]) -> Iterator[Unmet]:
+    yield from (Unmet("number", number, "", f"the number {number} is missing or changed") for number in lost)
+    yield from (Unmet("number", "", number, f"the number {number} is not in the source") for number in added)
+
+
 def term_uses(
     demands: Sequence[Demand], compliance: Compliance, forced: Collection[int] = ()
 ) -> Iterator[TermUse]:

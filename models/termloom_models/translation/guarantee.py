@@ -36,7 +36,7 @@ class Guarantee:
         requests = [self._request(job, attempt, self.vdba and not search) for job, attempt in attempts.items()]
         answers = search.translate_constrained(requests) if search else self.backend.translate(requests)
         for (job, attempt), outputs in zip(attempts.items(), answers, strict=True):
-            job.add_pass(map(attempt.read, outputs))
+            job.add_pass(attempt.candidates(outputs))
 
     def _given(self, job: Job) -> set[int]:
         """Return the terms that the backend is told of.
@@ -74,13 +74,15 @@ class Guarantee:
         """Return an attempt that masks every placeholder, these terms, and the do-not-translate terms still owed.
 
         With `write`, the other owed terms are replaced by their translation. A backend that can't see a term's
-        source word has no other translation of it to write.
+        source word has no other translation of it to write. Numbers are masked once one has gone wrong.
         """
         owed = job.owed(job.first) | job.owed(job.best)
         masked = {*masked, *(index for index in owed if job.sentence.demands[index].verbatim)}
         written = owed if write and self.backend.copies_masks else ()
+        numbers = any(candidate.lost_numbers or candidate.added_numbers for candidate in (job.first, job.best))
+        given = self._given(job)
         return Attempt.of(
-            self.backend, job.sentence, self._given(job), written, masked, mask_all_placeholders=True
+            self.backend, job.sentence, given, written, masked, mask_all_placeholders=True, mask_numbers=numbers
         )
 
     def _retry_with_written_terms(self, job: Job) -> Attempt | None:
@@ -106,7 +108,8 @@ class Guarantee:
 
         If terms written into the source have garbled the translation, the search gets the source without them.
         """
-        if not job.faults(job.best) and not job.garbled_by_force:
+        # No search ends a loop, so that fault alone doesn't count.
+        if job.faults(job.best) == bool(job.best.degenerate) and not job.garbled_by_force:
             return None
         demands = job.sentence.demands
         masked = [

@@ -44,9 +44,10 @@ class Job:
         return wrong & self.binding if self.force else set()
 
     def faults(self, candidate: Candidate) -> int:
-        """Count what the guarantee rules out: damaged placeholders, missing terms and forbidden words."""
+        """Count what the guarantee rules out: damaged placeholders and numbers, loops, and faults of terms."""
         of_terms = len(self.missing(candidate) & self.binding) + len(candidate.compliance.forbidden)
-        return candidate.damaged + of_terms * self.force
+        numbers = max(len(candidate.lost_numbers), len(candidate.added_numbers))
+        return candidate.damaged + numbers + bool(candidate.degenerate) + of_terms * self.force
 
     def _repeats(self, candidate: Candidate) -> int:
         """Count the blemishes, and the repeats of terms that forcing has added.
@@ -60,7 +61,8 @@ class Job:
 
     def _cost(self, candidate: Candidate) -> tuple[int, ...]:
         return (
-            self.faults(candidate),
+            self.faults(candidate) - bool(candidate.degenerate),
+            bool(candidate.degenerate),
             candidate.garbled,
             candidate.reordered,
             self._repeats(candidate),

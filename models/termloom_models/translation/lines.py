@@ -9,12 +9,14 @@ from termloom_data.errors import InputError
 from termloom_data.matching.index import Demand
 from termloom_data.memory.index import Match, Memory
 from termloom_data.morphology import morphology_of
+from termloom_data.progress import progress
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.segments import segments
 from termloom_data.text.spans import Span, overlaps
 from termloom_models.translation.attempt import Attempt, Sentence
 from termloom_models.translation.backends.backend import Backend, LengthLimitedBackend
-from termloom_models.translation.findings import term_uses, unmet_terms
+from termloom_models.translation.degeneration import degeneration
+from termloom_models.translation.findings import term_uses, unmet_numbers, unmet_terms
 from termloom_models.translation.guarantee import Guarantee
 from termloom_models.translation.job import Job
 from termloom_models.translation.mending import mend_placeholders
@@ -24,6 +26,11 @@ from termloom_models.translation.senses import choose_senses
 from termloom_models.vocab.masking import unspellable
 
 _GOOD_MATCH = 0.5
+_MOST_TERMS = 12
+"""A sentence with more required terms is a list. It is split, since a model loses its place in a long one."""
+_DEGENERATE = {"loop": "the translation repeats itself", "short": "the translation is far shorter than the source"}
+_FEWEST_TO_HALVE = 30
+_AT_ONCE = 256
 _SURELY_LONG = 10_000
 """An input of this many bytes isn't worth measuring to see if it fits."""
 
@@ -55,6 +62,8 @@ def _longest_request(backend: LengthLimitedBackend, sentence: Sentence) -> int:
 
 def _fits(backend: Backend, sentence: Sentence) -> bool:
     """Return whether the sentence is short enough to be translated in one piece."""
+    if sum(demand.binding and bool(demand.span) for demand in sentence.demands) > _MOST_TERMS:
+        return False
     if not isinstance(backend, LengthLimitedBackend):
         return True
     # Bytes, with room for a prompt and for tags around each term, settle most cases without measuring.
@@ -79,10 +88,14 @@ def _finished(job: Job) -> Translation:
         unmet.append(
             Unmet("placeholder", "", "", "placeholders keep their order, but the words around them don't")
         )
+    if best.damaged and protected_spans(text):
+        unmet.append(Unmet("placeholder", "", "", "the model lost or repeated a placeholder, so check its place"))
+    unmet += unmet_numbers(best.lost_numbers, best.added_numbers)
+    if best.degenerate or not best.text:
+        unmet.append(Unmet(best.degenerate or "short", "", "", _DEGENERATE[best.degenerate or "short"]))
     translation = mend_placeholders(text, best.text) if best.damaged or best.reordered else best.text
-    return Translation(
-        text, translation, tuple(term_uses(demands, best.compliance, job.forced)), tuple(unmet), job.passes
-    )
+    uses = tuple(term_uses(demands, best.compliance, job.forced))
+    return Translation(text, translation, uses, tuple(unmet), job.passes)
 
 
 @dataclass
@@ -112,14 +125,49 @@ class LineTranslator:
             for span, part in work.parts.items():
                 if isinstance(part, Sentence):
                     by_backend[self._backend_for(part)].append((work, span, part))
-        for backend, pending in by_backend.items():
-            sentences = [sentence for *_, sentence in pending]
-            chosen = self._choose_senses(backend, sentences)
-            jobs = [self._make_job(backend, *pair) for pair in zip(sentences, chosen, strict=True)]
-            Guarantee(backend, self.vdba).run(jobs)
-            for (work, span, _), job in zip(pending, jobs, strict=True):
-                work.parts[span] = _finished(job)
+        total = sum(map(len, by_backend.values()))
+        # A caller shows the progress of its lines. Only a line of very many sentences needs more.
+        with progress("translate", total if total > max(2 * len(lines), 32) else 0, "sentences") as advance:
+            step = _AT_ONCE if total <= 2 * len(lines) else _AT_ONCE // 8
+            for backend, pending in by_backend.items():
+                for batch in (pending[start : start + step] for start in range(0, len(pending), step)):
+                    done = self._translate_sentences(backend, [sentence for *_, sentence in batch])
+                    for (work, span, _), translation in zip(batch, done, strict=True):
+                        work.parts[span] = translation
+                    advance(len(batch))
         return list(map(self._join, works))
+
+    def _translate_sentences(
+        self, backend: Backend, sentences: list[Sentence], halvings: int = 2
+    ) -> list[Translation]:
+        """Run the guarantee. A sentence that still loops or is cut short is translated again in two halves."""
+        chosen = self._choose_senses(backend, sentences)
+        jobs = [self._make_job(backend, *pair) for pair in zip(sentences, chosen, strict=True)]
+        Guarantee(backend, self.vdba).run(jobs)
+        results = list(map(_finished, jobs))
+        halved = {
+            index: work
+            for index, job in enumerate(jobs)
+            if halvings and job.best.degenerate and (work := self._halves(sentences[index]))
+        }
+        halves = [part for work in halved.values() for part in work.parts.values() if isinstance(part, Sentence)]
+        done = iter(self._translate_sentences(backend, halves, halvings - 1) if halves else ())
+        for index, work in halved.items():
+            work.parts = {span: next(done) for span in work.parts}
+            joined = self._join(work)
+            if len(joined.unmet) < len(results[index].unmet) and not degeneration(
+                joined.source, joined.translation
+            ):
+                results[index] = replace(joined, passes=joined.passes + results[index].passes)
+        return results
+
+    def _halves(self, sentence: Sentence) -> _LineWork | None:
+        line = Line(sentence.text, sentence.demands)
+        if len(line.text) < _FEWEST_TO_HALVE or not all(demand.span for demand in line.demands):
+            return None
+        spans = self._segments(line, lambda span: span != (0, len(line.text)))
+        parts = {span: part for span in spans if self._needs_translating(part := _sentence_at(line, span))}
+        return _LineWork(line, dict(parts)) if len(parts) > 1 else None
 
     def chosen_demands(self, line: Line) -> list[Demand]:
         """Return the line's demands, each with its chosen sense."""

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import regex
 
 from termloom_data.matching.index import Demand
-from termloom_data.text.placeholders import is_tag, placeholder_damage, protected_spans
+from termloom_data.text.damage import placeholder_damage
+from termloom_data.text.markup import is_tag
+from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.spans import Span
 
 _HARD_SPACE = regex.compile(r"(?<=(\w+))([\xa0\u202f\u2009])(?=(\w+))")

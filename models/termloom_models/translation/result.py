@@ -5,6 +5,8 @@ from typing import Literal
 
 from termloom_data.memory.index import Match
 
+TERM_FAULTS = ("missing", "forbidden")
+
 
 @dataclass(frozen=True)
 class TermUse:
@@ -30,7 +32,7 @@ class TermUse:
 class Unmet:
     """A fault that is still in a translation."""
 
-    kind: Literal["missing", "forbidden", "placeholder"]
+    kind: Literal["missing", "forbidden", "placeholder", "number", "loop", "short"]
     source: str
     target: str
     message: str

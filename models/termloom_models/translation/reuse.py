@@ -14,7 +14,7 @@ def reuse(memory: Memory, text: str, demands: Sequence[Demand], language: str) -
     """Return the memory's translation with its audit, or None if there is no exact match and none to adapt."""
     if not text.strip() or not (found := memory.reuse(text)):
         return None
-    match, translation = found[0], one_line(found[1])
+    match, translation = found[0], found[1] if "\n" in text else one_line(found[1])
     compliance = check_compliance(translation, demands, language)
     uses, unmet = tuple(term_uses(demands, compliance)), tuple(unmet_terms(demands, compliance))
     return Translation(text, translation, uses, unmet, origin="memory", match=match)

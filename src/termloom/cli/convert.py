@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 import termloom
-from termloom.cli.options import Columns, Encoding, Separator, Sheet, Src, Tgt, read_options
+from termloom.cli.options import Columns, Drafts, Encoding, Separator, Sheet, Src, Tgt, read_options
 from termloom_data.errors import InputError
 from termloom_data.files import json_line
 
@@ -56,9 +56,10 @@ def convert(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
+    drafts: Drafts = False,
 ) -> None:
     """Convert corpora or glossaries between formats."""
-    options = read_options(encoding, separator, columns, sheet)
+    options = read_options(encoding, separator, columns, sheet, drafts)
     if kind == "glossary":
         senses = termloom.convert_glossary(files, out, src=src, tgt=tgt, form=form, rejected=rejected, **options)
         if out:

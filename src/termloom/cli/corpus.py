@@ -10,6 +10,7 @@ from termloom.cli.console import print_lines
 from termloom.cli.options import (
     Columns,
     Corpus,
+    Drafts,
     Encoder,
     Encoding,
     Exclude,
@@ -57,6 +58,7 @@ def filter_(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
+    drafts: Drafts = False,
 ) -> None:
     """Drop bad pairs, each with its reason."""
     summary = termloom.filter_corpus(
@@ -78,7 +80,7 @@ def filter_(
         keep_copies=keep_copies,
         exclude=exclude or (),
         tmx=tmx,
-        **read_options(encoding, separator, columns, sheet),
+        **read_options(encoding, separator, columns, sheet, drafts),
     )
     print(f"Kept {summary['kept']:,} of {summary['raw']:,} pairs in {out}")
     print_lines(f"{count:>9,} {reason}" for reason, count in summary["rejected"].items())
@@ -107,6 +109,7 @@ def align(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
+    drafts: Drafts = False,
 ) -> None:
     """Print a line of word links (Pharaoh's format, from 0) for every pair."""
     alignments = termloom.align_corpus(
@@ -123,7 +126,7 @@ def align(
         quality=quality,
         confidence=confidence,
         tuned=tuned,
-        **read_options(encoding, separator, columns, sheet),
+        **read_options(encoding, separator, columns, sheet, drafts),
     )
     print_lines(
         " ".join([*pair.source, "|||", *pair.target, "|||", pair.pharaoh()]) if words else pair.pharaoh()
@@ -158,6 +161,7 @@ def mine(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
+    drafts: Drafts = False,
 ) -> None:
     """Build a glossary from a corpus."""
     senses = termloom.mine_glossary(
@@ -178,6 +182,6 @@ def mine(
         inconsistent=inconsistent,
         quality=quality,
         tuned=tuned,
-        **read_options(encoding, separator, columns, sheet),
+        **read_options(encoding, separator, columns, sheet, drafts),
     )
     print(f"Wrote {len({sense.source for sense in senses}):,} terms with {len(senses):,} senses to {out}")

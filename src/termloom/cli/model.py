@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 
 import termloom
 from termloom.cli.console import print_lines
-from termloom.cli.options import Columns, Corpus, Encoding, Separator, Sheet, Src, Tgt, read_options
+from termloom.cli.options import Columns, Corpus, Drafts, Encoding, Separator, Sheet, Src, Tgt, read_options
 from termloom.cli.streams import feed_standard_input
 from termloom.cli.tables import score_lines
 from termloom_data.errors import InputError
@@ -37,6 +38,13 @@ def translate(
         list[Path] | None,
         Option(metavar="FILE", help="A corpus of approved translations to reuse. Repeat it for several files."),
     ] = None,
+    source: Annotated[
+        Path | None, Option("--in", metavar="FILE", help="A file or a folder to translate, in its own format.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where the translation of --in is written.")] = None,
+    retranslate: Annotated[
+        bool, Option("--retranslate", help="Replace a file's existing translations too.")
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON Lines, with each line's terms and match.")] = False,
     force: Annotated[bool, Option(help="Make sure that every approved or given term is in the output.")] = True,
     force_mined: Annotated[bool, Option("--force-mined", help="Force unreviewed mined terms too.")] = False,
@@ -50,9 +58,13 @@ def translate(
     gated_decoding: Annotated[bool, Option(help="Use VecConstNMT's gated decoding.")] = True,
     encoding: Encoding = None,
 ) -> None:
-    """Translate standard input to standard output, line for line."""
+    """Translate standard input to standard output, line for line, or a file into a file."""
     if glossary and terms:
         raise InputError("--glossary and --terms are both given. Keep one.")
+    if bool(source) != bool(out) or (retranslate and not source):
+        raise InputError("A file is translated with both --in and --out. For lines, use standard input.")
+    if source and terms:
+        raise InputError("--terms has the terms of each line, and so doesn't go with --in. Use --glossary.")
     translator = termloom.Translator(
         model,
         glossary,
@@ -68,6 +80,14 @@ def translate(
         engine=engine,
         memory=memory,
     )
+    if source and out:
+        report = translator.translate_files(source, out, retranslate=retranslate, encoding=encoding)
+        units = (
+            json_line({"file": unit.file, "line": unit.line} | asdict(unit.result)) for unit in report.translations
+        )
+        print_lines(units if as_json else ())
+        print(f"{out}: {report}", file=sys.stderr if as_json else sys.stdout)
+        return
     wanted = translator.read_terms(terms) if terms else None
 
     def check_line_count(count: int, all_read: bool) -> None:
@@ -86,8 +106,8 @@ def translate(
 
     from termloom.arguments import reading
 
-    source, target = translator.languages
-    clues = Clues((source,), (target,), reading(source, target, {"encoding": encoding}).encoding)
+    codes = translator.languages
+    clues = Clues(codes[:1], codes[1:], reading(*codes, {"encoding": encoding}).encoding)
     feed_standard_input(translate_batch, check_line_count, clues)
 
 
@@ -111,6 +131,7 @@ def check(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
+    drafts: Drafts = False,
 ) -> None:
     """Audit translations against a glossary. Exits with 1 if there are findings."""
     from termloom.checking import FORMS, summary
@@ -128,7 +149,7 @@ def check(
         mined=mined,
         ignore=ignore or (),
         form=form,
-        **read_options(encoding, separator, columns, sheet),
+        **read_options(encoding, separator, columns, sheet, drafts),
     )
     print_lines([summary(audit) if out else FORMS[form or "text"](audit, Languages.of(src, tgt))])
     if audit.findings:

@@ -26,6 +26,9 @@ Columns = Annotated[
     str | None, Option(metavar="A,B", help="The two sides' columns, by name or number.", rich_help_panel=_READING)
 ]
 Sheet = Annotated[str | None, Option(help="A workbook's sheet, by name or number.", rich_help_panel=_READING)]
+Drafts = Annotated[
+    bool, Option("--drafts", help="Count fuzzy and unconfirmed translations too.", rich_help_panel=_READING)
+]
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT.yaml", help="The project file.")]
 Src = Annotated[str, Option("--src", metavar="LANG", help="The source language, such as en.")]
 Tgt = Annotated[str, Option("--tgt", metavar="LANG", help="The target language, such as de.")]
@@ -45,9 +48,15 @@ Idioms = Annotated[Path | None, Option(help="Chinese idioms, one a line.")]
 
 
 def read_options(
-    encoding: str | None, separator: str | None, columns: str | None, sheet: str | None
+    encoding: str | None, separator: str | None, columns: str | None, sheet: str | None, drafts: bool = False
 ) -> "ReadOptions":
-    return {"encoding": encoding, "separator": separator, "columns": columns, "sheet": sheet}
+    return {
+        "encoding": encoding,
+        "separator": separator,
+        "columns": columns,
+        "sheet": sheet,
+        "drafts": drafts or None,
+    }
 
 
 def named_values(flag: str, items: Sequence[str] | None) -> dict[str, str]:

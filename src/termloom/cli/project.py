@@ -10,6 +10,7 @@ import termloom
 from termloom.cli.console import print_lines
 from termloom.cli.options import (
     Columns,
+    Drafts,
     Encoding,
     Exclude,
     Idioms,
@@ -92,6 +93,7 @@ def init(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
+    drafts: Drafts = False,
 ) -> None:
     """Write a commented DIR/termloom.yaml."""
     further = {
@@ -115,7 +117,7 @@ def init(
         from_scratch=from_scratch,
         recipe=recipe,
         settings={name: _parse_value(name, text) for name, text in named_values("--set", settings).items()},
-        **read_options(encoding, separator, columns, sheet),
+        **read_options(encoding, separator, columns, sheet, drafts),
     )
     print(f"Wrote {path}. Next: termloom run {shlex.quote(str(path))}")
 

@@ -5,13 +5,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from termloom_data.morphology import morphology_of
-from termloom_data.text.placeholders import placeholder_damage, protected_parts, protected_spans
+from termloom_data.text.damage import placeholder_damage
+from termloom_data.text.placeholders import protected_parts, protected_spans
 from termloom_data.text.segments import segments
 
 PARTS = [
     "%s", "%(name)s", "%1$S", "%.2f", "%@", "%%", "%USER%", "{count}", "{ $x }", "{{ name }}", "${HOME}",
     "$PATH", "{}", "<input disabled>",
-    "{n, plural, one {# file} other {# files}}", "<b>", "</b>", "<br/>", '<a title="a > b. C">', "<0>", "&amp;",
+    "{n, number, percent}", "<b>", "</b>", "<br/>", '<a title="a > b. C">', "<0>", "&amp;",
     "https://example.org/Übersicht_(a)?b=1&c", "www.example.org", "a.b@example.org", "`ls -l`",
     r"C:\Users\me", r"\n",
 ]  # fmt: skip

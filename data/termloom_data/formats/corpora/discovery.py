@@ -1,6 +1,7 @@
 """From the names that a user gives to files: folders, patterns, and which files are each other's sides."""
 
 import glob
+import json
 import logging
 import os
 import re
@@ -9,15 +10,17 @@ from itertools import islice
 from pathlib import Path
 
 from termloom_data.errors import InputError
+from termloom_data.formats.documents.text_file import read_text_file
 from termloom_data.formats.io.compression import ending
 from termloom_data.formats.io.lines import read_lines
-from termloom_data.formats.kinds import FORMATS, kind_of
+from termloom_data.formats.kinds import FORMATS, document_format, kind_of
 from termloom_data.formats.tables.delimited import BARS, guess_separator
+from termloom_data.formats.tables.json_files import holds_entries
 from termloom_data.text.languages import Languages
 
 log = logging.getLogger("termloom")
 FileGroup = tuple[Path, ...]
-"""A bilingual file alone, or a source file with its line-aligned target file."""
+"""A bilingual file alone, or a source file with its target file, which is line-aligned or keyed."""
 _FILES_LISTED = 10
 
 
@@ -56,6 +59,29 @@ def _has_two_sides(path: Path) -> bool:
     return any(sum(mark in line for line in lines) > 0.8 * len(lines) for mark in (BARS, "\t"))
 
 
+def _json_keys(path: Path) -> set[str]:
+    """Return the outer keys of JSON that looks like an application's strings. Any other JSON has none."""
+    try:
+        document = json.loads(read_text_file(path, None).text.removeprefix("\ufeff"))
+    except (InputError, ValueError, RecursionError):
+        return set()
+    return set(document) if isinstance(document, dict) and not holds_entries(document) else set()
+
+
+def is_keyed(path: Path) -> bool:
+    """Return whether a file has one language, in a format that is paired by key or by structure."""
+    form = document_format(path) if path.is_file() else None
+    return bool(form and not form.is_bilingual and (kind_of(path) != "json" or _json_keys(path)))
+
+
+def _are_partners(source: Path, target: Path) -> bool:
+    """Return whether two files can be each other's sides. Two lists of terms in JSON share few keys."""
+    if kind_of(source) != kind_of(target) or not (is_keyed(source) and is_keyed(target)):
+        return False
+    keys = [_json_keys(path) for path in (source, target)] if kind_of(source) == "json" else [set(), set()]
+    return 2 * len(keys[0] & keys[1]) >= min(map(len, keys))
+
+
 def _is_one_side(path: Path) -> bool:
     if ending(path) == ".csv" and path.is_file():  # It may have a single column.
         try:
@@ -71,6 +97,19 @@ def _stems(path: Path, code: str) -> list[tuple[str, str]]:
     return [(str(path)[: mention.start()], str(path)[mention.end() :]) for mention in mentions][::-1]
 
 
+def _keyed_partners(files: Sequence[Path], languages: Languages) -> dict[Path, list[Path]]:
+    """Pair keyed files. A source's path may name no language, as with `values/strings.xml`."""
+    sources = {stem: path for path in files for stem in _stems(path, languages.source)}
+    present, partners = set(files), {}
+    for target in files:
+        for before, after in _stems(target, languages.target):
+            bare = Path(before[:-1] + re.sub(r"^-r[A-Z]{2}", "", after))
+            source = sources.get((before, after)) or (bare if bare in present else None)
+            if source and _are_partners(source, target):
+                partners[source] = [target]
+    return partners
+
+
 def _group_by_name(files: Sequence[Path], languages: Languages) -> list[FileGroup]:
     """Put each source file with its target file: the one whose path differs only in the language's code."""
     texts = [path for path in files if kind_of(path) == "text"]
@@ -78,6 +117,7 @@ def _group_by_name(files: Sequence[Path], languages: Languages) -> list[FileGrou
     partners = {
         path: [targets[stem] for stem in _stems(path, languages.source) if stem in targets][:1] for path in texts
     }
+    partners |= _keyed_partners(files, languages)
     taken = {target for partner in partners.values() for target in partner}
     return [(path, *partners.get(path, ())) for path in files if path not in taken]
 
@@ -85,6 +125,8 @@ def _group_by_name(files: Sequence[Path], languages: Languages) -> list[FileGrou
 def group_files(files: Sequence[Path], languages: Languages) -> list[FileGroup]:
     """Group a corpus's files. Two files of one side each are a source and a target, whatever their names."""
     groups = _group_by_name(files, languages)
+    if len(files) == len(groups) == 2 and _are_partners(*files):
+        return [tuple(files)]
     if (
         len(files) == 2
         and all(map(_is_one_side, files))
@@ -100,10 +142,16 @@ def _usable_files(folder: Path, languages: Languages | None = None) -> list[Path
     groups = _group_by_name(files, languages) if languages else []
     paired, present = {path for group in groups if len(group) == 2 for path in group}, set(files)
 
+    with_keyed_pairs = {path.parent for path in paired if kind_of(path) == "json"}
+
     def is_usable(path: Path) -> bool:
         kind = kind_of(path)
         if kind == "text":
             return path in paired or _has_two_sides(path)
+        if kind != "json" and is_keyed(path):
+            return path in paired
+        if kind == "json" and path not in paired and path.parent in with_keyed_pairs:
+            return not is_keyed(path)  # It may be another language's strings.
         if kind == "foreign" or ending(path) == ".pot" or (kind == "mo" and path.with_suffix(".po") in present):
             return False
         return not (languages and FORMATS[kind].is_termbase)

@@ -1,12 +1,14 @@
 """Reading every row of a corpus's files, and refusing a file that is too damaged to go on with."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from termloom_data.errors import InputError, check_format
-from termloom_data.formats.corpora.discovery import FileGroup, group_files
+from termloom_data.formats.corpora.discovery import FileGroup, group_files, is_keyed
+from termloom_data.formats.corpora.keyed import keyed_rows
 from termloom_data.formats.io.compression import ending, require_file
 from termloom_data.formats.io.decoding import Clues
 from termloom_data.formats.io.lines import Unreadable, read_lines, require_equal_lines
@@ -22,6 +24,8 @@ from termloom_data.text.languages import Languages
 
 log = logging.getLogger("termloom")
 _JUDGED_FROM = 1000  # A file is judged at its end, and from this many rows on as it is read.
+_KEY = re.compile(r"[A-Za-z][\w-]*(?:[._][\w-]+)+")
+_KEY_SHARE = 0.8
 
 
 def _bilingual_rows(path: Path, languages: Languages, reading: Reading, detailed: bool) -> Iterator[Row]:
@@ -95,6 +99,16 @@ def _refuse_mostly_damaged(rows: Iterator[Row], languages: Languages) -> Iterato
         )
 
 
+def _refuse_keys(pairs: Sequence[tuple[str, str]], path: Path) -> None:
+    """Refuse a file whose sources are keys, such as `menu.save`, and whose targets aren't."""
+    keys = [source for source, target in pairs if _KEY.fullmatch(source) and not _KEY.fullmatch(target)]
+    if len(keys) > 1 and len(keys) >= _KEY_SHARE * (len(pairs) - 1):
+        raise InputError(
+            f"{path}: its sources are keys, such as {keys[0]}, and not text. Give a file that has both languages, "
+            "or the two languages' JSON files, which are paired by key."
+        )
+
+
 def _rows(
     groups: Sequence[FileGroup],
     languages: Languages,
@@ -108,17 +122,17 @@ def _rows(
     """
     mismatches = []
     for group in groups:
-        rows = (
-            _aligned_rows(group, languages, reading)
-            if group[1:]
-            else _bilingual_rows(group[0], languages, reading, detailed)
-        )
+        if not group[1:]:
+            rows = _bilingual_rows(group[0], languages, reading, detailed)
+        else:
+            rows = (keyed_rows if is_keyed(group[0]) else _aligned_rows)(group, languages, reading)
         rows = _refuse_mostly_damaged(islice(rows, limit), languages)
         try:
             top = [] if limit else list(islice(rows, SAMPLED))
             if not limit and len(top) < SAMPLED and not any(row.source and row.target for row in top):
                 log.warning("%s: it has no pairs. Check that it is the file you meant.", group[0])
-            pairs = ((row.source, row.target) for row in top if row.source and row.target and not row.reason)
+            pairs = [(row.source, row.target) for row in top if row.source and row.target and not row.reason]
+            _refuse_keys(pairs, group[0])
             warn_if_swapped(pairs, languages, " and ".join(map(str, group)))
             yield from chain(top, rows)
         except OtherLanguages as error:
@@ -131,7 +145,7 @@ def _rows(
 
 def line_aligned(files: Sequence[Path], languages: Languages) -> dict[Path, Path]:
     """Return each source file's target file."""
-    return {group[0]: group[1] for group in group_files(files, languages) if group[1:]}
+    return {group[0]: group[1] for group in group_files(files, languages) if group[1:] and not is_keyed(group[0])}
 
 
 def check_corpus(
@@ -147,7 +161,7 @@ def check_corpus(
             raise InputError(f"{path}: a corpus is read more than once, so it can't be a pipe. Save it as a file.")
     groups = group_files(files, languages)
     for group in groups:
-        if group[1:]:
+        if group[1:] and not is_keyed(group[0]):
             _require_aligned(group, languages, reading)
     for _ in _rows(groups, languages, reading, limit=max(_JUDGED_FROM // len(groups), 50)):
         pass

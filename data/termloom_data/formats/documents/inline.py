@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 import regex
 
 from termloom_data.formats.io.xml import unmask_controls
+from termloom_data.text.placeholders import prose_of
 
 _STANDALONE = {"ph", "x", "ut"}
 _PAIR_HALVES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
@@ -23,7 +24,7 @@ _WITHIN_WORD = regex.compile(
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\uff00-\uffef]"
 _TOUCHING_WORDS = regex.compile(rf"(?!{_UNSPACED})[\w\p{{M}}.,;:!?%)\]”»](?!{_UNSPACED})[\w(\[“„«]")
 _NEW_WORD = regex.compile(r"[\p{Ll}.:!?]\p{Lu}")
-_INDENT = regex.compile(r"[ \t]*\n[ \t\n]*[ \t]")
+INDENT = regex.compile(r"[ \t]*\n[ \t\n]*[ \t]")
 
 
 class _Gap(IntEnum):
@@ -41,9 +42,10 @@ def _is_deleted(element: Element) -> bool:
 
 
 def _character(element: Element) -> str:
-    """Return the control character that an element of XLIFF 2 stands for, or nothing for any other element."""
-    is_character = element.tag == "cp" and regex.fullmatch(r"0*[0-9A-Fa-f]{1,2}", element.get("hex", ""))
-    return chr(int(element.attrib["hex"], 16)) if is_character else ""
+    """Return the character that an element of XLIFF 2 stands for, or nothing for any other element."""
+    is_character = element.tag == "cp" and regex.fullmatch(r"0*[0-9A-Fa-f]{1,5}", element.get("hex", ""))
+    code = int(element.attrib["hex"], 16) if is_character else None
+    return "" if code is None else "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)
 
 
 def _gap_of(code: Element) -> _Gap:
@@ -95,8 +97,8 @@ def segment_text(element: Element | None, keeps_space: bool = False) -> str:
     if element is None:
         return ""
     text = _text_without_codes(element) if len(element) else element.text or ""
-    if "\n" in text and (not keeps_space or _INDENT.match(element.text or "")):
-        text = _INDENT.sub(" ", text).strip()
+    if "\n" in text and (not keeps_space or INDENT.match(element.text or "")):
+        text = INDENT.sub(" ", text).strip()
     return unmask_controls(text if keeps_space else text.strip())
 
 
@@ -109,7 +111,8 @@ def _coded_pieces(element: Element) -> Iterator[str]:
         if character := _character(child):
             yield character
         elif is_code:
-            yield "".join(child.itertext()) or f"{opening}/>"
+            native = "".join(child.itertext())
+            yield native if native and not prose_of(native).strip() else f"{opening}/>"
         elif child.tag in ("g", "pc"):
             yield from (f"{opening}>", *_coded_pieces(child), f"</{child.tag}>")
         elif not _is_deleted(child):
@@ -120,8 +123,8 @@ def _coded_pieces(element: Element) -> Iterator[str]:
 def coded_text(element: Element | None) -> str:
     """Return an element's text with its inline codes, or nothing if it has none.
 
-    A code is written as the native markup that it holds, such as `<b>`, or else as its element: `<x id="1"/>`.
+    A code is written as the tag or the placeholder that it holds, or else as its element: `<x id="1"/>`.
     """
     if element is None or not len(element):
         return ""
-    return unmask_controls(_INDENT.sub(" ", "".join(_coded_pieces(element))).strip())
+    return unmask_controls(INDENT.sub(" ", "".join(_coded_pieces(element))).strip())

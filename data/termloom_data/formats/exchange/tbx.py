@@ -1,4 +1,4 @@
-"""Termbases in TBX: 2008, with `tig` or `ntig`, and version 3."""
+"""Termbases in TBX (2008, version 3 and TBX-Min), and in MultiTerm's XML, which has the same layout."""
 
 import json
 import re
@@ -15,8 +15,10 @@ from termloom_data.formats.row import Record, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 from termloom_data.glossary.entries import GLOSSARY_FORMAT, REFUSED, VERBATIM, Sense, status_named
 
-ROOTS = ("martif", "tbx")
-_LANGUAGES, _TERMS = ("langSet", "langSec"), ("tig", "ntig", "termSec")
+ROOTS = ("martif", "tbx", "TBX", "mtf")
+_CONCEPTS = ("termEntry", "conceptEntry", "entry", "conceptGrp")
+_LANGUAGES = ("langSet", "langSec", "langGroup", "languageGrp")
+_TERMS = ("tig", "ntig", "termSec", "termGroup")
 _STATUS_CATEGORIES = ("administrativestatus", "normativeauthorization", "usagestatus", "status", "termstatus")
 _NOTE_CATEGORIES = ("definition", "explanation", "note", "usagenote", "descrip", "transfercomment", "comment")
 _EXTRAS_PREFIX = "Termloom "  # It starts the data category that holds the fields that TBX has no place for.
@@ -28,12 +30,25 @@ class _Term(NamedTuple):
     facts: _Facts
 
 
+def _is_term(child: Element, parent: Element) -> bool:
+    """Return whether an element holds one term. In TBX, `termGrp` is only a part of such an element."""
+    return child.tag in _TERMS or (child.tag == "termGrp" and parent.tag == "languageGrp")
+
+
+def _language_tag(section: Element) -> str:
+    named = section.find("language")
+    attributes = section.attrib if named is None else named.attrib
+    return attributes.get("xml:lang") or attributes.get("lang") or attributes.get("type") or ""
+
+
 def _facts(element: Element) -> Iterator[tuple[str, str]]:
     """Yield each data category at this level, in lower case, with its value."""
     for child in element:
+        if _is_term(child, element) or child.tag in _LANGUAGES:
+            continue
         if child.tag.endswith("Grp"):
             yield from _facts(child)
-        elif child.tag not in (*_LANGUAGES, *_TERMS):
+        else:
             name = child.get("type") or child.tag.rpartition(":")[2]
             yield re.sub(r"^x-|[\W_]", "", name.lower()), segment_text(child)
 
@@ -48,7 +63,7 @@ def _says(facts: _Facts, names: Sequence[str], answers: Sequence[str]) -> bool:
 
 def _terms(language: Element) -> Iterator[_Term]:
     shared = list(_facts(language))
-    for group in (child for child in language if child.tag in _TERMS):
+    for group in (child for child in language if _is_term(child, language)):
         facts = list(_facts(group))
         for text in _values(facts, "term")[:1]:
             yield _Term(text, facts + shared)
@@ -93,7 +108,9 @@ def _fields(source: _Term, target: _Term, entry: _Facts, context_side: str) -> d
         "status": "rejected" if status == "forbidden" and extras.get("status") == "rejected" else status,
         "dnt": "yes" * (len({source.text, target.text} - {""}) == 1 and _is_verbatim(all_facts)),
         "pos": "".join(_values([*source.facts, *target.facts, *entry], "partofspeech", "pos")[:1]),
-        "note": " | ".join(dict.fromkeys(_values(all_facts, *_NOTE_CATEGORIES))),
+        "note": " | ".join(
+            dict.fromkeys(note for note in _values(all_facts, *_NOTE_CATEGORIES) if note != VERBATIM)
+        ),
     }
     for side, term in (("source", source), ("target", target)):
         fields[f"example_{side}"] = "".join(_values(term.facts + entry * (side == context_side), "context")[:1])
@@ -107,10 +124,12 @@ def _preference(term: _Term) -> tuple[bool, bool]:
 
 def _records(unit: XmlUnit, sides: Sides) -> Iterator[Record]:
     languages = [child for child in unit.element if child.tag in _LANGUAGES]
-    tags = [section.get("xml:lang") or section.get("lang") or "" for section in languages]
+    tags = list(map(_language_tag, languages))
     sources, targets = (
         [term for index in indexes for term in _terms(languages[index])] for indexes in sides.pick(tags, unit.line)
     )
+    if not any(segment_text(term) for term in unit.element.iter("term")):
+        return
     flags = unit.element.get("weblate-flags", "").split(",")
     entry = [*_facts(unit.element), *(("status", flag.strip()) for flag in flags)]
     context_side = "target" if sides.closest(1, [unit.inherited.get("xml:lang", "")]) else "source"
@@ -123,8 +142,8 @@ def _records(unit: XmlUnit, sides: Sides) -> Iterator[Record]:
 
 def read(sides: Sides) -> Iterator[Record]:
     """Yield every source term of a concept with every target term, the preferred one first."""
-    advice = "A termbase in XML must be TBX. Export it as that."
-    for unit in read_units(sides.path, sides.clues, ROOTS, ("termEntry", "conceptEntry"), advice):
+    advice = "A termbase in XML must be TBX or MultiTerm's XML. Export it as one of those."
+    for unit in read_units(sides.path, sides.clues, ROOTS, _CONCEPTS, advice):
         yield from _records(unit, sides)
     sides.require_pair()
 
@@ -138,11 +157,12 @@ def _concept_lines(number: int, sense: Sense, tags: Tags, best: bool) -> Iterato
     status_note = _element("termNote", "administrativeStatus", f"{usage}Term-admn-sts")
     if sense.status == "mined":
         status_note = _element("termNote", "processStatus", "unprocessed")
+    # The data categories that the file declares have none for this, so it is a comment.
+    status_note += _element("termNote", "transferComment", VERBATIM * (sense.kind == VERBATIM))
     extras = {name: getattr(sense, name) for name in ("status", "kind", "count", "score")}
     yield f'<termEntry id="c{number}">'
     for line in (
         *_element("admin", "applicationSubset", _EXTRAS_PREFIX + json.dumps(extras | {"format": GLOSSARY_FORMAT})),
-        *_element("descrip", "Translation needed", "No" * (sense.kind == VERBATIM)),
         *[f"<note>{escaped(sense.note)}</note>"] * bool(sense.note),
     ):
         yield f"  {line}"
@@ -183,4 +203,7 @@ def write_senses(path: Path, senses: Sequence[Sense], tags: Tags) -> None:
             )
             if sense.status == "approved":
                 approved_terms.add(sense.source)
+        if not senses:  # TBX needs at least one concept.
+            empty = "".join(f'<langSet xml:lang="{tag}"><tig><term/></tig></langSet>' for tag in tags)
+            file.write(f'      <termEntry id="c1">{empty}</termEntry>\n')
         file.write("    </body>\n  </text>\n</martif>\n")

@@ -1,15 +1,16 @@
 """Translation memories in TMX."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
+from xml.sax.saxutils import quoteattr
 
 from termloom_data.formats.documents.inline import coded_text, segment_text
-from termloom_data.formats.documents.units import UnitPairs, unit_records
+from termloom_data.formats.documents.units import UnitPairs, surveyed_units, unit_records
 from termloom_data.formats.io.compression import writing
-from termloom_data.formats.io.xml import ILLEGAL, XmlUnit, escaped
+from termloom_data.formats.io.xml import ILLEGAL, XmlUnit, escaped, read_units, unmask_controls
 from termloom_data.formats.row import Pairs, Record, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 
@@ -46,13 +47,16 @@ def read(sides: Sides) -> Iterator[Record]:
     return unit_records(sides, ROOTS, ["tu"], _unit_tags, _unit_pairs)
 
 
+def _header(tags: Tags) -> str:
+    return (
+        f'<header creationtool="Termloom" creationtoolversion="{version("termloom")}" segtype="sentence"'
+        f' o-tmf="Termloom" adminlang="en" srclang="{tags[0]}" datatype="plaintext"/>'
+    )
+
+
 def write_pairs(path: Path, pairs: Pairs, tags: Tags) -> None:
     with writing(path, "wt") as file:
-        file.write(
-            '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
-            f'  <header creationtool="Termloom" creationtoolversion="{version("termloom")}" segtype="sentence"'
-            f' o-tmf="Termloom" adminlang="en" srclang="{tags[0]}" datatype="plaintext"/>\n  <body>\n'
-        )
+        file.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n  {_header(tags)}\n  <body>\n')
         for pair in warn_of_replaced(
             path, pairs, lambda pair: ILLEGAL.search("".join(pair)), "control characters"
         ):
@@ -61,4 +65,25 @@ def write_pairs(path: Path, pairs: Pairs, tags: Tags) -> None:
                 for tag, text in zip(tags, pair, strict=True)
             )
             file.write(f"    <tu>\n{''.join(variants)}    </tu>\n")
+        file.write("  </body>\n</tmx>\n")
+
+
+def _written(element: Element) -> str:
+    element.tail = None
+    text = tostring(element, encoding="unicode").replace("\r", "&#13;")
+    return ILLEGAL.sub(lambda control: f"&#{ord(control[0])};", unmask_controls(text))
+
+
+def copy_units(files: Sequence[Sides], kept: Iterator[bool], path: Path) -> None:
+    """Write the units that have a kept pair, as they are. `kept` has a value for each pair that `read` gives."""
+    top = next(read_units(files[0].path, files[0].clues, ROOTS, ["header"], ""), None)
+    with writing(path, "wt") as file:
+        attributes = top.inherited.items() if top else ()
+        root = "".join(f" {name}={quoteattr(value)}" for name, value in attributes if name.startswith("xmlns"))
+        header = _written(top.element) if top else _header(files[0].tags)
+        file.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4"{root}>\n  {header}\n  <body>\n')
+        for sides in files:
+            for unit in surveyed_units(sides, ROOTS, ["tu"], _unit_tags):
+                if any(list(islice(kept, sum(1 for _ in _unit_pairs(unit, sides))))):
+                    file.write(f"    {_written(unit.element)}\n")
         file.write("  </body>\n</tmx>\n")

@@ -12,7 +12,7 @@ from termloom_data.formats.io.compression import CHUNK
 
 log = logging.getLogger("termloom")
 UNDECODED = re.compile("[\ud800-\udfff]")
-_BYTE_ORDER_MARKS = {
+BYTE_ORDER_MARKS = {
     "\ufeff".encode(name): name
     for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8", "gb18030")
 }
@@ -116,11 +116,11 @@ def _decode_unknown(chunks: Iterator[bytes], head: bytes, name: object, clues: C
 def decode(stream: io.BufferedReader, name: object, clues: Clues) -> Iterator[str]:
     """Yield the stream's text in chunks. It never waits for more than a line, so it also serves a pipe."""
     head = stream.read1(CHUNK)
-    while any(0 < len(head) < len(mark) and mark.startswith(head) for mark in _BYTE_ORDER_MARKS) and stream.peek():
+    while any(0 < len(head) < len(mark) and mark.startswith(head) for mark in BYTE_ORDER_MARKS) and stream.peek():
         head += stream.read1(1)
-    mark = next((mark for mark in _BYTE_ORDER_MARKS if head.startswith(mark)), b"")
+    mark = next((mark for mark in BYTE_ORDER_MARKS if head.startswith(mark)), b"")
     chunks = chain([head.removeprefix(mark)], iter(lambda: stream.read1(CHUNK), b"") if head else ())
-    encoding = _BYTE_ORDER_MARKS.get(mark) or clues.encoding
+    encoding = BYTE_ORDER_MARKS.get(mark) or clues.encoding
     if encoding and codecs.lookup(encoding).name in ("utf-16", "utf-32"):  # No mark gives the byte order.
         encoding = _unmarked_utf16(head) or f"{codecs.lookup(encoding).name}-le"
     if not encoding and (encoding := _unmarked_utf16(head)):

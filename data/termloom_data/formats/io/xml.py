@@ -120,7 +120,10 @@ class _Parser:
                 self._refuse("the file ends before its XML does, so it is cut off. Copy or export it again")
             self._refuse(f"this is not well-formed XML ({expat.ErrorString(error.code)}). Mend it there")
         self._bytes_fed += len(data.encode() if isinstance(data, str) else data)
-        if self._bytes_fed - (self._unit_start if self._builder else self._expat.CurrentByteIndex) > MAX_UNIT:
+        if (
+            not last
+            and self._bytes_fed - (self._unit_start if self._builder else self._expat.CurrentByteIndex) > MAX_UNIT
+        ):
             self._refuse(f"one entry or tag has over {MAX_UNIT:,} bytes, which is the limit. Export it again")
 
 
@@ -130,6 +133,12 @@ def element_names(chunks: Iterable[bytes], name: object) -> set[str]:
     for chunk in chunks:
         parser.feed(chunk)
     return set(parser.names)
+
+
+def require_well_formed(text: str, name: object) -> None:
+    """Refuse a document that isn't well formed, or is past the limits."""
+    parser = _Parser(name)
+    parser.feed(_ILLEGAL_OR_REFERENCE.sub(_mask_control, text.removeprefix("\ufeff").lstrip(" ")), last=True)
 
 
 def read_units(

@@ -23,9 +23,11 @@ _ALIASES = {
     "pos": "pos, part of speech, word class, wortart, 词性",
     "note": "note, notes, comment, comments, remark, remarks, description, definition, explanation, usage note, "
     "context, notiz, anmerkung, bemerkung, kommentar, 备注, 注释, 说明, 定义",
-    "forbidden": "forbidden, is forbidden, prohibited, do not use, verboten, 禁用",
+    "forbidden": "forbidden, is forbidden, prohibited, verboten, 禁用",
+    "avoid": "do not use, avoid, forbidden term, forbidden terms, forbidden translation, nicht verwenden",
     "dnt": "dnt, do not translate, untranslatable, non translatable, nicht übersetzen, 不翻译",
     "translatable": "translatable",
+    "fuzzy": "fuzzy, needs editing",
 } | {
     name: name.replace("_", " ")
     for name in ("kind", "count", "score", "example_source", "example_target", "format", "correction")
@@ -94,7 +96,7 @@ def _label(cell: str, codes: tuple[str, str]) -> tuple[str, str]:
         for meaning, language in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
             if (known := _MEANINGS.get("".join(meaning))) and (tag := _as_tag(language, codes)):
                 # A source term's status doesn't bear on its translation.
-                allowed = codes[1:] if known in ("status", "forbidden") else codes
+                allowed = codes[1:] if known in ("status", "forbidden", "avoid") else codes
                 applies = language_of(tag) in map(language_of, allowed) and known not in SIDES
                 return known if applies else "", ""
     return "", ""

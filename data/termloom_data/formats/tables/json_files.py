@@ -19,6 +19,7 @@ from termloom_data.glossary.entries import GLOSSARY_FORMAT, Sense
 
 MAX_DOCUMENT = 64_000_000
 """In characters. A JSON document is held whole, unlike JSON Lines."""
+_LIST_NAMES = ("entries", "terms", "glossary", "pairs", "data", "items", "translations")
 
 
 def _merge_repeated_keys(fields: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -45,6 +46,13 @@ def _is_list_of(value: object, kinds: type | tuple[type, ...]) -> bool:
     return isinstance(value, list) and any(isinstance(member, kinds) for member in value)
 
 
+def holds_entries(document: dict[str, Any]) -> bool:
+    """Return whether an object wraps a list of pairs or of terms, or is one pair."""
+    return set(SIDES) <= document.keys() or any(
+        _is_list_of(document.get(name), (dict, list)) for name in _LIST_NAMES
+    )
+
+
 def _entries(document: Any, objects: ObjectReader) -> Iterable[Any]:
     """Return the entries of a list, of a list inside an object, or of an object from terms to translations."""
     if not isinstance(document, dict):
@@ -52,7 +60,7 @@ def _entries(document: Any, objects: ObjectReader) -> Iterable[Any]:
     is_one_entry = len(document) <= 20 and objects.meanings(tuple(document))
     if is_one_entry and not any(_is_list_of(value, dict) for value in document.values()):
         return [document]
-    for name in ("entries", "terms", "glossary", "pairs", "data", "items", "translations"):
+    for name in _LIST_NAMES:
         inner = document.get(name)
         if _is_list_of(inner, (dict, list)) or (
             isinstance(inner, dict) and not objects.meanings(("source", *inner))

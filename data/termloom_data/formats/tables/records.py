@@ -10,6 +10,7 @@ from termloom_data.formats.row import SIDES, Record
 from termloom_data.formats.sides import Sides, language_of
 from termloom_data.formats.tables.delimited import Cells, usual_width
 from termloom_data.formats.tables.header import chosen_columns, languages_named, meanings, name_columns
+from termloom_data.formats.tables.memoq import memoq_records, term_columns
 from termloom_data.glossary.entries import status_named
 
 UNNAMED = "unnamed"
@@ -105,6 +106,10 @@ def _guess_columns(rows: Sequence[Cells], sides: Sides) -> tuple[str, ...]:
 def table_records(rows: Iterator[Cells], sides: Sides, is_sheet: bool = False) -> Iterator[Record]:
     """Yield a table's rows with the meanings of their cells. In a sheet, no cell can slip into another column."""
     top = list(islice(rows, TOP_ROWS))
+    for index, row in enumerate(top if sides.term_columns else ()):
+        if term_columns(row[1]):
+            yield from memoq_records(row, chain(top[index + 1 :], rows), sides)
+            return
     header = find_header(top, sides)
     if is_sheet and not header:
         width = max((len(cells) for _, cells in top), default=0)

@@ -14,12 +14,15 @@ from termloom_data.formats.tables import delimited
 from termloom_data.formats.tables.delimited import BARS, Dialect, quoted, split_rows
 from termloom_data.formats.tables.formula_guard import guarded, tsv_line
 from termloom_data.formats.tables.glossary_columns import glossary_table
+from termloom_data.formats.tables.memoq import term_columns
 from termloom_data.formats.tables.records import find_header, table_records
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.normalisation import one_line
 
 CSV_FORMAT = 1
 _SAMPLED_LINES = 200
+_OMEGAT_COMMENT = "# Glossary in tab-separated format"
+"""OmegaT starts a glossary with this line, in the place of a header."""
 _EXCEL_HINT = re.compile(r'"?sep=([^"\s]|\t)"?[\t,;]*', re.IGNORECASE)
 
 
@@ -28,6 +31,8 @@ def _separator_by_header(top: list[str], given: str | None, sides: Sides) -> tup
     for separator in [given] if given else "\t,;|":
         if separator == BARS or (separator == "|" and any(BARS in line for line in top)):
             continue
+        if any(term_columns(line.split(separator)) for line in top[:1]):
+            return separator, 0
         try:
             if header := find_header(list(split_rows(top, Dialect(separator), 0)), sides):
                 return separator, header[0]
@@ -41,6 +46,8 @@ def read(sides: Sides) -> Iterator[Record]:
     top: list[str] = []
     while len(top) < _SAMPLED_LINES and sum(map(len, top)) < MAX_LINE and (line := next(lines, None)) is not None:
         top.append(line)
+    if sides.term_columns and top and top[0].startswith(_OMEGAT_COMMENT):
+        top[0] = "source\ttarget\tnote"
     hint = _EXCEL_HINT.fullmatch(top[0]) if top else None
     top = top[1:] if hint else top
     separator, header = _separator_by_header(top, sides.reading.separator or (hint[1] if hint else None), sides)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ log = logging.getLogger("termloom")
 _COLUMNS_BY_WIDTH = {len(columns) + 1: (*columns, "format") for columns in (COLUMNS, BRIEF_COLUMNS)}
 _YES = ("yes", "y", "true", "1", "x", "ja", "wahr", "是", "✓")
 _NO = ("no", "n", "false", "0", "nein", "falsch", "否", "-")
+_BETWEEN_SENSES = re.compile(r"(?<=[^\W\d_])(?:; |；| \| )\s*(?=\w)")
 Entry = dict[str, str]
 
 
@@ -49,9 +51,13 @@ def _name_cells(names: Sequence[str], cells: Sequence[str], is_guarded: bool, wh
     return entry
 
 
+def _is_answer(cell: str) -> bool:
+    return cell.lower() in (*_YES, *_NO) or status_named(cell) in ("forbidden", VERBATIM)
+
+
 def _yes_or_no(entry: Entry, name: str) -> bool | None:
     value = entry.get(name, "").lower()
-    if value and value not in (*_YES, *_NO) and status_named(value) not in ("forbidden", VERBATIM):
+    if value and not _is_answer(value):
         raise _BadRow("malformed", f"the column `{name}` has {entry[name]!r}. Write yes or no, or empty it.")
     return value not in _NO if value else None
 
@@ -119,9 +125,30 @@ class _GlossaryReader:
                 except _BadRow as error:
                     self.reject(line, cells, *error.args)
 
+    def _single_entries(self) -> Iterator[tuple[int, Entry]]:
+        """Yield an entry for each translation of a row. A cell may list several, or words not to use."""
+        form, warned = format_of(self._path), False
+        is_table = form.counted_in != "entry" and not form.xml_roots
+        for line, entry in self.entries(SIDES):
+            source, target, avoided = (entry.get(name, "") for name in (*SIDES, "avoid"))
+            if _is_answer(avoided.strip()):
+                entry, avoided = entry | {"forbidden": avoided.strip()}, ""
+            words = list(filter(str.strip, re.split(r"[;；,|]", avoided))) if source else []
+            may_list = is_table and "format" not in entry and not _BETWEEN_SENSES.search(source)
+            targets = _BETWEEN_SENSES.split(target) if may_list else [target]
+            if targets[1:]:
+                if not warned:
+                    where = place(self._path, line)
+                    log.warning("%s: %r is read as several translations, as is each such cell.", where, target)
+                warned = True
+                yield from ((line, entry | {"target": sense}) for sense in targets)
+            elif target.strip() or not words:
+                yield line, entry
+            yield from ((line, {"source": source, "target": word, "status": "forbidden"}) for word in words)
+
     def senses(self) -> Iterator[tuple[int, Sense]]:
         warned = False
-        for line, entry in self.entries(SIDES):
+        for line, entry in self._single_entries():
             if (
                 len(entry) == 2
                 and (source := tidy(entry.get("source", "")))

@@ -17,6 +17,7 @@ from termloom_models.domain import Domain
 from termloom_models.methods import METHODS
 from termloom_models.methods.method import Prompt
 from termloom_models.model import Model
+from termloom_models.prompts import require_languages
 from termloom_models.translation.backends.backend import (
     Backend,
     BackendOptions,
@@ -60,6 +61,8 @@ def open_model(name: str, options: BackendOptions) -> "ModelBackend":
         )
     languages = Languages.of(options.src, options.tgt)
     base = BaseModelSpec.find(name, "MODEL", languages, options.prompt, (options.src, options.tgt))
+    if options.prompt is None:
+        require_languages(base.folder, languages)
     return untuned_backend(base, languages, options)
 
 

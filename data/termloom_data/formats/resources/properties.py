@@ -1,0 +1,64 @@
+"""Java's .properties files."""
+
+import codecs
+import re
+
+from termloom_data.errors import InputError
+from termloom_data.formats.documents.text_file import TextFile
+from termloom_data.formats.documents.unit import Document, LineCounter
+from termloom_data.formats.resources.entry import entry_unit
+from termloom_data.formats.sides import Sides
+
+_ENTRY = re.compile(
+    r"(?<![^\r\n])\ufeff?[ \t\f]*+(?:[#!][^\r\n]*|(?P<key>(?:\\\r?\n\s*|\\.|[^\s=:\\])++)"
+    r"[ \t\f]*+[=:]?[ \t\f]*+(?P<value>(?:\\\r?\n|\\.|[^\r\n\\])*+))"
+)
+_ESCAPE = re.compile(r"\\(?:u(.{0,4})|\r?\n[ \t\f]*|(.))")
+_CONTROLS = dict(zip("ntrf", "\n\t\r\f", strict=True))
+_ESCAPED = str.maketrans({"\\": "\\\\"} | {control: f"\\{letter}" for letter, control in _CONTROLS.items()})
+_MESSAGE_FORMAT = re.compile(r"\{\d")
+AS_ESCAPES = "termloom.java"
+
+
+def _unicode_escapes(error: UnicodeError) -> tuple[str, int]:
+    """Return Java's escapes for the characters that an encoding lacks, and where the codec goes on."""
+    assert isinstance(error, UnicodeEncodeError)
+    units = error.object[error.start : error.end].encode("utf-16-be").hex()
+    return "".join(f"\\u{units[start : start + 4]}" for start in range(0, len(units), 4)), error.end
+
+
+codecs.register_error(AS_ESCAPES, _unicode_escapes)
+
+
+def _unescaped(text: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        return (
+            chr(int(escape[1].ljust(4, "?"), 16))
+            if escape[1] is not None
+            else _CONTROLS.get(escape[2], escape[2] or "")
+        )
+
+    return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def open_document(file: TextFile, sides: Sides) -> Document:
+    """Read the strings. A file in ASCII gets escapes for other characters, which every version of Java reads."""
+    line_of, units, in_ascii = LineCounter(file.text), [], file.text.isascii()
+
+    def encode(translation: str) -> str:
+        if _MESSAGE_FORMAT.search(translation):  # MessageFormat takes a lone apostrophe for a quote.
+            translation = translation.replace("'", "''")
+        written = re.sub(r"^[ =:]", r"\\\g<0>", translation.translate(_ESCAPED))
+        return written.encode("ascii", AS_ESCAPES).decode() if in_ascii else written
+
+    for entry in (match for match in _ENTRY.finditer(file.text) if match["key"]):
+        line = line_of(entry.start())
+        try:
+            key, text = _unescaped(entry["key"]), _unescaped(entry["value"])
+        except ValueError:
+            raise InputError(
+                f"{sides.place(line)}: a \\u needs four hexadecimal digits. Write \\\\ for a backslash."
+            ) from None
+        text = text.replace("''", "'") if _MESSAGE_FORMAT.search(text) else text
+        units.append(entry_unit(line, key, text, entry.span("value"), encode))
+    return Document(units)

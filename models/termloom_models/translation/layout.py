@@ -1,0 +1,83 @@
+"""Keeping a message's line breaks and its accelerator."""
+
+from collections.abc import Sequence
+
+import regex
+
+from termloom_data.matching.messages import accelerator_of
+from termloom_data.text.accelerators import with_accelerator, without_accelerator
+from termloom_data.text.placeholders import protected_spans
+from termloom_data.text.spans import cuts
+from termloom_data.text.tokens import UNSPACED
+from termloom_models.translation.pieces import Message, Pieces, joined
+from termloom_models.translation.result import Translation, Unmet
+
+_BREAK = regex.compile(r"(?<![^\S\n])[^\S\n]*+\n\s*+")
+_GAP = regex.compile(rf" +|(?<=[{UNSPACED}，、])(?=[{UNSPACED}])")
+_SHORTEST_WRAPPED = 25
+
+
+def _is_wrapped(before: str, gap: str, after: str) -> bool:
+    """Return whether a line break only wraps a sentence."""
+    mid_sentence = before[-1:].isalnum() or before[-1:] in tuple(",\"')")
+    return gap.count("\n") == 1 and len(before) >= _SHORTEST_WRAPPED and mid_sentence and after[:1].islower()
+
+
+def _wrapped_like(translation: str, lines: Sequence[str], gaps: Sequence[str]) -> tuple[str, int]:
+    """Break a translation at about the same shares of its length. Also return how many breaks found no place."""
+    protected, total = protected_spans(translation), sum(map(len, lines))
+    places = [gap.span() for gap in _GAP.finditer(translation) if not cuts(*gap.span(), protected)]
+    result, done, before = "", 0, 0
+    for number, (line, gap) in enumerate(zip(lines, gaps[: len(places)], strict=False), 1):
+        before += len(line)
+        wanted = len(translation) * before / total
+        room = places[: len(places) - (min(len(gaps), number - 1 + len(places)) - number)]
+        start, end = place = min(room, key=lambda span: abs(span[0] - wanted))
+        result, done, places = result + translation[done:start] + gap, end, places[places.index(place) + 1 :]
+    result += translation[done:]
+    return result, sum(gap.count("\n") for gap in gaps) - result.count("\n")
+
+
+def split_lines(message: Message) -> Pieces | None:
+    """Split a message at its line breaks. Lines that wrap a sentence are translated as one, and wrapped again."""
+    text = message.text
+    if "\n" not in text:
+        return None
+    protected = protected_spans(text)
+    breaks = [gap for gap in _BREAK.finditer(text) if not cuts(*gap.span(), protected)]
+    borders = [0, *(place for gap in breaks for place in gap.span()), len(text)]
+    lines = [text[start:end] for start, end in zip(borders[::2], borders[1::2], strict=True)]
+    paragraphs: list[tuple[list[str], list[str]]] = [([lines[0]], [])]
+    between = []
+    for before, gap, line in zip(lines, breaks, lines[1:], strict=False):
+        if _is_wrapped(before, gap[0], line):
+            paragraphs[-1][0].append(line)
+            paragraphs[-1][1].append(gap[0])
+        else:
+            paragraphs.append(([line], []))
+            between.append(gap[0])
+    sources = [" ".join(wrapped) for wrapped, _ in paragraphs]
+    with_text = [index for index, source in enumerate(sources) if source]
+
+    def join(parts: Sequence[Translation]) -> Translation:
+        texts, lost = list(sources), 0
+        for index, part in zip(with_text, parts, strict=True):
+            texts[index], unplaced = _wrapped_like(part.translation, *paragraphs[index])
+            lost += max(unplaced, 0)
+        result = "".join(piece for pair in zip(texts, [*between, ""], strict=True) for piece in pair)
+        return joined(
+            text, result, parts, [Unmet("placeholder", "\n", "", "a line break found no place")] * bool(lost)
+        )
+
+    return Pieces([message.piece(sources[index], index == with_text[0]) for index in with_text], join)
+
+
+def split_accelerator(message: Message, language: str) -> Pieces | None:
+    """Translate a label without its accelerator, and then give the translation one."""
+    if not message.may_have_accelerator or not (accelerator := accelerator_of(message.text, language)):
+        return None
+
+    def join(parts: Sequence[Translation]) -> Translation:
+        return joined(message.text, with_accelerator(parts[0].translation, accelerator), parts)
+
+    return Pieces([message.piece(without_accelerator(message.text, accelerator.marker), first=True)], join)

@@ -1,0 +1,68 @@
+"""A message, and translating it by pieces: the step that ICU, line breaks and accelerators share."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from termloom_data.glossary.term import Term
+from termloom_models.translation.result import Translation, Unmet
+
+
+class Message(NamedTuple):
+    """A text as a file or a caller has it, with any markup."""
+
+    text: str
+    terms: Sequence[Term] | None = None
+    """Its given terms, which take the glossary's place."""
+    number: int | None = None
+    """For a form of a plural, the number that the translation must suit."""
+    unplaced: Collection[str] | None = None
+    """The given terms that are required though the text doesn't show them. With None, all are."""
+    may_have_accelerator: bool = True
+
+    def piece(self, text: str, first: bool = False) -> "Message":
+        """Return a message for a part of this one. Only the `first` part gets the terms that have no place."""
+        return self._replace(text=text, unplaced=self.unplaced if first else ())
+
+
+Translate = Callable[[Sequence[Message]], list[Translation]]
+
+
+class Pieces(NamedTuple):
+    """A message's pieces, and the function that makes its translation from theirs."""
+
+    messages: Sequence[Message]
+    join: Callable[[Sequence[Translation]], Translation]
+
+
+def joined(source: str, text: str, parts: Sequence[Translation], unmet: Sequence[Unmet] = ()) -> Translation:
+    """Return the translation of a message, with all that was found of its parts."""
+    uses, done = [], 0
+    for use in (use for part in parts for use in part.terms):
+        start = source.find(use.source, done) if use.source in source[done:] else source.find(use.source)
+        uses.append(replace(use, start=None if start < 0 or use.start is None else start))
+        done = max(start + 1, done)
+    from_memory = bool(parts) and all(part.origin == "memory" for part in parts)
+    matches = sorted((part.match for part in parts if part.match), key=lambda match: match.score)
+    return Translation(
+        source,
+        text,
+        tuple(uses),
+        tuple(dict.fromkeys([*(fault for part in parts for fault in part.unmet), *unmet])),
+        max((part.passes for part in parts), default=0),
+        origin="memory" if from_memory else "model",
+        match=matches[0 if from_memory else -1] if matches else None,
+        match_faults=tuple(dict.fromkeys(fault for part in parts for fault in part.match_faults)),
+    )
+
+
+def by_pieces(split: Callable[[Message], Pieces | None], translate: Translate) -> Translate:
+    """Return a function that translates the pieces of all its messages in one batch."""
+
+    def translate_messages(messages: Sequence[Message]) -> list[Translation]:
+        plans = [split(message) or Pieces([message], lambda parts: parts[0]) for message in messages]
+        done = iter(translate([piece for plan in plans for piece in plan.messages]))
+        return [plan.join(list(islice(done, len(plan.messages)))) for plan in plans]
+
+    return translate_messages
