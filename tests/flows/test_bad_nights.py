@@ -119,7 +119,7 @@ def test_a_failed_run_says_what_it_published_and_one_rollback_undoes_a_whole_run
     assert posts[0]["title"] == "Termloom moved: a new model is published"
     summary = summary_of(list_history(copy)[0].run)
     assert "Read 454 pairs (toy 454), and kept 454." in summary
-    assert "Published the glossary, the sets, the model and the scores" in summary
+    assert "Published the glossary, the memory, the sets, the model and the scores" in summary
     assert "forcegen 2 proper terms" in summary
     assert roll_back(copy, last_run=True).id == current.id
     assert (roll_back(copy, last_run=True).id, outputs(copy)) == (good.id, before)

@@ -164,12 +164,13 @@ def test_a_transient_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch
     monkeypatch.setattr(corpus, "read_corpus", flaky)
     toy.write_corpus(copy, toy.pairs(390))
     run_project(copy, "glossary")
-    assert (len(tries), read_json(copy / "manifest.json")["data"]["counts"]["raw"]) == (2, 390)
+    # The source is read for the table, which takes two tries, and for the memory.
+    assert (len(tries), read_json(copy / "manifest.json")["data"]["counts"]["raw"]) == (3, 390)
     faults.append(InputError("line 7"))
     toy.write_corpus(copy, toy.pairs(380))
     with pytest.raises(InputError, match="line 7"):
         run_project(copy, "glossary")
-    assert len(tries) == 3
+    assert len(tries) == 4
 
 
 def test_a_run_whose_machine_is_lost_counts_as_crashed(server, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from prefect.context import get_settings_context
 from prefect.settings import get_current_settings
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 
@@ -48,8 +49,15 @@ def local_workers(settings: ExecutionSettings) -> int:
 
 
 def _start_worker(threads: int) -> None:
+    """Limit a worker to its share of the cores, and tie its life to its parent's."""
+    exported = os.environ.get("OMP_NUM_THREADS", "1")
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ[name] = str(threads)
+    if not exported.isdecimal() or int(exported) > threads:
+        # Prefect gives each task the parent's variables again. Too many threads make an encoder 5 times as slow.
+        import torch
+
+        torch.set_num_threads(threads)
 
     def exit_with_parent() -> None:
         """Exit when the parent process does. Otherwise a worker would outlive a killed run for ever."""
@@ -77,7 +85,19 @@ def local_pool(settings: ExecutionSettings) -> Iterator[Pool | None]:
         yield None
         return
     threads = max(_cores() // workers, 1)
-    with ProcessPoolTaskRunner(workers, initializer=_start_worker, initargs=(threads,)) as runner:
+    prefect_settings = get_settings_context()
+
+    def forward_to_flows_server() -> Callable[[str, Any], tuple[str, Any]]:
+        """Give the flow's settings to the thread that forwards the workers' events and logs.
+
+        That thread calls this as it starts. Without them it would start another server, and report to that one.
+        """
+        prefect_settings.model_copy().__enter__()
+        return lambda message_type, message_payload: (message_type, message_payload)
+
+    with ProcessPoolTaskRunner(
+        workers, [forward_to_flows_server], initializer=_start_worker, initargs=(threads,)
+    ) as runner:
         yield Pool(runner, lambda: workers)
 
 

@@ -205,7 +205,7 @@ def test_the_pipeline_launches_linked_runs_and_the_ui_shows_all_of_it(up, page):
         "[...document.images].some(image => image.src.startsWith('data:') && image.naturalWidth > 900)"
     )
     page.goto(f"{ui}/artifacts/artifact/{artifacts['summary'].id}")
-    page.get_by_text("Read 440 pairs").wait_for()
+    page.get_by_test_id("markdown-display").get_by_text("Read 440 pairs").wait_for()
     assert "mode1" not in page.inner_text("body")
     texts = ["**b** _a_ `c`", "[l](/x) ![i](/y)", "<unk> &amp; \\*", "# 1", "1. a", "- a | b", "R&D", "a_b_c"]
     rows = [{"term": text} for text in texts]
