@@ -44,7 +44,7 @@ class Size(NamedTuple):
 
 SIZES = {
     "full": Size(640, 40, 600, SHAPES["cpu"], encoder_width=768, encoder_layers=12),
-    "quick": Size(12, 2, 100, Shape(**toy.SHAPE), encoder_width=64, encoder_layers=2),
+    "quick": Size(12, 10, 100, Shape(**toy.SHAPE), encoder_width=64, encoder_layers=2),
 }
 
 

@@ -13,6 +13,7 @@ from termloom import (
     convert_glossary,
     filter_corpus,
     list_builds,
+    list_history,
     read_pairs,
     run_project,
 )
@@ -103,6 +104,16 @@ def test_a_model_of_format_2_translates_with_its_chooser(method, senses, first, 
     assert translations == [f"Anna öffnet die alte {first} in Wien.", f"Anna sendet die alte {second} in Wien."]
 
 
+def test_a_model_of_format_3_keeps_its_untuned_model_for_unfamiliar_text():
+    model, prose = (
+        STORED / "5" / "model",
+        "It was a bright cold day, and nobody knew what the government would say.",
+    )
+    familiar, unfamiliar = Translator(model, beam=1).translate(["Anna opens the old file in Vienna.", prose])
+    assert familiar.startswith("Anna öffnet")
+    assert [unfamiliar] == Translator(model / "untuned", src="en", tgt="de", beam=1).translate([prose])
+
+
 def test_stored_constraints_and_a_comparison_open():
     from termloom_data.datasets.constraint_files import read_constraints
     from termloom_models.comparison.tables import tables
@@ -127,6 +138,19 @@ def test_a_history_opens(stored):
     assert [(build.time, build.withdrawn) for build in list_builds(stored)] == [
         ("2026-12-25T09:30:00+00:00", False)
     ]
+
+
+def test_the_record_of_a_held_build_opens(stored):
+    shutil.copytree(STORED / "5" / "failures", stored / ".termloom" / "failures")
+    (held,) = (entry for entry in list_history(stored) if entry.state == "held")
+    assert (held.pairs, held.terms, held.problems[0]) == (5187, 1178, "The pairs read fell from 11,515 to 5,923.")
+
+
+def test_the_products_stored_scores_make_their_table():
+    from termloom_flows.report.scores import shipped_table
+
+    table = shipped_table(read_json(STORED / "5" / "shipped.json"))
+    assert table[1].split() == ["all", "324", "60.5", "43.7", "69.6"]
 
 
 @pytest.mark.parametrize("ending", ["tbx", "xlsx", "csv", "json"])

@@ -57,6 +57,10 @@ QT = """<?xml version="1.0" encoding="utf-8"?>
 """
 
 
+def test_a_template_with_no_language_field_gets_one(fill):
+    assert '"Language: de\\n"' in fill("a.pot", TEMPLATE.replace('"Language: \\n"\n', ""))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_only_the_empty_entries_change_and_each_is_marked(fill, encoding):
     text = f'{HEADER}#: b.c:2\nmsgid "Load"\nmsgstr ""\n\nmsgid "Close"\nmsgstr ""\n\n{DONE}'

@@ -21,9 +21,10 @@ def _distribution(
     score = pl.col(name)
     order = [(score - threshold).abs(), pl.col("id"), pl.col("row")]
     kept, dropped = pl.col("reason").is_null(), pl.col("reason") == reason
+    has_both_sides = (pl.col("source") != "") & (pl.col("target") != "")
     counts, dropped_count, nearest = np.zeros(_BINS, np.int64), 0, list[pl.DataFrame]()
     for part in parts:
-        scored = part.filter(score.is_not_null(), pl.col("role") == "train")
+        scored = part.filter(score.is_not_null(), pl.col("role") == "train", has_both_sides)
         part_counts, edges = np.histogram(scored[name].clip(*limits).to_numpy(), _BINS, limits)
         counts, dropped_count = counts + part_counts, dropped_count + len(scored.filter(dropped))
         candidates = pl.concat([*nearest, scored])

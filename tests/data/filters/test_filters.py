@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import toy
 from tables import table
 from termloom_data.errors import InputError
+from termloom_data.filters.distributions import distributions
 from termloom_data.filters.excluded import exclude, read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise
 from termloom_data.filters.langid import word_scores
@@ -48,6 +49,12 @@ def filter_by_similarity(rows, settings):
 )
 def test_rules(source, target, reason):
     assert apply_rules(table([(source, target)]), FilterSettings())["reason"].to_list() == [reason]
+
+
+def test_the_histogram_of_length_ratios_leaves_out_untranslated_rows():
+    rows = [("Open the file", "Datei öffnen"), ("This long sentence has no translation", "")]
+    (ratios,) = distributions([apply_rules(table(rows), FilterSettings())], FilterSettings(), None)["scores"]
+    assert sum(ratios["counts"]) == 1
 
 
 def test_duplicates_caps_and_counts_go_by_source():

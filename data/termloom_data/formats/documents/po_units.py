@@ -83,10 +83,10 @@ def _unit(file: _Lines, block: Block, entry: Entry, counts: Sequence[Sequence[in
 
 def _missing_fields(header: Mapping[str, str], sides: Sides, has_plurals: bool, encoding: str) -> dict[str, str]:
     """Return the header's fields that a template leaves open, and that a translated catalog needs."""
-    fields = {}
-    if "Language" in header and not language_tags(header)[1]:
+    fields, is_template = {}, header.get("Content-Type", "CHARSET").endswith("CHARSET")
+    if (is_template or "Language" in header) and not language_tags(header)[1]:
         fields["Language"] = sides.tags[1].replace("-", "_")
-    if header.get("Content-Type", "CHARSET").endswith("CHARSET"):
+    if is_template:
         fields["Content-Type"] = f"text/plain; charset={'UTF-8' if encoding.startswith('utf') else encoding}"
     if (has_plurals or "Plural-Forms" in header) and not counts_by_form(header.get("Plural-Forms", "")):
         fields["Plural-Forms"] = usual_plural_forms(sides.languages.target)
