@@ -1,7 +1,7 @@
 """The one grammar of what isn't prose: placeholders, tags, ICU's syntax, Markdown's marks, code and addresses."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -19,34 +19,62 @@ PRINTF = (
     r"%(?:\([\w.]+\)|<\w+>|\d+\$)?[-+\#0']?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll|hh|I64|[lzhjt](?=[diouxX]))?[A-Za-z@]"
 )
 _LINK_END = r"""\](?:\((?:[^\s()]|\([^\s()]*\))*+(?:\ "[^"]*")?\)|\[[\w -]*\])"""
-_PROTECTED = regex.compile(
-    rf"""(?x)
-      <code>[^<>]{{1,200}}</code>
-    | <(?!(?!{_ELEMENTS_WITH_FLAGS}\s)[A-Za-z]+\ [^<>=]{{0,200}}[^<>=/\s]>)  # `<file name>` is text
-          /?[A-Za-z][\w:.-]*(?:\s(?:"[^"]{{0,2000}}"|'[^']{{0,2000}}'|[^<>"']){{0,2000}}+)?/?>
-    | </?\d+/?> | <!--.{{0,2000}}?-->
-    | &lt;/?[A-Za-z][\w:.-]*(?:\s(?:(?!&[lg]t;)[^<>]){{0,500}}?=(?:(?!&[lg]t;)[^<>]){{0,500}}|\ )?/?(?:&gt;|>)
-    | (?<![A-Za-z0-9])!?\[(?=(?:[^\[\]]|\[[^\[\]]*\]){{1,500}}+{_LINK_END})  # Markdown's links
-    | (?<=(?<![A-Za-z0-9])\[(?:[^\[\]]|\[[^\[\]]*\]){{1,500}}){_LINK_END}
-    | (?<![A-Za-z0-9])(?:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)
-          (?:\([^\s()<>]*\)|(?!&[lg]t;)[^\s()<>"“”„«»{_UNSPACED_SCRIPTS}])+(?<![.,;:!?'’*\]])
-    | (?<![\p{{Latin}}0-9._+-])[A-Za-z0-9][A-Za-z0-9._+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+
-    | [$%\#]?(?P<braces>\{{(?:[^{{}}]|(?&braces)){{0,2000}}+\}})  # {{count}}, {{ $x }}, {{{{ name }}}}
-    | %[A-Za-z][A-Za-z0-9_]{{2,}}%(?![a-z]) | %\#@\w+@ | %L[1-9]\d?
-    | %% | (?!(?<=\d\s?)%(?:-\p{{L}}|[a-z]{{3}})){PRINTF} | %\d+  # but not `50%ige`, `5%-Grenze`
-    | \$(?:[A-Za-z_][A-Za-z0-9_]*\$?|\([A-Za-z_][\w.-]*\)|\d(?![\d.,]*\d))
-    | &(?:\#\d|\#?[A-Za-z][A-Za-z0-9])[A-Za-z0-9]{{0,8}};
-    | (?<![\w+/=-])(?=[\w+/=-]{{0,63}}\d)[A-Za-z0-9_+/=-]{{64,}}  # a hash or a key
-    | (?P<ticks>`++)(?![^`']*\w'(?!\w))[^`]{{1,200}}(?P=ticks)  # but not GNU's `quotes'
-    | (?<!\w)__[a-z]+__(?!\w)
-    | (?:[A-Za-z]:|\\)(?:\\[\w.$-]+)+(?<!\.) | \\[nrt]
-    """
-)
+_HASH_LENGTH = 64
+_PATTERNS = {
+    ("<",): rf"""
+          <code>[^<>]{{1,200}}</code>
+        | <(?!(?!{_ELEMENTS_WITH_FLAGS}\s)[A-Za-z]+\ [^<>=]{{0,200}}[^<>=/\s]>)  # `<file name>` is text
+              /?[A-Za-z][\w:.-]*(?:\s(?:"[^"]{{0,2000}}"|'[^']{{0,2000}}'|[^<>"']){{0,2000}}+)?/?>
+        | </?\d+/?> | <!--.{{0,2000}}?-->
+    """,
+    ("&lt;",): r"""
+        &lt;/?[A-Za-z][\w:.-]*(?:\s(?:(?!&[lg]t;)[^<>]){0,500}?=(?:(?!&[lg]t;)[^<>]){0,500}|\ )?/?(?:&gt;|>)
+    """,
+    ("](", "]["): rf"""  # Markdown's links
+          (?<![A-Za-z0-9])!?\[(?=(?:[^\[\]]|\[[^\[\]]*\]){{1,500}}+{_LINK_END})
+        | (?=\])(?<=(?<![A-Za-z0-9])\[(?:[^\[\]]|\[[^\[\]]*\]){{1,500}}){_LINK_END}
+    """,
+    ("://", "www.", "mailto:"): rf"""
+        (?<![A-Za-z0-9])(?:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)
+        (?:\([^\s()<>]*\)|(?!&[lg]t;)[^\s()<>"“”„«»{_UNSPACED_SCRIPTS}])+(?<![.,;:!?'’*\]])
+    """,
+    ("@",): r"(?<![\p{Latin}0-9._+-])[A-Za-z0-9][A-Za-z0-9._+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
+    ("{",): r"[$%\#]?(?P<braces>\{(?:[^{}]|(?&braces)){0,2000}+\})  # {count}, { $x }, {{ name }}",
+    ("%",): rf"""
+          %[A-Za-z][A-Za-z0-9_]{{2,}}%(?![a-z]) | %\#@\w+@ | %L[1-9]\d? | %%
+        | (?=%)(?!(?<=\d\s?)%(?:-\p{{L}}|[a-z]{{3}})){PRINTF} | %\d+  # but not `50%ige`, `5%-Grenze`
+    """,
+    ("$",): r"\$(?:[A-Za-z_][A-Za-z0-9_]*\$?|\([A-Za-z_][\w.-]*\)|\d(?![\d.,]*\d))",
+    ("&",): r"&(?:\#\d|\#?[A-Za-z][A-Za-z0-9])[A-Za-z0-9]{0,8};",
+    (): rf"(?<![\w+/=-])(?=[\w+/=-]{{0,63}}\d)[A-Za-z0-9_+/=-]{{{_HASH_LENGTH},}}  # a hash or a key",
+    ("`",): r"(?P<ticks>`++)(?![^`']*\w'(?!\w))[^`]{1,200}(?P=ticks)  # but not GNU's `quotes'",
+    ("__",): r"(?<!\w)__[a-z]+__(?!\w)",
+    ("\\",): r"(?:[A-Za-z]:|\\)(?:\\[\w.$-]+)+(?<!\.) | \\[nrt]",
+}
+"""The patterns of the parts, the earlier one winning. Each is tried only on a text that has one of its signs,
+which is several times as fast. The one with no sign is tried on a text that has a very long word."""
+_SIGNS = [(sign, signs) for signs in _PATTERNS for sign in signs]
+_MOST_CHOSEN = 3
+"""A text that needs more patterns gets them all, so that few combinations are ever compiled."""
 _EMPHASIS = regex.compile(
     r"(?<![A-Za-z0-9*\\])(?P<mark>\*{1,3})(?=[^\s*.,/)\]])(?:[^*\n]|\*+[^*\n]+\*+){1,300}?(?<=[^\s*(\[/\\])(?P=mark)(?![A-Za-z0-9*])"
     r"|(?<![\w~\\])(?P<mark>__?|~~)(?=[^\W_])[^_~\n]{1,300}?(?<=[^\s\\])(?P=mark)(?![\w~])"
 )
 _MAY_HAVE_PARTS = regex.compile(MAY_HAVE_PARTS)
+
+
+@cache
+def _compiled(keys: frozenset[tuple[str, ...]]) -> regex.Pattern[str]:
+    chosen = [pattern for signs, pattern in _PATTERNS.items() if signs in keys]
+    return regex.compile("\n|".join(chosen) or "(?!)", regex.VERBOSE)
+
+
+def _pattern_for(text: str) -> regex.Pattern[str]:
+    """Return a pattern for the kinds of part that the text may have."""
+    keys = {signs for sign, signs in _SIGNS if sign in text}
+    if len(text) >= _HASH_LENGTH and max(map(len, text.split(" "))) >= _HASH_LENGTH:
+        keys.add(())
+    return _compiled(frozenset(keys if len(keys) <= _MOST_CHOSEN else _PATTERNS))
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
@@ -68,9 +96,9 @@ def emphasis_marks(text: str, start: int = 0, end: int | None = None) -> Iterato
 
 @lru_cache(maxsize=2048)
 def _spans(text: str) -> tuple[Span, ...]:
-    spans, done = [], 0
+    spans, done, pattern = [], 0, _pattern_for(text)
     for start, end in (*sorted(set(icu.syntax_spans(text))), (len(text), len(text))):
-        spans += [match.span() for match in _PROTECTED.finditer(text, done, start)]
+        spans += [match.span() for match in pattern.finditer(text, done, start)]
         spans += [(start, end)] * (start < end)
         done = end
     if "*" in text or "_" in text or "~~" in text:
