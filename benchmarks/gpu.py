@@ -34,6 +34,8 @@ LIMITS = {
     "text": (0.1, 0.5),
 }
 """The largest difference that rounding may cause in each kind of result, in fp32 and in bf16."""
+_FEWEST_TEXTS = 20
+"""bf16 turns a barely trained network's near ties, so of fewer texts any share may differ. Their scores count."""
 
 
 class Side(NamedTuple):
@@ -86,6 +88,8 @@ def judge(expected: Measurement, side: Side) -> tuple[str, bool]:
     if not found or found.skipped:
         return ("skipped", False) if found else ("FAILED", True)
     shares = {kind: difference(values, found.results[kind]) for kind, values in expected.results.items()}
+    if side.precision == "bf16" and len(expected.results.get("text", ())) < _FEWEST_TEXTS:
+        shares.pop("text", None)
     limits = {kind: LIMITS[kind][side.precision == "bf16"] for kind in shares}
     worst = max(shares, key=lambda kind: shares[kind] / limits[kind])
     failed = shares[worst] > limits[worst]

@@ -23,7 +23,7 @@ LANGUAGES = Languages.of("en", "de")
 FAMILIES = {
     "t5": tiny.t5,
     "mt5": lambda folder: tiny.t5(folder, later=True),
-    "marian": tiny.marian,
+    "marian": lambda folder: tiny.marian(folder, positions=512),
     "m2m100": tiny.m2m100,
 }
 _HELD_OUT = 70
@@ -44,7 +44,7 @@ class Size(NamedTuple):
 
 SIZES = {
     "full": Size(640, 40, 600, SHAPES["cpu"], encoder_width=768, encoder_layers=12),
-    "quick": Size(12, 10, 100, Shape(**toy.SHAPE), encoder_width=64, encoder_layers=2),
+    "quick": Size(12, 2, 100, Shape(**toy.SHAPE), encoder_width=64, encoder_layers=2),
 }
 
 

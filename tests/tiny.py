@@ -92,7 +92,7 @@ def t5(folder, later=False):
     return folder
 
 
-def marian(folder, separate=False, languages=(), pairs=None):
+def marian(folder, separate=False, languages=(), pairs=None, positions=64):
     """Write an OPUS-MT model: a sentencepiece model for each side, and one vocabulary with padding last.
 
     With `separate`, each side has a vocabulary and a table. `languages` are tokens such as `>>deu<<`.
@@ -116,8 +116,8 @@ def marian(folder, separate=False, languages=(), pairs=None):
     torch.manual_seed(0)
     sizes, pad = {"layers": 2, "attention_heads": 4, "ffn_dim": 128}, len(tokens) - 1
     config = transformers.MarianConfig(
-        vocab_size=len(tokens), d_model=WIDTH, max_position_embeddings=64, scale_embedding=True, init_std=0.1,
-        pad_token_id=pad, decoder_start_token_id=pad, eos_token_id=0,
+        vocab_size=len(tokens), d_model=WIDTH, max_position_embeddings=positions, scale_embedding=True,
+        init_std=0.1, pad_token_id=pad, decoder_start_token_id=pad, eos_token_id=0,
         share_encoder_decoder_embeddings=not separate,
         **{f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()},
     )  # fmt: skip
