@@ -10,6 +10,7 @@ import polars as pl
 from termloom.arguments import Corpus, File, ReadOptions, given, paths, reading, section
 from termloom_data.files import atomic_files, protect_inputs, write_json, write_lines
 from termloom_data.filters.distributions import distributions
+from termloom_data.filters.excluded import read_excluded
 from termloom_data.filters.funnel import require_survivors, summarise, write_rejected, write_scores
 from termloom_data.filters.language import check_detectable
 from termloom_data.filters.rules import FilterSettings
@@ -71,6 +72,7 @@ def filter_corpus(
     names = [*kept.values(), "rejected.jsonl", "summary.json", "scores.tsv", "report.html", *["kept.tmx"] * tmx]
     protect_inputs([folder / name for name in names], [*files, *tests])
     rows = read_corpus(files, languages, reading(src, tgt, options))
+    read_excluded(tests, languages)  # A fault in them is found before any model is downloaded.
     if language:
         check_detectable(languages)
     if similarity:
