@@ -87,7 +87,7 @@ def local_pool(settings: ExecutionSettings) -> Iterator[Pool | None]:
     threads = max(_cores() // workers, 1)
     prefect_settings = get_settings_context()
 
-    def forward_to_flows_server() -> Callable[[str, Any], tuple[str, Any]]:
+    def forward_to_flows_server() -> Callable[..., tuple[str, Any]]:
         """Give the flow's settings to the thread that forwards the workers' events and logs.
 
         That thread calls this as it starts. Without them it would start another server, and report to that one.
