@@ -3,6 +3,7 @@
 It names no internal module, so it runs on any commit. `python interface.py` prints the description as YAML.
 """
 
+import dataclasses
 import inspect
 import sys
 import typing
@@ -19,8 +20,10 @@ from termloom.cli import app
 REQUIRED = "required"
 """The default of a parameter that has none."""
 FLOWS = ("pipeline", "rebuild", "train", "evaluate", "compare")
-RETURNED_TYPES = ("RunResult", "Comparison", "Build", "Freed")
-"""Public functions returned these before any of them was exported."""
+MADE_BY_USERS = ("Translator", "Sense")
+"""Any other class but a tuple is a result. Users only read it, so its constructor is free to change."""
+INTERNAL_METHODS = ("explain_messages", "warm_up")
+"""Only the service calls these methods of `Translator`."""
 
 
 def describe_parameters(function):
@@ -40,18 +43,20 @@ def describe_parameters(function):
 
 
 def describe_class(cls):
-    """Return the public bases, the constructor (whose parameters are a result's fields), and the members."""
+    """Return the public bases, the methods, the attributes, and the constructor unless only Termloom calls it."""
     bases = [base.__name__ for base in cls.__mro__[1:-1]]
     description = {"bases": [name for name in bases if name in (*termloom.__all__, "tuple", "Exception")]}
     if issubclass(cls, Exception):
         return description
-    constructor = describe_parameters(cls)
-    fields = {*constructor["positional"], *constructor["keyword"], *dir(tuple)}
-    members = {name: getattr(cls, name) for name in dir(cls) if not name.startswith("_") and name not in fields}
+    if issubclass(cls, tuple) or cls.__name__ in MADE_BY_USERS:
+        description["constructor"] = describe_parameters(cls)
+    is_dataclass = dataclasses.is_dataclass(cls)
+    fields = [field.name for field in dataclasses.fields(cls)] if is_dataclass else getattr(cls, "_fields", ())
+    left_out = {*fields, *dir(tuple), *INTERNAL_METHODS}
+    members = {name: getattr(cls, name) for name in dir(cls) if not name.startswith("_") and name not in left_out}
     return description | {
-        "constructor": constructor,
         "methods": {name: describe_parameters(member) for name, member in members.items() if callable(member)},
-        "properties": [name for name, member in members.items() if not callable(member)],
+        "attributes": [*fields, *(name for name, member in members.items() if not callable(member))],
     }
 
 
@@ -66,6 +71,8 @@ def describe_command(command):
     description = {"positional": {}, "flags": {}}
     annotations = typing.get_type_hints(command.callback)
     for parameter in command.params:
+        if parameter.hidden:
+            continue
         entry = {"takes": "values" if parameter.multiple or parameter.nargs == -1 else "value"}
         entry["default"] = REQUIRED if parameter.required else str(parameter.default)
         if choices := list(literal_values(annotations[parameter.name])):
@@ -90,10 +97,16 @@ def setting_names(annotation, prefix=""):
         yield from setting_names(argument, prefix)
 
 
-def find_class(name):
-    """Return the class of this name in `termloom_flows`, whichever loaded module defines it."""
-    modules = [module for path, module in list(sys.modules.items()) if path.startswith("termloom_flows")]
-    (cls,) = {vars(module)[name] for module in modules if name in vars(module)}
+def subclasses(cls):
+    for subclass in cls.__subclasses__():
+        yield subclass
+        yield from subclasses(subclass)
+
+
+def project_settings():
+    """Return the class of a project file's settings, whatever its name and its module are."""
+    sections = {"languages", "sources", "train", "execution"}
+    (cls,) = {cls for cls in subclasses(BaseModel) if cls.model_fields.keys() >= sections}
     return cls
 
 
@@ -102,13 +115,14 @@ def describe_interface(checkout):
     exported = {name: getattr(termloom, name) for name in termloom.__all__}
     flows = {name: getattr(import_module(f"termloom_flows.{name}"), name) for name in FLOWS}
     classes = {name: value for name, value in exported.items() if inspect.isclass(value)}
-    classes |= {name: find_class(name) for name in RETURNED_TYPES if name not in exported}
     (classes["an item of Demo.comparisons"],) = typing.get_args(termloom.Demo.__annotations__["comparisons"])
+    functions = {name: describe_parameters(value) for name, value in exported.items() if name not in classes}
+    functions["fix_corpus"]["keyword"].pop("drafts", None)  # It has no effect, as drafts are always repaired.
     program = typer.main.get_command(app)
     deployments = yaml.safe_load((checkout / "prefect.yaml").read_text())["deployments"]
     return {
         "exported": list(exported),
-        "functions": {name: describe_parameters(value) for name, value in exported.items() if name not in classes},
+        "functions": functions,
         "classes": {name: describe_class(cls) for name, cls in classes.items()},
         "commands": {
             name: describe_command(command) for name, command in ({"termloom": program} | program.commands).items()
@@ -123,7 +137,7 @@ def describe_interface(checkout):
             }
             for deployment in deployments
         },
-        "settings": list(setting_names(find_class("Project"))),
+        "settings": list(setting_names(project_settings())),
     }
 
 
@@ -157,6 +171,6 @@ class _PlainDumper(yaml.SafeDumper):
 
 
 if __name__ == "__main__":
-    print("# The public interface of release 0.1.0, as interface.py printed it there. Never change it.")
+    print("# The public interface of the release at e7077b1, as interface.py printed it there. Never change it.")
     style = {"sort_keys": False, "default_flow_style": None, "width": 110}
     yaml.dump(describe_interface(Path.cwd()), sys.stdout, _PlainDumper, **style)

@@ -47,11 +47,12 @@ def breaks_after(place, value):
         ("functions/run_project/positional", {"until": "None", "project": REQUIRED}, "the order was"),
         ("classes/Translator/methods/stream", REMOVED, "stream is gone"),
         ("classes/Freed/constructor/positional/bytes", REMOVED, "bytes is gone"),
+        ("classes/Finding/attributes", ["file", "line", "kind"], "expected is gone"),
         ("classes/InputError/bases", ["Exception"], "TermloomError is gone"),
         ("commands/termloom/flags/-q", REMOVED, "-q is gone"),
         ("commands/translate/flags/--beam/default", "5", "default was 4, and is 5"),
         ("commands/translate/flags/--json/takes", "value", "takes was nothing, and is value"),
-        ("commands/translate/flags/--url", {"takes": "value", "default": REQUIRED}, "--url is new"),
+        ("commands/translate/flags/--tone", {"takes": "value", "default": REQUIRED}, "--tone is new"),
         ("commands/run/flags/--until/choices", ["sets"], "glossary is gone"),
         ("flows/termloom_flows.train.train/name", "train", "name was termloom-train, and is train"),
         ("deployments/rebuild/work_pool/name", "other", "name was termloom-cpu, and is other"),
@@ -65,11 +66,12 @@ def test_a_break_is_found(place, value, message):
 @pytest.mark.parametrize(
     ("place", "value"),
     [
-        ("functions/fix_corpus", {"positional": {"corpus": REQUIRED}, "keyword": {}}),
+        ("functions/sync_project", {"positional": {"corpus": REQUIRED}, "keyword": {}}),
         ("functions/run_project/positional/verbose", "False"),
-        ("functions/check_corpus/positional/glossary", "None"),
-        ("commands/translate/flags/--memory", {"takes": "value", "default": "None"}),
-        ("settings", ["memory", *RELEASED["settings"]]),
+        ("functions/filter_corpus/positional/out", "None"),
+        ("commands/translate/flags/--meaning", {"takes": "value", "default": "None"}),
+        ("classes/Unmet/attributes", ["risk", *RELEASED["classes"]["Unmet"]["attributes"]]),
+        ("settings", ["sync", *RELEASED["settings"]]),
     ],
 )
 def test_an_addition_is_no_break(place, value):
