@@ -2,19 +2,23 @@
 
 import json
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
 
+import scripted
 from termloom import (
     Translator,
     check_corpus,
     clean_project,
     convert_glossary,
     filter_corpus,
+    fix_corpus,
     list_builds,
     list_history,
     read_pairs,
+    roll_back,
     run_project,
 )
 from termloom_data.files import read_json
@@ -80,10 +84,9 @@ def test_a_review_and_a_tuned_aligner_open(stored):
     ]
     assert verdicts == [("map", "", "rejected"), ("key", "Taste", "rejected"), ("key", "Schlüssel", "approved")]
     (stored / "config.json").write_text('{"hidden_size": 1}')
-    adapter = read_adapter(
-        stored / "aligner.safetensors", ModelFolder("toy", stored, "1", "align.model", False), 1
-    )
-    assert adapter.matrix.tolist() == [[1, 2], [3, 4]]
+    for folder in (stored, STORED / "6"):
+        model = ModelFolder("toy", stored, "1", "align.model", False)
+        assert read_adapter(folder / "aligner.safetensors", model, 1).matrix.tolist() == [[1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize(
@@ -231,3 +234,131 @@ def test_a_project_file_with_targets_opens_whole():
         ("de", True, "review.tsv"),
         ("pt-BR", False, "pt-BR/review.tsv"),
     ]
+
+
+@pytest.fixture
+def released(tmp_path):
+    """The project file of a project with two languages, a model, a memory, a comparison and a held build."""
+    with tarfile.open(STORED / "6" / "project.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "project" / "termloom.yaml"
+
+
+@pytest.mark.parametrize(
+    ("source", "translations"),
+    [
+        ("%d new message", ["%d neue Nachricht"]),
+        ("%d new messages", ["%d neue Nachrichten"]),
+        ("Delete 7 pages", ["7 Seiten löschen"]),
+        ("Save the list", ["Liste speichern"]),
+        ("Open", ["Offen", "Öffnen"]),
+        ("Press Start now", ["Jetzt Start drücken"]),
+        ('Press <g id="1">Start</g> now<x id="2"/>', ['Jetzt <g id="1">Start</g> drücken<x id="2"/>']),
+        ("Read this first", ["Zuerst dies lesen"]),
+        ("Read <b>this</b> first<br/>", ["Zuerst <b>dies</b> lesen<br/>"]),
+    ],
+)
+def test_a_memory_of_format_1_serves_plurals_rivals_and_inline_codes(released, source, translations):
+    (result,) = Translator(released, tgt="de").explain([source])
+    assert result.origin == "memory"
+    assert result.translation in translations
+
+
+def test_a_memory_of_format_1_fills_a_catalog_s_plural_and_a_unit_with_codes(released, tmp_path):
+    memory, translator = STORED / "6" / "memory", Translator(released, tgt="de")
+    catalog, unit = ((memory / name).read_text(encoding="utf-8") for name in ("memory.po", "memory.xlf"))
+    catalog = catalog.replace('"%d neue Nachricht"', '""').replace('"%d neue Nachrichten"', '""')
+    target = 'Jetzt <g id="1">Start</g> drücken<x id="2"/></target>'
+    for name, emptied, filled in [
+        ("de.po", catalog, 'msgstr[0] "%d neue Nachricht"\nmsgstr[1] "%d neue Nachrichten"'),
+        ("de.xlf", unit.replace(f'<target state="translated">{target}', ""), target),
+    ]:
+        (path := tmp_path / name).write_text(emptied, encoding="utf-8")
+        assert translator.translate_files(path, path).from_memory == 1
+        assert filled in path.read_text(encoding="utf-8")
+
+
+def test_a_project_s_model_glossary_and_fuzzy_matches_work_together(released):
+    (result,) = Translator(released, tgt="de", beam=1).explain(["Close the invoice"])
+    assert (result.origin, result.match.source) == ("model", "Close the window")
+    assert [(use.entry, use.target) for use in result.terms if use.required] == [("invoice", "Rechnung")]
+    assert "Rechnung" in result.translation
+
+
+def test_a_project_has_its_glossaries_and_its_history(released):
+    senses = convert_glossary(released, tgt="de")
+    assert [(s.source, s.target, s.status, s.count) for s in senses[:3]] == [
+        ("invoice", "Rechnung", "approved", 11),
+        ("key", "Taste", "approved", 7),
+        ("address", "Adresse", "mined", 12),
+    ]
+    assert ("file", "Datei") in {(s.source, s.target) for s in convert_glossary(released, tgt="de-CH")}
+    held, *published = list_history(released, tgt="de")
+    assert (held.state, held.pairs, held.problems[0]) == ("held", 40, "The pairs read fell from 130 to 40.")
+    assert [entry.time for entry in published] == ["2026-12-31T22:41:23+00:00", "2026-12-31T22:40:59+00:00"]
+
+
+def test_a_rollback_knows_from_the_overview_which_termbase_was_edited(released):
+    with released.with_name("multilingual.tbx").open("a") as termbase:
+        termbase.write("<!-- Edited -->")
+    assert roll_back(released, tgt="de").id == "84b7d8310db0b573bb02016f"
+    assert [path.name for path in released.parent.glob("*.saved-*")] == ["multilingual.saved-1.tbx"]
+
+
+def test_a_build_s_scores_sets_and_comparison_make_their_reports(released):
+    from termloom_data.datasets.constraint_files import read_constraints
+    from termloom_flows.report import write_report
+    from termloom_models.comparison.tables import tables
+
+    build = released.with_name(".termloom") / "current"
+    (build / "report.html").unlink()
+    write_report(build)
+    page = (build / "report.html").read_text(encoding="utf-8")
+    assert "Rechnung" in page and "vecconst" in page
+    assert any(pair.phrases for pair in read_constraints(build / "data" / "sets", "test"))
+    assert "stage1+vecconst" in str(tables(read_json(released.with_name("comparison.json"))))
+
+
+def test_waivers_of_every_kind_still_waive_their_findings(monkeypatch):
+    """They include lost and added inline codes of XLIFF and TMX, ICU's branches and a catalog's plurals."""
+    monkeypatch.chdir(STORED / "6" / "waivers")
+    corpus = ["plain.tsv", "catalog.po", "one.xlf", "two.xlf", "memory.tmx"]
+
+    def places(findings):
+        return {(finding["file"], finding["line"], finding["kind"]) for finding in findings}
+
+    found = check_corpus(corpus, "terms.tsv", src="en", tgt="de").findings
+    assert {(f.file, f.line, f.kind) for f in found} == places(read_json(Path("check.json"))["findings"])
+    audit = check_corpus(corpus, "terms.tsv", src="en", tgt="de", waive="waivers.jsonl")
+    assert (audit.findings, audit.waived) == ([], len(found))
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in STORED.glob("6/translate/out/*")))
+def test_a_file_that_translate_wrote_has_its_drafts_and_nothing_left_to_do(name, monkeypatch, tmp_path):
+    path = STORED / "6" / "translate" / "out" / name
+    exact = ("Close the window", "Fenster schließen")
+    drafts = [("Delete 7 pages", "7 Seiten löschen"), ("Show the map", "Shöw the mäp")]
+    assert list(read_pairs(path, src="en", tgt="de", drafts=True)) == [exact, *drafts]
+    # memoQ and Phrase have a status of their own, which only a person confirms.
+    assert list(read_pairs(path, src="en", tgt="de")) == ([] if path.stem in ("memoq", "phrase") else [exact])
+    assert scripted.translator(monkeypatch).translate_files(path, tmp_path / name).left_alone == 3
+    assert (tmp_path / name).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in STORED.glob("6/fix/out/*")))
+def test_a_file_that_fix_wrote_has_its_drafts_and_nothing_left_to_do(name, tmp_path):
+    path = STORED / "6" / "fix" / "out" / name
+    fixed = ("Anna opens the new file.", "Anna öffnet die neue Datei.")
+    untouched = ("Peter checks the green list.", "Peter prüft die grüne Liste.")
+    assert list(read_pairs(path, src="en", tgt="de", drafts=True)) == [fixed, untouched]
+    if path.suffix != ".tmx":  # TMX has no state for a draft.
+        assert list(read_pairs(path, src="en", tgt="de")) == [untouched]
+    fix_corpus(path, STORED / "6" / "waivers" / "terms.tsv", tmp_path / name, src="en", tgt="de")
+    assert (tmp_path / name).read_bytes() == path.read_bytes()
+
+
+def test_the_json_of_fix_keeps_its_fields(encoder, monkeypatch):
+    monkeypatch.chdir(STORED / "6")
+    report = fix_corpus("fix/in", "waivers/terms.tsv", src="en", tgt="de", model=str(encoder))
+    old = list(map(json.loads, Path("fix/fix.jsonl").read_text(encoding="utf-8").splitlines()))
+    assert_kept(old, json.loads(json.dumps([pair.as_json() for pair in report.pairs])))
