@@ -9,12 +9,13 @@ import toy
 from projects import redone
 from termloom import add_languages, compare_methods, run_project
 
-LATER_STAGES = {"memory", "training memory", "score as shipped"}
-"""The stages that the release didn't have."""
-CORRECTED_STAGES = {"ingest", "rules", "domain filter", "language", "language filter", "similarity filter"}
-CORRECTED_STAGES |= {"candidates", "sightings", "score distributions", "term statistics", "glossary", "sets"}
-CORRECTED_STAGES |= {"glossary changes", "test constraints"}
-"""These read files or placeholders otherwise than the release, or follow one that does. None encodes or trains."""
+CHEAP_STAGES = {"ingest", "rules", "domain filter", "language", "language filter", "similarity filter"}
+CHEAP_STAGES |= {"candidates", "sightings", "score distributions", "term statistics", "glossary", "sets"}
+CHEAP_STAGES |= {"glossary changes", "test constraints", "memory", "training memory", "score as shipped"}
+"""These may read files, languages or the memory otherwise than the release, or follow one that does.
+
+None of them encodes or trains.
+"""
 ADVICE = """\
 These stages of `{run}` missed the release's cache: {missed}. The later ones may only follow from the first.
 Compare that stage's key with the release's: its name, its version, its identity(), the inputs of its step, and
@@ -34,7 +35,7 @@ def test_every_stage_that_encodes_or_trains_is_cached(server, tmp_path, monkeypa
     for run, start in runs.items():
         stages = start().stages
         computed = [stage.removesuffix(" toy") for stage, state in stages.items() if state != "Cached"]
-        missed = [stage for stage in computed if stage not in LATER_STAGES | CORRECTED_STAGES]
+        missed = [stage for stage in computed if stage not in CHEAP_STAGES]
         assert not missed, ADVICE.format(run=run, missed=", ".join(missed))
         assert stages.keys() >= set(released[run])
     run_project("project")  # The last run was of another project file.
