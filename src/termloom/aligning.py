@@ -102,7 +102,7 @@ def align_corpus(
     settings = alignment(
         preset, quality, tuned, model=model, layer=layer, method=method, threshold=threshold, confidence=confidence
     )
-    protect_inputs(paths(tuned or ()), files)
+    protect_inputs([path for path in paths(tuned or ()) if not path.exists()], files)  # Otherwise it is read.
     annotate = section(AnnotateSettings, "annotate", preset, given(tokenizer=tokenizer))
     aligner = Aligner.of(settings, {})
     splitters = {

@@ -104,7 +104,9 @@ def check_corpus(
         raise InputError("--write-waivers needs a file to write to. Add --waive FILE.")
     audited = AuditedCorpus(corpus, glossary, terms, project, src, tgt, mined, options)
     write = FORMS[form or (by_suffix(Path(out), SUFFIXES) if out else "text")]
-    protect_inputs([Path(file) for file in (out, waive) if file], audited.inputs)
+    waived = [Path(waive)] if waive else []
+    protect_inputs([Path(out)] if out else [], [*audited.inputs, *waived])
+    protect_inputs(waived if write_waivers else [], audited.inputs)
     waivers = Waivers(Path(waive), write_waivers) if waive else None
     result = audit(audited.rows(), audited.demands, audited.languages)
     if not result.pairs:

@@ -89,8 +89,11 @@ def mine_glossary(
     terms = section(TermSettings, "terms", None, chosen | {"read": reading(src, tgt, {})})
     wanted = None if only is None else read_words(Path(only), languages.source)
     verdicts = load_verdicts(terms, languages)
-    outputs = [Path(file) for file in (out, inconsistent, tuned) if file]
-    protect_inputs(outputs, [*files, *terms.lists.values(), *paths(only or [])])
+    outputs = [Path(file) for file in (out, inconsistent) if file]
+    inputs = [*files, *terms.lists.values(), *paths(only or [])]
+    if tuned:
+        (inputs if Path(tuned).exists() else outputs).append(Path(tuned))
+    protect_inputs(outputs, inputs)
     write = glossary_writer(Path(out), (src, tgt)) if out else None
     pairs = _read_usable_pairs(files, languages, reading(src, tgt, options))
 

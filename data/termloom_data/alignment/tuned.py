@@ -11,7 +11,7 @@ from safetensors.numpy import save
 
 from termloom_data.encoders.hub import ModelFolder, model_config
 from termloom_data.errors import InputError, check_format
-from termloom_data.files import atomic_path
+from termloom_data.files import open_output
 
 TUNED_FORMAT = 1
 _FIX = "Name another file in `align.tuned` (--tuned), or remove this one to learn afresh."
@@ -75,5 +75,5 @@ def save_adapter(path: Path, adapter: Adapter, model: ModelFolder, layer: int) -
         "revision": model.revision,
         "layer": str(layer),
     }
-    with atomic_path(path) as draft:
-        draft.write_bytes(save({"lens": adapter.matrix}, metadata))
+    with open_output(path) as file:
+        file.write(save({"lens": adapter.matrix}, metadata))

@@ -63,7 +63,9 @@ def _keeping_edits(paths: list[Path], record: Path) -> Iterator[None]:
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         written = dict(read_json(record)["files"])
     for path in paths:
-        if path.is_file() and not path.is_symlink() and checksum(path) != written.get(path.name):
+        if path.is_symlink():  # It leads into a build, from when the project had one language.
+            path.unlink()
+        elif path.is_file() and checksum(path) != written.get(path.name):
             log.warning("%s was edited, so it is kept as %s.", path.name, path.rename(backup_path(path)))
     try:
         yield

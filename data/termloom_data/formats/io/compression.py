@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from termloom_data.errors import InputError
-from termloom_data.files import atomic_path
+from termloom_data.files import COMPRESSIONS, open_output
 
 CHUNK = 1 << 20
 MAX_GROWTH = 200
 """Text shrinks about 4 times when it is compressed, and wordy XML about 30 times."""
 FREE_BYTES = 32 << 20
 """A file may unpack to this much, however small it is."""
-_COMPRESSIONS = {".gz": "gz", ".gzip": "gz", ".xz": "xz", ".zst": "zst", ".zstd": "zst", ".bz2": "bz2"}
 _PZSTD_START = b"\x50\x2a\x4d\x18"  # Parallel zstd starts its files so, and xopen doesn't know that.
 _SMALLEST_PACKED = 10
 _READ_AHEAD = 512 << 10  # The most that a decompressor takes in before it needs to.
@@ -25,7 +24,7 @@ _READ_AHEAD = 512 << 10  # The most that a decompressor takes in before it needs
 
 def ending(path: Path) -> str:
     """Return the ending that tells a file's format: `.tmx` for `a.TMX` and for `a.tmx.gz`."""
-    unpacked = path.with_suffix("") if path.suffix.lower() in _COMPRESSIONS else path
+    unpacked = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
     return unpacked.suffix.lower()
 
 
@@ -88,7 +87,7 @@ def open_bytes(path: Path) -> "Iterator[io.BufferedReader[Any]]":
         raise InputError(f"{path}: it can't be read ({error.strerror}). Check its permissions.") from None
     with file:
         head = file.peek(_SMALLEST_PACKED)
-        if path.suffix.lower() in _COMPRESSIONS and len(head) < _SMALLEST_PACKED:
+        if path.suffix.lower() in COMPRESSIONS and len(head) < _SMALLEST_PACKED:
             raise _damaged(path, f"it has {len(head)} bytes")
         unpacked: Any = xopen(file, "rb", threads=0, format="zst" if head.startswith(_PZSTD_START) else None)
         if unpacked is not file and file.seekable():
@@ -112,15 +111,9 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def writing(path: Path, mode: Any = "wb") -> Iterator[Any]:
-    """Open a file that appears whole or not at all, compressed if its name says so. Mode `wt` writes UTF-8."""
-    from xopen import xopen
-
-    compression = _COMPRESSIONS.get(path.suffix.lower())
-    with (
-        atomic_path(path) as draft,
-        xopen(draft, mode, compresslevel=6, threads=0, newline="", format=compression) as file,
-    ):
-        yield file
+    """Open an output as `open_output` does. Mode `wt` writes UTF-8."""
+    with open_output(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
+        yield text if mode == "wt" else file
 
 
 def write_text(path: Path, lines: Iterable[str], end: str = "\n") -> None:

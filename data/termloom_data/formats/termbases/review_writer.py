@@ -1,7 +1,6 @@
 """Adding verdicts to the review file, and taking them back. All its other lines stay as they are."""
 
 import logging
-import os
 import shutil
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from termloom_data.errors import InputError
-from termloom_data.files import atomic_path
+from termloom_data.files import open_output
 from termloom_data.formats.tables.formula_guard import guarded, tsv_line
 from termloom_data.formats.tables.glossary_columns import LAYOUTS
 from termloom_data.formats.termbases.review import COLUMNS, read_review
@@ -64,12 +63,8 @@ class ReviewWriter:
 
     def _write(self, text: str) -> None:
         """Replace the file in one step, so that a rebuild never reads half of a line."""
-        with atomic_path(self._path) as draft, draft.open("wb") as file:
+        with open_output(self._path) as file:
             file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-            if self._path.exists():
-                shutil.copymode(self._path, draft)
 
     def add(self, verdicts: Sequence[Sense]) -> None:
         text, header = self._read()
