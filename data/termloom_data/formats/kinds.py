@@ -14,6 +14,7 @@ from termloom_data.formats.documents.text_file import TextFile, read_text_file
 from termloom_data.formats.documents.unit import Document, Revisable
 from termloom_data.formats.exchange import tbx, tmx, tmx_revision, wordfast
 from termloom_data.formats.io.compression import ending, open_bytes, require_file
+from termloom_data.formats.io.decoding import HTML_DECLARATION, PO_DECLARATION, XML_DECLARATION, Clues
 from termloom_data.formats.reading import Reading
 from termloom_data.formats.resources import android, apple, html_pages, json_strings, markdown, properties
 from termloom_data.formats.row import SIDES, Pairs, Record, Tags
@@ -181,7 +182,9 @@ def open_document(path: Path, languages: Languages, reading: Reading) -> tuple[T
             f"{path}: Termloom translates XLIFF, PO, Qt's .ts, JSON, .properties, .strings, Android's XML, "
             "Markdown and HTML. Give plain lines on standard input."
         )
-    file = read_text_file(path, reading.encoding, form.legacy_encoding)
+    declarations = {"html": HTML_DECLARATION, "po": PO_DECLARATION}
+    declaration = declarations.get(kind_of(path), XML_DECLARATION if format_of(path).xml_roots else None)
+    file = read_text_file(path, Clues((), (), reading.encoding, declaration, form.legacy_encoding))
     return file, form.open(file, Sides(path, languages, reading, None, "line"))
 
 
@@ -193,7 +196,7 @@ def open_for_revision(path: Path, languages: Languages, reading: Reading) -> tup
             "make it TMX with `termloom convert corpus`."
         )
     if kind == "tmx":
-        file = read_text_file(path, reading.encoding)
+        file = read_text_file(path, Clues(encoding=reading.encoding, declaration=XML_DECLARATION))
         return file, tmx_revision.revisable_units(file, Sides(path, languages, reading, None, "line"))
     file, document = open_document(path, languages, reading)
     return file, [unit.revisable() for unit in document.units if unit.revisable]

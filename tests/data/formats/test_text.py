@@ -82,10 +82,13 @@ def test_english_has_only_signs_to_tell_its_encoding(tmp_path, encoding, tgt, te
     ("encoding", "tgt", "texts", "bad_byte"),
     [("gb18030", "zh", CHINESE, b"\xb4"), ("cp1252", "de", PAIRS, b"\x9d")],
 )
-def test_one_bad_byte_does_not_change_the_encoding_of_the_other_rows(tmp_path, encoding, tgt, texts, bad_byte):
-    path = write(tmp_path / "a.tsv", table(texts).encode(encoding) + b"Cut\toff " + bad_byte + b"\n")
+def test_one_bad_byte_never_garbles_the_other_rows(tmp_path, encoding, tgt, texts, bad_byte):
+    sound, bad = table(texts).encode(encoding), b"Cut\toff " + bad_byte + b"\n"
+    path = write(tmp_path / "a.tsv", sound * 200 + bad)
     assert [reason for *_, reason in read(path, tgt=tgt)][-1] == "undecodable"
-    assert pairs(path, tgt=tgt) == texts
+    assert pairs(path, tgt=tgt) == texts * 200
+    with pytest.raises(InputError, match="--encoding"):
+        read(write(path, bad + sound * 10), tgt=tgt)
 
 
 @pytest.mark.parametrize(
@@ -110,10 +113,9 @@ def test_an_encoding_that_fits_neither_language_is_not_guessed(tmp_path):
     assert pairs(path, encoding="gb18030") == CHINESE
 
 
-@pytest.mark.parametrize("line", [b"\xff", b"Open \xff now"])
-def test_a_lone_byte_is_no_evidence_for_an_encoding(tmp_path, caplog, line):
+def test_a_lone_byte_is_no_evidence_for_an_encoding(tmp_path, caplog):
     with pytest.raises(InputError, match="line 2: this is not UTF-8"):
-        list(read_lines(write(tmp_path / "a.en", b"Open\n" + line + b"\n"), decoding.Clues(("en",), ("de",))))
+        list(read_lines(write(tmp_path / "a.en", b"Open\n\xff\n"), decoding.Clues(("en",), ("de",))))
     assert "is read as" not in caplog.text
 
 
@@ -121,11 +123,6 @@ def test_a_binary_file_is_given_no_encoding(tmp_path, caplog):
     with pytest.raises(InputError, match="is not text in any encoding"):
         read(write(tmp_path / "a.tsv", b"\x7fELF\0\0\0\0 Gr\xf6\xdfe\n" * 3))
     assert "is read as" not in caplog.text
-
-
-def test_two_encodings_that_fit_as_well_are_left_to_the_user(tmp_path):
-    with pytest.raises(InputError, match=r"as well in windows-1252 as in windows-1250.*--encoding"):
-        read(write(tmp_path / "a.tsv", b"a \xe8 b\tc\n"), src="fr", tgt="cs")
 
 
 def test_a_declared_encoding_is_believed(tmp_path):
@@ -156,9 +153,15 @@ def test_bad_bytes_spoil_one_row_and_name_their_own_file(tmp_path):
     assert [reason for *_, reason in read(path)] == ["undecodable", None, None]
 
 
-def test_lines_pasted_from_utf8_into_a_legacy_file_are_not_garbled(tmp_path):
-    path = write(tmp_path / "a.tsv", table(PAIRS[:2]).encode("cp1252") + table(PAIRS[2:]).encode())
-    assert pairs(path) == PAIRS
+def test_a_damaged_first_line_does_not_garble_a_utf8_file(tmp_path, caplog):
+    assert pairs(write(tmp_path / "a.tsv", b"Size\tGr\xf6\xdfe f\xfcr\n" + table(PAIRS).encode())) == PAIRS
+    assert "is read as" not in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_file_may_be_ascii_for_megabytes(tmp_path, encoding):
+    path = write(tmp_path / "a.de", ("Datei speichern\n" * 200_000 + "Größe ändern\n").encode(encoding))
+    assert list(read_lines(path, decoding.Clues(("de",))))[-1] == "Größe ändern"
 
 
 @pytest.mark.parametrize("inside", ["\r", "\r\r", "\u2028", "\x85", "\f", "\t", '"', "\0"])

@@ -13,6 +13,7 @@ from termloom_data.errors import InputError
 from termloom_data.formats.corpora.locales import of_other_targets
 from termloom_data.formats.documents.text_file import read_text_file
 from termloom_data.formats.io.compression import ending
+from termloom_data.formats.io.decoding import Clues
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.kinds import FORMATS, document_format, kind_of
 from termloom_data.formats.sides import OtherLanguages
@@ -64,7 +65,7 @@ def _has_two_sides(path: Path) -> bool:
 def _json_keys(path: Path) -> set[str]:
     """Return the outer keys of JSON that looks like an application's strings. Any other JSON has none."""
     try:
-        document = json.loads(read_text_file(path, None).text.removeprefix("\ufeff"))
+        document = json.loads(read_text_file(path, Clues()).text.removeprefix("\ufeff"))
     except (InputError, ValueError, RecursionError):
         return set()
     return set(document) if isinstance(document, dict) and not holds_entries(document) else set()

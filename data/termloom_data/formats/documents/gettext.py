@@ -9,6 +9,7 @@ import polib
 
 from termloom_data.formats.documents.po_syntax import Entry, blocks, charset_of, counts_by_form, unreadable
 from termloom_data.formats.io.compression import open_bytes
+from termloom_data.formats.io.decoding import PO_DECLARATION
 from termloom_data.formats.io.lines import Unreadable, excerpt, read_lines
 from termloom_data.formats.row import DETAILED, NO_PRINTF, ONE_COUNT, SIDES, Record
 from termloom_data.formats.sides import Sides
@@ -73,7 +74,7 @@ class _Catalog:
 
 def read_po(sides: Sides) -> Iterator[Record]:
     def lines() -> Iterator[str]:
-        return read_lines(sides.path, sides.clues._replace(declaration=_CHARSET), True)
+        return read_lines(sides.path, sides.clues._replace(declaration=PO_DECLARATION), True)
 
     remaining = blocks(lines(), sides.path)
     first = next(remaining, None)

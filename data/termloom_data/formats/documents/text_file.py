@@ -1,21 +1,16 @@
 """A whole file as text, and writing it again in the same encoding."""
 
-import codecs
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from termloom_data.errors import InputError
-from termloom_data.files import atomic_path
+from termloom_data.files import open_output
 from termloom_data.formats.documents.unit import Edit, apply_edits
 from termloom_data.formats.io.compression import open_bytes
-from termloom_data.formats.io.decoding import BYTE_ORDER_MARKS
-
-_DECLARATION = re.compile(
-    rb"""(?i)<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)|Content-Type[^\n]*charset=["']?([\w-]+)|<meta\s+charset=["']?([\w-]+)"""
-)
-_HEAD = 8192
+from termloom_data.formats.io.decoding import AS_SURROGATE, NOT_TEXT, Clues, choose_encoding, declared_encoding
 
 
 class TextFile(NamedTuple):
@@ -23,6 +18,19 @@ class TextFile(NamedTuple):
     text: str
     """It starts with the byte-order mark, if the file does."""
     encoding: str
+    original: bytes | None = None
+    """The file's bytes, if the text would be encoded otherwise: Shift JIS has two codes for some characters."""
+
+    def _spliced(self, original: bytes, edits: Iterable[Edit], unencodable: str) -> bytes:
+        """Edit the bytes themselves, as Latin-1, which has a character for each."""
+        places = list(accumulate((len(letter.encode(self.encoding)) for letter in self.text), initial=0))
+        if places[-1] != len(original):
+            raise InputError(f"{self.path}: {self.encoding} can't be edited in place. Save the file as UTF-8.")
+        moved = (
+            Edit(places[start], places[end], text.encode(self.encoding, unencodable).decode("latin-1"))
+            for start, end, text in edits
+        )
+        return apply_edits(original.decode("latin-1"), moved).encode("latin-1")
 
     def edited(self, edits: Iterable[Edit], unencodable: str) -> bytes:
         """Return the file's bytes with the edits, whose lines end as its do.
@@ -32,6 +40,8 @@ class TextFile(NamedTuple):
         if re.match(r"[^\n]*\r\n", self.text):
             edits = (edit._replace(text=re.sub(r"\r?\n", "\r\n", edit.text)) for edit in edits)
         try:
+            if self.original:
+                return self._spliced(self.original, edits, unencodable)
             return apply_edits(self.text, edits).encode(self.encoding, unencodable)
         except UnicodeEncodeError as error:
             raise InputError(
@@ -40,41 +50,25 @@ class TextFile(NamedTuple):
             ) from None
 
 
-def _declared(head: bytes) -> str | None:
-    try:
-        return (
-            codecs.lookup(match[match.lastindex or 0].decode()).name
-            if (match := _DECLARATION.search(head))
-            else None
-        )
-    except LookupError:  # A template has `charset=CHARSET`.
-        return None
-
-
-def read_text_file(path: Path, encoding: str | None, legacy: str | None = None) -> TextFile:
-    """Read a file by its byte-order mark, or else `encoding`, or else its declaration, or else as UTF-8.
-
-    Nothing is guessed, since the file is written again. `legacy` is what its format prescribes if that fails.
-    """
+def read_text_file(path: Path, clues: Clues) -> TextFile:
+    """Read a whole file, in an encoding that it can be written in again."""
     with open_bytes(path) as stream:
         data = stream.read()
-    marked = next((name for mark, name in BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
-    declared = _declared(data[:_HEAD])
-    name = marked or encoding or (declared if declared and not declared.startswith("utf") else "utf-8")
-    try:
-        text = data.decode(name)
-    except UnicodeDecodeError as error:
-        if legacy and not (marked or encoding):
-            return TextFile(path, data.decode(legacy), legacy)
-        line = data.count(b"\n", 0, error.start) + 1
+    declared = declared_encoding(data, clues)
+    # No guess overrules a declaration here: what is written must be what the file says that it is.
+    encoding = choose_encoding(data, data, path, clues._replace(written=()) if declared else clues)
+    text = data.decode(encoding, AS_SURROGATE)
+    if damage := NOT_TEXT.search(text):
+        line = text.count("\n", 0, damage.start()) + 1
         raise InputError(
-            f"{path}, line {line}: this is not {name} text. Save it as UTF-8, or give --encoding."
-        ) from None
-    if "\0" in text:
-        raise InputError(f"{path}: this is not {name} text. Save it as UTF-8, or give --encoding.")
-    return TextFile(path, text, name)
+            f"{path}, line {line}: this is not {encoding} text. Save it as UTF-8, or give --encoding."
+        )
+    if declared and not clues.encoding and text.encode(declared, "replace") == data:
+        encoding = declared  # It may have been read in a wider encoding, whose other characters it can't take.
+    return TextFile(path, text, encoding, None if text.encode(encoding, "replace") == data else data)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    with atomic_path(path) as draft:
-        draft.write_bytes(data)
+    """Write a user's file, compressed if its name says so."""
+    with open_output(path) as file:
+        file.write(data)

@@ -5,23 +5,47 @@ import io
 import logging
 import re
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple
 
 from termloom_data.formats.io.compression import CHUNK
 
 log = logging.getLogger("termloom")
 UNDECODED = re.compile("[\ud800-\udfff]")
+NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 BYTE_ORDER_MARKS = {
     "\ufeff".encode(name): name
     for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8", "gb18030")
 }
 # Programs declare these, and then use the characters that a later encoding added.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "windows-1252", "shift_jis": "cp932"}
-_CERTAIN_UTF8_LINES = 50_000
-_CHARACTER_PARTS = bytes(range(0x30, 0x100))  # No encoding has a lower byte inside a character.
-_AS_SURROGATE = "termloom.mark"
-codecs.register_error(_AS_SURROGATE, lambda error: ("\udcff", error.end))
+XML_DECLARATION = re.compile(rb"""\A\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w.-]+)""")
+PO_DECLARATION = re.compile(
+    rb'\A(?:\s|#.*)*+msgid\s*""\s*msgstr\s*(?:".*"\s*)*?"(?:.*\\n)?Content-Type:[^"]*charset=([\w.-]+)', re.I
+)
+"""The header is the first entry."""
+HTML_DECLARATION = re.compile(
+    rb"""\A(?>[^<]+|<!--.*?-->|<(?:script|style|title)\b.*?</(?:script|style|title)|<(?!body\b))*?"""
+    rb"""<(?:\?xml\s[^<>]*encoding|meta(?:\s+|(?=[^<>]*http-equiv\s*=\s*["']?content-type)[^<>]*)charset)"""
+    rb"""\s*=\s*["']?([\w.-]+)""",
+    re.I | re.S,
+)
+"""A `meta` element before the body, outside comments and scripts. XHTML may have XML's declaration."""
+_HEAD = 64 << 10  # A catalog may credit hundreds of translators before its header.
+_LEGACY = {f"cp{page}": f"windows-{page}" for page in range(1250, 1258)} | {
+    "cp874": "cp874", "gb18030": "gb18030", "cp932": "cp932", "cp949": "cp949", "mac-roman": "mac-roman",
+    "iso8859-2": "iso-8859-2", "koi8-r": "koi8-r", "big5hkscs": "cp950", "euc_jis_2004": "euc-jp",
+}  # fmt: skip
+"""The encodings that translation files come in: chardet's name for each, and the codec that reads it."""
+# For a language that chardet lacks, one that it has with the same encodings.
+_ENCODED_LIKE = {"bs": "hr", "sq": "hr", "kk": "ru", "ky": "ru", "mn": "ru", "ur": "ar"}
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
+_JUDGED_RUNS = 2000
+_JUDGED_LINES = 200  # One damaged byte among them rules an encoding out.
+_LEAST_CONFIDENCE = 0.005
+AS_SURROGATE = "termloom.mark"
+codecs.register_error(AS_SURROGATE, lambda error: ("\udcff", error.end))
 
 
 class Clues(NamedTuple):
@@ -34,7 +58,9 @@ class Clues(NamedTuple):
     encoding: str | None = None
     """The encoding that the user names. Only a byte-order mark overrules it."""
     declaration: re.Pattern[bytes] | None = None
-    """A pattern that finds the encoding that the file itself names."""
+    """The format's pattern for the encoding that a file names. Its first group is the name."""
+    fallback: str | None = None
+    """The encoding that the format prescribes for a file that isn't UTF-8."""
 
 
 def _unmarked_utf16(head: bytes) -> str | None:
@@ -47,70 +73,72 @@ def _unmarked_utf16(head: bytes) -> str | None:
     return chardet.detect(head, include_encodings=orders, no_match_encoding=None, compat_names=False)["encoding"]
 
 
-def _whole_characters(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Cut the chunks again, after a line or at least between two characters."""
-    rest = b""
-    for chunk in chunks:
-        rest += chunk
-        end = rest.rfind(b"\n") + 1 or len(rest.rstrip(_CHARACTER_PARTS))
-        if not end and len(rest) > 4 * CHUNK:  # Longer than any line that is kept.
-            end = len(rest)
-        if end:
-            yield rest[:end]
-            rest = rest[end:]
-    yield rest
+def declared_encoding(head: bytes, clues: Clues) -> str | None:
+    """Return the encoding that a file names at its format's place for that."""
+    declared = clues.declaration and clues.declaration.search(head[:_HEAD])
+    with suppress(LookupError, UnicodeError):  # A template has `charset=CHARSET`.
+        if declared and "a".encode(name := declared[1].decode()):  # Some codecs, such as base64, are not for text.
+            return codecs.lookup(name).name
+    return None
 
 
-def _declared_encoding(head: bytes, clues: Clues) -> str | None:
-    """Return the legacy encoding that the file names. A claim of Unicode has already proved false."""
-    declared = clues.declaration and clues.declaration.search(head)
-    try:
-        name = codecs.lookup(declared[1].decode()).name if declared else "ascii"
-        "a".encode(name)  # Some codecs, such as base64, are not for text.
-    except (LookupError, UnicodeError):
+def _given_encoding(head: bytes, clues: Clues) -> str | None:
+    """Return the encoding that a byte-order mark or the user gives, or that zero bytes show to be UTF-16."""
+    named = next((name for mark, name in BYTE_ORDER_MARKS.items() if head.startswith(mark)), clues.encoding)
+    if not named:
+        return _unmarked_utf16(head)
+    name = codecs.lookup(named).name.removesuffix("-sig")
+    return (_unmarked_utf16(head) or f"{name}-le") if name in ("utf-16", "utf-32") else name
+
+
+def _is_utf8(sample: bytes) -> bool:
+    """Return whether text beyond ASCII is UTF-8, if perhaps damaged. Other encodings seldom look like it."""
+    runs = [run[0] for run in islice(_BEYOND_ASCII.finditer(sample), _JUDGED_RUNS)]
+    sound = sum(not UNDECODED.search(run.decode("utf-8", AS_SURROGATE)) for run in runs)
+    return sound > len(runs) / 5
+
+
+def _detected_encoding(sample: bytes, languages: tuple[str, ...]) -> str | None:
+    """Return chardet's choice among the encodings of these languages."""
+    import chardet
+    from chardet.registry import REGISTRY
+
+    def encodings_of(code: str) -> list[str]:
+        listed = [name for name in _LEGACY if _ENCODED_LIKE.get(code, code) in REGISTRY[name].languages]
+        return listed or encodings_of("en")
+
+    suitable = {name for code in languages for name in encodings_of(code)}
+    lines = b"\n".join([line for line in sample.splitlines() if not line.isascii()][:_JUDGED_LINES])
+    high = b"".join(_BEYOND_ASCII.findall(lines))
+    # chardet goes by letters, and so misses English with Chinese quotes and dashes, whose codes start with 0xA1.
+    if "gb18030" in suitable and len(re.findall(rb"\xa1[\xa1-\xfe]", lines)) > len(high) / 3:
+        return "gb18030"
+    # Mac Roman takes any bytes, so it would win wherever one is damaged. It has to show its own letters.
+    if len(re.findall(rb"[\x86-\x90\x98-\x9f]", high)) < len(high) / 8:
+        suitable.discard("mac-roman")
+    found = chardet.detect(lines, include_encodings=suitable, no_match_encoding=None, compat_names=False)
+    if b"\0\0" in lines or found["confidence"] < _LEAST_CONFIDENCE:  # A binary file, or text in another script.
         return None
-    return None if name.startswith(("utf", "ascii")) else _SUPERSETS.get(name, name)
+    return _LEGACY.get(found["encoding"] or "")
 
 
-def _detected_encoding(lines: list[bytes], name: object, clues: Clues) -> str | None:
-    from termloom_data.formats.io.legacy import choose_legacy
-
-    if encoding := choose_legacy(b"\n".join(lines), name, clues.written + clues.beside):
-        log.warning("%s: it is not UTF-8, and is read as %s. If that is wrong, give --encoding.", name, encoding)
-    return encoding
-
-
-def _as_utf8(data: bytes) -> str | None:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return None
-
-
-def _as_legacy(chunk: bytes, encoding: str) -> str:
-    is_multibyte = len(bytes(range(0xE0, 0xE8)).decode(encoding, "replace")) < 8
-    if is_multibyte:
-        return chunk.decode(encoding, _AS_SURROGATE)
-    # With a byte for each letter, text is almost never valid UTF-8. Such a line was pasted in from another file.
-    return "".join(
-        _as_utf8(line) or line.decode(encoding, _AS_SURROGATE) for line in chunk.splitlines(keepends=True)
-    )
-
-
-def _decode_unknown(chunks: Iterator[bytes], head: bytes, name: object, clues: Clues) -> Iterator[str]:
-    """Decode as UTF-8, until most of the lines beyond ASCII have shown that it is a legacy encoding."""
-    legacy = None
-    utf8_lines = 0
-    tries = 3 if clues.written else 0
-    for chunk in _whole_characters(chunks):
-        if tries and not legacy and utf8_lines < _CERTAIN_UTF8_LINES and not chunk.isascii():
-            lines = [line for line in chunk.splitlines() if not line.isascii()]
-            others = [line for line in lines if not _as_utf8(line)]
-            utf8_lines += len(lines) - len(others)
-            if len(others) > utf8_lines:
-                legacy = _declared_encoding(head, clues) or _detected_encoding(others, name, clues)
-                tries -= 1
-        yield _as_legacy(chunk, legacy) if legacy else chunk.decode("utf-8", _AS_SURROGATE)
+def choose_encoding(head: bytes, sample: bytes, name: object, clues: Clues) -> str:
+    """Return a file's encoding, from its start and from a sample that has its first bytes beyond ASCII."""
+    if given := _given_encoding(head, clues):
+        return given
+    if _is_utf8(sample):  # An editor that saves a file as UTF-8 leaves its declaration as it was.
+        return "utf-8"
+    declared = declared_encoding(head, clues)
+    if declared and not declared.startswith(("utf", "ascii")):
+        return _SUPERSETS.get(declared, declared)
+    if sample.isascii():
+        return "utf-8"
+    if clues.fallback:
+        return clues.fallback
+    if clues.written and (detected := _detected_encoding(sample, clues.written + clues.beside)):
+        log.warning("%s: it is not UTF-8, and is read as %s. If that is wrong, give --encoding.", name, detected)
+        return detected
+    return "utf-8"
 
 
 def decode(stream: io.BufferedReader, name: object, clues: Clues) -> Iterator[str]:
@@ -118,13 +146,17 @@ def decode(stream: io.BufferedReader, name: object, clues: Clues) -> Iterator[st
     head = stream.read1(CHUNK)
     while any(0 < len(head) < len(mark) and mark.startswith(head) for mark in BYTE_ORDER_MARKS) and stream.peek():
         head += stream.read1(1)
-    mark = next((mark for mark in BYTE_ORDER_MARKS if head.startswith(mark)), b"")
-    chunks = chain([head.removeprefix(mark)], iter(lambda: stream.read1(CHUNK), b"") if head else ())
-    encoding = BYTE_ORDER_MARKS.get(mark) or clues.encoding
-    if encoding and codecs.lookup(encoding).name in ("utf-16", "utf-32"):  # No mark gives the byte order.
-        encoding = _unmarked_utf16(head) or f"{codecs.lookup(encoding).name}-le"
-    if not encoding and (encoding := _unmarked_utf16(head)):
-        log.info("%s: it has no byte-order mark, and is read as %s.", name, encoding)
-    if encoding:
-        return codecs.iterdecode(chunks, encoding, _AS_SURROGATE)
-    return _decode_unknown(chunks, head[:4096], name, clues)
+    chunk = head.removeprefix(next((mark for mark in BYTE_ORDER_MARKS if head.startswith(mark)), b""))
+    chunks = iter(lambda: stream.read1(CHUNK), b"")
+    if not (encoding := _given_encoding(head, clues)):
+        while chunk.isascii():  # So far, every encoding reads the same.
+            if not chunk:
+                return
+            yield chunk.decode()
+            chunk = next(chunks, b"")
+        if len(chunk) == CHUNK:  # It is no pipe, so more evidence costs no waiting.
+            chunk += stream.read(CHUNK)
+        if not chunk.endswith(b"\n"):
+            chunk += stream.readline(CHUNK)
+        encoding = choose_encoding(head, chunk, name, clues)
+    yield from codecs.iterdecode(chain([chunk], chunks), encoding, AS_SURROGATE)

@@ -9,13 +9,12 @@ from typing import Any, Self
 
 from termloom_data.errors import InputError
 from termloom_data.formats.io.compression import open_bytes
-from termloom_data.formats.io.decoding import UNDECODED, Clues, decode
+from termloom_data.formats.io.decoding import NOT_TEXT, UNDECODED, Clues, decode
 
 MAX_LINE = 1_000_000
 """In characters. A longer line of a corpus is a rejected row."""
 MAX_UNBROKEN = 16_000_000
 """A file that goes on for this many characters without a line's end is refused."""
-_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 _NOT_REPAIRABLE = re.compile("[\ud800-\udfff]|\x00.?\x00.?\x00")  # Undecoded bytes, or a binary file's close NULs.
 _SHOWN_CHARACTERS = 500
 _NO_CLUES = Clues()
@@ -40,7 +39,7 @@ class Unreadable(str):
 
 def _check_lines(lines: list[str], lines_before: int, name: object, tolerant: bool) -> Iterator[str]:
     for number, line in enumerate(lines, lines_before + 1):
-        if not tolerant and _NOT_TEXT.search(line):
+        if not tolerant and NOT_TEXT.search(line):
             raise InputError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
         if tolerant and len(line) > MAX_LINE:
             yield Unreadable.of(line, "line_too_long")
@@ -60,7 +59,7 @@ def decode_lines(
         *lines, rest = text.split(line_end or "\n")
         if "\r" in text:
             lines = [line.strip("\n").rstrip("\r") for line in lines]
-        all_sound = not _NOT_TEXT.search(text) and max(map(len, lines), default=0) <= MAX_LINE
+        all_sound = not NOT_TEXT.search(text) and max(map(len, lines), default=0) <= MAX_LINE
         yield from lines if all_sound else _check_lines(lines, count, name, tolerant)
         count += len(lines)
         if len(rest) > MAX_UNBROKEN:

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 
 from termloom_data.errors import InputError
 from termloom_data.formats.io.compression import open_bytes
-from termloom_data.formats.io.decoding import Clues, decode
+from termloom_data.formats.io.decoding import XML_DECLARATION, Clues, decode
 
 MAX_DEPTH = 200
 MAX_UNIT = 4_000_000
@@ -22,7 +22,6 @@ ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ILLEGAL_OR_REFERENCE = re.compile(
     rf"{ILLEGAL.pattern}|&#x0*(1?[0-9A-Fa-f]|[dD][89a-fA-F]\w\w|[fF]{{3}}[efEF]);|&#0*([12]?\d|3[01]);"
 )
-_DECLARATION = re.compile(rb"""\A\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _FIRST_MASK = 0xFDD0  # The first of Unicode's 32 noncharacters.
 _CONTROL_BY_MASK = {_FIRST_MASK + code: code for code in range(32)}
 _CUT_OFF = (
@@ -147,7 +146,7 @@ def read_units(
     """Yield the elements with the `wanted` names. A root not among `roots` is refused with the `advice`."""
     parser, held, started = _Parser(path, wanted), "", False
     with open_bytes(path) as stream:
-        for chunk in decode(stream, path, clues._replace(declaration=_DECLARATION)):
+        for chunk in decode(stream, path, clues._replace(declaration=XML_DECLARATION)):
             text = held + (chunk if started else chunk.lstrip())
             started = started or bool(text)
             cut = text.find("&", max(len(text) - 12, 0))  # A reference must not fall into two chunks.

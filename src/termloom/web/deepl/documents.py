@@ -27,6 +27,7 @@ from termloom.web.core.services import services_of
 from termloom.web.deepl.options import TranslationOptions
 from termloom_data.errors import InputError, TermloomError
 from termloom_data.formats.documents.text_file import read_text_file
+from termloom_data.formats.io.decoding import Clues
 from termloom_data.formats.kinds import document_format
 from termloom_data.formats.reading import DEFAULT_READING
 from termloom_models.translation.messages.pieces import Message, Translate
@@ -67,7 +68,7 @@ class _Document:
 
 def _translate_plain_text(source: Path, out: Path, translate: Translate) -> list[Translation]:
     """Translate a file line for line, and keep its line ends."""
-    text = read_text_file(source, None, None).text
+    text = read_text_file(source, Clues()).text
     pieces = re.split(r"(^\ufeff|\r\n?|\n)", text)
     lines = pieces[::2]
     results = translate(
