@@ -20,9 +20,10 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import torch
-from gpu_inputs import SIZES, Size, write_inputs
-from gpu_paths import PATHS, Measurement, Run
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # It is run by its path, and the others as modules.
+from benchmarks.training.gpu_inputs import SIZES, Size, write_inputs
+from benchmarks.training.gpu_paths import PATHS, Measurement, Run
 from termloom_data.encoders.hardware import best_device, best_dtype
 
 LIMITS = {

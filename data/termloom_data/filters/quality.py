@@ -25,7 +25,7 @@ FEATURES = (
 
 
 class Regression(NamedTuple):
-    """A weight for each of `FEATURES`, and the bias. `benchmarks/filter_quality.py --fit` fits them."""
+    """A weight for each of `FEATURES`, and the bias. `benchmarks.corpus.filter_quality --fit` fits them."""
 
     weights: tuple[float, ...]
     bias: float

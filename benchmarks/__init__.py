@@ -1,0 +1,1 @@
+"""Run a benchmark as a module, from the repository's root: `python -m benchmarks.corpus.reading --help`."""
