@@ -187,8 +187,7 @@ def _other_pool(client: SyncPrefectClient, deployment: str, parent: FlowRun) -> 
 def downstream(flow: Flow[..., BuildPart], target: Target, settings: Project, **parameters: Any) -> BuildPart:
     """Run a flow without publishing: through its deployment if this run has one, and else as a subflow."""
     verb, builds = flow.name.removeprefix("termloom-"), Builds(target)
-    parameters |= {"project": target.project.absolute(), "publish": False}
-    parameters |= {"tgt": target.code} if target.code else {}  # A deployment of an earlier release lacks it.
+    parameters |= {"project": target.project.absolute(), "publish": False, "tgt": target.code}
     with get_client(sync_client=True) as client:
         if not (parent := workers_run()) or not (pool := _other_pool(client, f"{flow.name}/{verb}", parent)):
             return flow(**parameters)
@@ -212,4 +211,4 @@ def downstream(flow: Flow[..., BuildPart], target: Target, settings: Project, **
                     cancel(child.id, "The run that needed it has ended.")
             result_file.unlink(missing_ok=True)
     files = {name: Path(path) for name, path in result["files"].items()}
-    return BuildPart(files, result["facts"], result["stages"], result.get("usage", {}))
+    return BuildPart(files, result["facts"], result["stages"], result["usage"])
