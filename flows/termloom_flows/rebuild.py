@@ -17,9 +17,9 @@ from termloom_data.ingest import short_names
 from termloom_data.mining.lexicon import read_verdicts
 from termloom_data.pipeline import run_phase
 from termloom_data.text.languages import Languages
-from termloom_flows.builds.current import TERMBASE
 from termloom_flows.builds.folder import BuildPart
 from termloom_flows.builds.inputs import load_for_run
+from termloom_flows.builds.layout import TERMBASE
 from termloom_flows.builds.measures import read_terms
 from termloom_flows.builds.store import Builds
 from termloom_flows.config.model_choice import small_corpus_warning

@@ -11,7 +11,8 @@ from termloom.arguments import File, project_file
 from termloom_data.errors import InputError
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Languages, parse_language
-from termloom_flows.builds.current import GLOSSARY, build_folder, listed_file, manifest_of, reviewed_senses
+from termloom_flows.builds.current import build_folder, listed_file, manifest_of, reviewed_senses
+from termloom_flows.builds.layout import GLOSSARY
 from termloom_flows.config.targets import ProjectValues
 from termloom_models.translation.llm.card import is_llm
 

@@ -3,7 +3,6 @@
 This is on the way to the first translated line, so it imports little.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,8 @@ from termloom_data.formats.termbases.review import read_review
 from termloom_data.glossary.entries import Sense
 from termloom_data.glossary.reviewed import ReviewedGlossary, as_mined
 from termloom_data.text.languages import Languages
+from termloom_flows.builds.layout import GLOSSARY, TERMBASE, is_edited
 from termloom_flows.config.targets import ProjectValues, Target
-
-GLOSSARY = "data/glossary.tsv"
-TERMBASE = "termbase.tsv"
-"""A build keeps the termbase that it was judged with, so that a held build's termbase doesn't take effect."""
 
 
 def build_folder(target: Target) -> Path | None:
@@ -39,11 +35,6 @@ def manifest_of(build: Path) -> dict[str, Any]:
         return dict(read_json(build / "manifest.json"))
     except (ValueError, TypeError):
         raise InputError(f"{build}: its manifest is damaged. Run `termloom rollback`, or build again.") from None
-
-
-def is_edited(build: Path, manifest: Mapping[str, Any]) -> bool:
-    """Return whether someone has changed a build's glossary since it was mined."""
-    return (build / GLOSSARY).exists() and checksum(build / GLOSSARY) != manifest["data"]["files"]["glossary.tsv"]
 
 
 def listed_file(target: Target, name: str) -> Path | None:

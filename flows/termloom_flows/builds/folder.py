@@ -11,7 +11,7 @@ from typing import Any
 from termloom_data.errors import InputError, check_format
 from termloom_data.files import checksum, checksums, fingerprint, read_json, write_json
 from termloom_data.memory.index import ENTRIES
-from termloom_flows.builds.current import GLOSSARY
+from termloom_flows.builds.layout import GLOSSARY
 from termloom_flows.report import write_report
 from termloom_tasks.cache import CHECKSUMS, seal
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from termloom_data.errors import InputError
 from termloom_data.files import atomic_path, checksum, checksums, remove
-from termloom_flows.builds.current import GLOSSARY
 from termloom_flows.builds.folder import COMPARISON, link_model, read_manifest
+from termloom_flows.builds.layout import GLOSSARY
 
 log = logging.getLogger("termloom")
 OUTPUTS = {

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 from termloom_data.errors import InputError
 from termloom_data.formats.tables.findings import read_findings
 from termloom_data.glossary.entries import REFUSED
-from termloom_flows.builds.current import GLOSSARY, is_edited
 from termloom_flows.builds.folder import read_manifest
+from termloom_flows.builds.layout import GLOSSARY, is_edited
 
 
 class Terms(NamedTuple):

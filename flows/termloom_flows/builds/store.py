@@ -26,7 +26,6 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 from termloom_data.errors import InputError, TermloomError, check_format
 from termloom_data.files import atomic_path, checksum, fingerprint, read_json, write_json
 from termloom_flows.builds import links
-from termloom_flows.builds.current import GLOSSARY, is_edited
 from termloom_flows.builds.folder import (
     BUILD_FORMAT,
     BuildPart,
@@ -37,6 +36,7 @@ from termloom_flows.builds.folder import (
     read_manifest,
     write_build,
 )
+from termloom_flows.builds.layout import GLOSSARY, is_edited
 from termloom_flows.config.targets import Target
 from termloom_tasks.cache import Cache
 

@@ -20,7 +20,8 @@ from termloom_data.glossary.reviewed import ReviewedGlossary, as_mined
 from termloom_data.matching.index import GlossaryIndex
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import term_key
-from termloom_flows.builds.current import GLOSSARY, before_review, build_folder, listed_file
+from termloom_flows.builds.current import before_review, build_folder, listed_file
+from termloom_flows.builds.layout import GLOSSARY
 from termloom_flows.config.project_file import read_project
 from termloom_flows.config.targets import Target
 
