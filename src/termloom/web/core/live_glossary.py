@@ -10,17 +10,14 @@ from pathlib import Path
 from termloom.web.core.client_glossaries import Entries
 from termloom.web.core.protocol import Refusal
 from termloom_data.errors import InputError, TermloomError
-from termloom_data.formats.io.compression import require_file
 from termloom_data.formats.reading import Reading
 from termloom_data.formats.termbases.reader import read_glossary
-from termloom_data.formats.termbases.review import read_review
 from termloom_data.formats.termbases.review_writer import ReviewWriter
 from termloom_data.glossary.entries import Sense
-from termloom_data.glossary.reviewed import ReviewedGlossary, as_mined
 from termloom_data.matching.index import GlossaryIndex
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import term_key
-from termloom_flows.builds.current import before_review, build_folder, listed_file
+from termloom_flows.builds.current import BuildGlossary, ReviewFile, build_folder, listed_file
 from termloom_flows.builds.layout import GLOSSARY
 from termloom_flows.config.project_file import read_project
 from termloom_flows.config.targets import Target
@@ -105,47 +102,42 @@ class ProjectGlossary(LiveGlossary):
         settings = read_project(target.project, target.code)
         self.target, self.project = target, target.project
         self.build: Path | None = None
-        self.reviewed = ReviewedGlossary([], [], settings.languages)
         self.review_file: Path | None = None
         self.dropped: list[Sense] = []
         """The verdicts that were made through this server, and that an edit of the review file has removed."""
         self._termbase_file: Path | None = None
-        self._edits: list[Sense] = []
-        self._verdicts: list[Sense] = []
+        self._review = ReviewFile(None, settings.languages)
         self._written = Counter[Sense]()
-        super().__init__(file, settings.languages, settings.terms.read)
+        # The rest of `terms.read` is about the termbase, and not about `file`.
+        super().__init__(file, settings.languages, Reading(locales=settings.terms.read.locales))
 
     def _read_settings(self) -> None:
         read_project(self.project, self.target.code)  # It is checked.
         self._termbase_file, self.review_file = (listed_file(self.target, name) for name in ("glossary", "review"))
 
     def _read_glossary(self, build: Path | None) -> None:
-        if self._file:
-            senses = read_glossary(self._file, self.languages, self.reading)
-            reviewed = ReviewedGlossary(as_mined(senses), [], self.languages)
-            self._edits = [sense for sense in senses if sense.status != "mined"]
-        else:
-            reviewed, self._edits = before_review(self.target, build, self.languages, self.reading)
-        reviewed.set_review([*self._edits, *self._verdicts])
-        self.reviewed, self.build = reviewed, build
+        given = read_glossary(self._file, self.languages, self.reading) if self._file else None
+        glossary = BuildGlossary(self.target, build, given)
+        glossary.set_review(self._review)
+        self.reviewed, self._glossary, self.build = glossary.reviewed, glossary, build
 
     def _read_review(self) -> None:
-        if self.review_file:
-            require_file(self.review_file)
-        self._verdicts = read_review(self.review_file, self.languages) if self.review_file else []
-        self.reviewed.set_review([*self._edits, *self._verdicts])
-        judged = {(verdict.source, verdict.target) for verdict in self._verdicts}
+        review = ReviewFile(self.review_file, self._glossary.languages)
+        self._glossary.set_review(review)
+        self._review = review
+        judged = {(verdict.source, verdict.target) for verdict in review.verdicts}
         self.dropped = [verdict for verdict in +self._written if (verdict.source, verdict.target) not in judged]
 
     def _refresh(self, strict: bool) -> None:
         self._follow("project", _stamp(self.project), self._read_settings, strict)
         build = build_folder(self.target)
-        stamps = build, _stamp(self._file or (build and build / GLOSSARY)), _stamp(self._termbase_file)
+        files = self._file or (build and build / GLOSSARY), self._termbase_file, self.project
+        stamps = build, *map(_stamp, files)
         self._follow("glossary", stamps, lambda: self._read_glossary(build), strict)
         self._follow("review", (self.review_file, _stamp(self.review_file)), self._read_review, strict)
 
     def senses(self) -> Sequence[Sense]:
-        return self.reviewed.senses()
+        return self._glossary.senses(self._review)
 
     def _writer(self) -> ReviewWriter:
         if not self.review_file:
@@ -157,14 +149,18 @@ class ProjectGlossary(LiveGlossary):
         if problem := self.problems.get("review"):
             raise Refusal(409, f"Nothing was saved. {problem}")
 
+    def _note_writing(self, verdicts: list[Sense]) -> None:
+        """Take these as the verdicts that the file now has, which saves reading it again."""
+        self._stamps["review"] = self.review_file, _stamp(self.review_file)
+        self._review.rewritten(verdicts)
+
     def record(self, decide: Callable[[], Sequence[Sense]]) -> Sequence[Sense]:
         """Write and return the verdicts that `decide` gives. It is called when nobody else can write any."""
         with self.lock, (writer := self._writer()).lock:
             self._require_readable_review()
             if verdicts := decide():
                 writer.add(verdicts)
-                self._stamps["review"] = self.review_file, _stamp(self.review_file)
-                self._verdicts += verdicts
+                self._note_writing([*self._review.verdicts, *verdicts])
                 self._written.update(verdicts)
                 self.dropped = list(Counter(self.dropped) - Counter(verdicts))
                 self.reviewed.add(verdicts)
@@ -175,16 +171,15 @@ class ProjectGlossary(LiveGlossary):
         with self.lock, (writer := self._writer()).lock:
             self._require_readable_review()
             writer.remove(verdicts)
-            self._stamps["review"] = self.review_file, _stamp(self.review_file)
             unwanted, kept = Counter(verdicts), []
             self._written.subtract(unwanted)
-            for verdict in reversed(self._verdicts):
+            for verdict in reversed(self._review.verdicts):
                 if unwanted[verdict]:
                     unwanted[verdict] -= 1
                 else:
                     kept.append(verdict)
-            self._verdicts = kept[::-1]
-            self.reviewed.set_review([*self._edits, *self._verdicts])
+            self._note_writing(kept[::-1])
+            self._glossary.set_review(self._review)
             self._changed()
 
     def forget_dropped(self) -> None:
