@@ -15,7 +15,7 @@ from termloom_models.methods.method import Method
 from termloom_models.networks.shape import SHAPES, Shape
 from termloom_models.vocab.vocabulary import MOST_SLOTS
 
-TermSource = Literal["modes", "constraints", "termbase"]
+TermOrigin = Literal["modes", "constraints", "termbase"]
 
 
 _RECIPES: dict[str, dict[str, Any]] = {
@@ -118,7 +118,7 @@ class TrainSettings(Settings):
     """The share of activations dropped."""
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     """The share of probability spread over the vocabulary."""
-    terms: TermSource | None = None
+    terms: TermOrigin | None = None
     """The terms to train on: VARCO-MT's `modes`, D-LCNMT's simulated `constraints`, or base forms as a `termbase`
     lists them. By default a method gets its own paper's, but a pretrained model `termbase` in the place of
     `modes`."""
@@ -182,9 +182,9 @@ class TrainSettings(Settings):
         name = self.pretrained
         return BaseModelSpec.find(name, "train.pretrained", languages, self.prompt, locales) if name else None
 
-    def terms_for(self, method: Method) -> TermSource:
+    def terms_for(self, method: Method) -> TermOrigin:
         """Return the kind of terms that the method trains on. Only simulated constraints have several senses."""
-        usual: TermSource = "termbase" if self.pretrained and method.learns_from == "modes" else method.learns_from
+        usual: TermOrigin = "termbase" if self.pretrained and method.learns_from == "modes" else method.learns_from
         return "constraints" if method.takes_senses else self.terms or usual
 
     def tunes(self, method: Method) -> bool:

@@ -188,7 +188,7 @@ def compare_glossaries(cache: Cache, before: Path, after: Path, languages: Langu
             log.warning("Every term is listed as added, as the last glossary can't be read. %s", error)
             old = []
         write_findings(
-            folder / CHANGES, changes.Change._fields, changes.changes(old, read_glossary(after, languages))
+            folder / CHANGES, changes.TermChange._fields, changes.changes(old, read_glossary(after, languages))
         )
 
     return step(cache, "glossary-changes", [glossary.VERSION, before, after], build)

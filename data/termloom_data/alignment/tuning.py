@@ -9,6 +9,7 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from termloom_data.alignment.aligner import Aligner
 from termloom_data.alignment.tuned import Adapter, save_adapter
@@ -16,15 +17,17 @@ from termloom_data.errors import InputError
 from termloom_data.progress import progress
 from termloom_data.text.normalisation import pair_id
 
+if TYPE_CHECKING:
+    from termloom_data.alignment.links import WordPair
+
 log = logging.getLogger("termloom")
-WordPair = tuple[Sequence[str], Sequence[str]]
 _SAMPLE_WORDS = 60_000
 _CONFIDENT = 0.5
 _SHRINKAGE = 0.3
 """Added to every direction's share of the differences. Fewer links than directions add more."""
 
 
-def _sample(pairs: Iterable[WordPair]) -> list[WordPair]:
+def _sample(pairs: Iterable["WordPair"]) -> list["WordPair"]:
     """Take distinct pairs in the order of their hashes, so that the corpus's order doesn't matter."""
     by_hash: dict[str, WordPair] = {}
     for source, target in pairs:
@@ -40,7 +43,7 @@ def _sample(pairs: Iterable[WordPair]) -> list[WordPair]:
     return chosen
 
 
-def _learn_adapter(aligner: Aligner, pairs: Sequence[WordPair]) -> Adapter:
+def _learn_adapter(aligner: Aligner, pairs: Sequence["WordPair"]) -> Adapter:
     import torch
 
     from termloom_data.alignment.context import link_probabilities
@@ -67,7 +70,7 @@ def _learn_adapter(aligner: Aligner, pairs: Sequence[WordPair]) -> Adapter:
     return Adapter((directions * (shares + _SHRINKAGE + width / links).rsqrt()).contiguous().numpy())
 
 
-def tune(aligner: Aligner, pairs: Callable[[], Iterable[WordPair]], path: Path | None) -> Aligner:
+def tune(aligner: Aligner, pairs: Callable[[], Iterable["WordPair"]], path: Path | None) -> Aligner:
     """Return the aligner with an adapter. If it has none, one is learned from the pairs and saved to `path`."""
     if aligner.adapter:
         return aligner

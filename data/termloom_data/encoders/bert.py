@@ -69,7 +69,7 @@ class _Checkpoint:
         return layer
 
 
-class _Layer(nn.Module):
+class _BertLayer(nn.Module):
     def __init__(self, checkpoint: _Checkpoint, name: str, config: Mapping[str, Any]) -> None:
         super().__init__()
         self.heads: int = config["num_attention_heads"]
@@ -122,7 +122,7 @@ class Bert(nn.Module):
         self.register_buffer("positions", checkpoint.read("embeddings.position_embeddings.weight"))
         self.register_buffer("token_type", checkpoint.read("embeddings.token_type_embeddings.weight")[0])
         self.norm = checkpoint.norm("embeddings", config)
-        self.stack = nn.ModuleList(_Layer(checkpoint, f"encoder.layer.{n}", config) for n in range(layers))
+        self.stack = nn.ModuleList(_BertLayer(checkpoint, f"encoder.layer.{n}", config) for n in range(layers))
 
     def forward(self, rows: Sequence[Sequence[int]], layers: Sequence[int], first_token: bool = False) -> Tensor:
         """Return the states [layers, subwords of all rows, width].

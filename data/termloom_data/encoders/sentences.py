@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from termloom_data.encoders.hub import ModelFolder, loading
-from termloom_data.encoders.states import Encoder, Row
+from termloom_data.encoders.states import Encoder, SentenceIds
 from termloom_data.files import read_json
 
 _ACTIVATIONS = {"Tanh": nn.Tanh, "Identity": nn.Identity}
@@ -77,7 +77,7 @@ class SentenceEncoder:
         vector = nn.functional.normalize(self.head(last[0] if self.first_token else last.mean(dim=0)), dim=0)
         return EncodedSentence(vector, nn.functional.normalize(self.encoder.centre(middle[1:-1])))
 
-    def rows(self, texts: Sequence[str]) -> list[Row]:
+    def rows(self, texts: Sequence[str]) -> list[SentenceIds]:
         """Return each text's subword ids, up to as many as the model was trained on."""
         return [tuple(split.ids) for split in self.encoder.split(texts, self.max_length)]
 

@@ -15,7 +15,7 @@ from termloom_data.encoders.int8 import quantise
 from termloom_data.files import fingerprint, read_json
 from termloom_data.source_store import source_store
 
-Row = tuple[int, ...]
+SentenceIds = tuple[int, ...]
 """A sentence's subword ids, with the two special tokens around them."""
 _POSITION_DIRECTIONS = 24
 _USUAL_LENGTH = 128
@@ -114,8 +114,12 @@ class Encoder:
         return states - states.sum(dim=-2, keepdim=True) / (states.shape[-2] + 4)
 
     def states(
-        self, rows: Iterable[Row], layers: Sequence[int], first_token: bool = False, sources: Iterable[Row] = ()
-    ) -> dict[Row, torch.Tensor]:
+        self,
+        rows: Iterable[SentenceIds],
+        layers: Sequence[int],
+        first_token: bool = False,
+        sources: Iterable[SentenceIds] = (),
+    ) -> dict[SentenceIds, torch.Tensor]:
         """Return the states [layers, subwords, width] of each distinct row, in fp32.
 
         With `first_token`, the caller needs only the first subword's state of the last of `layers`. `sources` are
@@ -136,8 +140,10 @@ class Encoder:
             store.put(kind, str(row), self._pack(states[row], first_token))
         return states | found
 
-    def _compute(self, rows: Sequence[Row], layers: Sequence[int], first_token: bool) -> dict[Row, torch.Tensor]:
-        states = dict[Row, torch.Tensor]()
+    def _compute(
+        self, rows: Sequence[SentenceIds], layers: Sequence[int], first_token: bool
+    ) -> dict[SentenceIds, torch.Tensor]:
+        states = dict[SentenceIds, torch.Tensor]()
         for indices in token_batches([len(row) for row in rows], self.batch_tokens):
             batch = [rows[index] for index in indices]
             with torch.inference_mode():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import torch
 
-from termloom_data.encoders.states import Encoder, Row
+from termloom_data.encoders.states import Encoder, SentenceIds
 
 
 class EncodedWords(NamedTuple):
@@ -34,7 +34,7 @@ def encode_words(
     encoder: Encoder,
     sentences: Sequence[Sequence[str]],
     layers: Sequence[int],
-    known: Mapping[Row, torch.Tensor] | None = None,
+    known: Mapping[SentenceIds, torch.Tensor] | None = None,
     paired: bool = False,
 ) -> list[EncodedWords]:
     """Encode each sentence alone, in windows if it is too long. A repeated sentence is encoded once.

@@ -12,7 +12,7 @@ _RIVAL_PAIRS, _RIVAL_SHARE = 2, 0.15
 CHANGES = ("translation", "status", "senses", "added", "removed")
 
 
-class Change(NamedTuple):
+class TermChange(NamedTuple):
     change: str
     """One of `CHANGES`. `translation` is of the best sense, and `senses` of any other."""
     source: str
@@ -36,20 +36,20 @@ def _targets(senses: Sequence[Sense]) -> str:
     return " | ".join(sense.target for sense in senses)
 
 
-def _change(old: Sequence[Sense], new: Sequence[Sense]) -> Change | None:
+def _change(old: Sequence[Sense], new: Sequence[Sense]) -> TermChange | None:
     source = (new or old)[0].source
     if not old or not new:
-        return Change("added" if new else "removed", source, _targets(old), _targets(new))
+        return TermChange("added" if new else "removed", source, _targets(old), _targets(new))
     if old[0].target != new[0].target:
-        return Change("translation", source, _targets(old), _targets(new))
+        return TermChange("translation", source, _targets(old), _targets(new))
     if old[0].status != new[0].status:
-        return Change("status", source, *(f"{best.target} ({best.status})" for best in (old[0], new[0])))
+        return TermChange("status", source, *(f"{best.target} ({best.status})" for best in (old[0], new[0])))
     if {(s.target, s.status) for s in old} != {(s.target, s.status) for s in new}:
-        return Change("senses", source, _targets(old), _targets(new))
+        return TermChange("senses", source, _targets(old), _targets(new))
     return None
 
 
-def changes(before: Iterable[Sense], after: Iterable[Sense]) -> list[Change]:
+def changes(before: Iterable[Sense], after: Iterable[Sense]) -> list[TermChange]:
     """Return a row for each term whose translations or statuses differ, in the order of `CHANGES`."""
     old, new = by_term(before, term_key), by_term(after, term_key)
     rows = filter(None, (_change(old[term], new[term]) for term in {**new, **old}))

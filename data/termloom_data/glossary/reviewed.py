@@ -10,14 +10,14 @@ from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.tokens import term_key
 
-State = Literal["open", "approved", "rejected"]
+ReviewState = Literal["open", "approved", "rejected"]
 
 
 class ReviewedTerm(NamedTuple):
     """One term, with every verdict on it applied."""
 
     source: str
-    state: State
+    state: ReviewState
     """It is `open` while it has a mined sense and no approved one."""
     senses: Sequence[Sense]
     """What a rebuild would write: the approved senses, the mined ones and the forbidden ones."""

@@ -28,7 +28,7 @@ _LEAST_SHARE = 0.05
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?:;>]\s)[^\p{L}\p{N}]*$")
 """Matched backwards, from where a term starts."""
 
-Examples = Sequence[tuple[str, str]] | Mapping[int, tuple[str, str]]
+SentencePairs = Sequence[tuple[str, str]] | Mapping[int, tuple[str, str]]
 """The sentences of each pair, by the pair's number."""
 
 
@@ -120,7 +120,7 @@ class Tally:
         return best_case([spelling for spelling in spellings if spelling[0].lower() == best], morphology)
 
     def sense(
-        self, term: str, examples: Examples, source: Morphology, target: Morphology, kind: str, score: float
+        self, term: str, examples: SentencePairs, source: Morphology, target: Morphology, kind: str, score: float
     ) -> Sense:
         """Return the glossary's row for this sense.
 

@@ -67,7 +67,7 @@ def _spacy_stop_words(code: str) -> frozenset[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Dictionary:
+class DictionaryMorphology:
     """The part of `Morphology` that needs no knowledge of ours. A list that a library lacks is empty."""
 
     code: str

@@ -10,7 +10,7 @@ from os.path import commonprefix
 
 import regex
 
-from termloom_data.morphology.dictionary import Dictionary
+from termloom_data.morphology.dictionary import DictionaryMorphology
 from termloom_data.morphology.features import (
     ADJECTIVE,
     ADVERB,
@@ -29,7 +29,7 @@ _AGREEING_TAGS = ("ADJ", "DET")
 
 
 @dataclass(frozen=True, eq=False)
-class Inflection(Dictionary):
+class Inflection(DictionaryMorphology):
     """The part of `Morphology` that tells what a term is, and gives it the form that a sentence needs."""
 
     infinitives: str = ""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from termloom_data.morphology.features import NOUN, VERB
-from termloom_data.tagging.tagger import Features, Parsed, tagger_of
+from termloom_data.tagging.tagger import Features, ParsedWord, tagger_of
 from termloom_data.text.markup import is_tag
 from termloom_data.text.placeholders import prose_of, protected_spans
 from termloom_data.text.spans import Span
@@ -81,10 +81,10 @@ class Draft:
         return self.old.lower() == self.term.text.lower()
 
     @cached_property
-    def _parsed(self) -> Sequence[Parsed]:
+    def _parsed(self) -> Sequence[ParsedWord]:
         if self._language and (tagger := tagger_of(self._language)):
             return tagger.parse(self.words)
-        return [Parsed({}, "", index) for index in range(len(self.words))]
+        return [ParsedWord({}, "", index) for index in range(len(self.words))]
 
     def word(self, index: int) -> str:
         """Return a word in lower case, or an empty string beyond the sentence's ends."""

@@ -19,7 +19,7 @@ Features = Mapping[str, str]
 """Universal Dependencies' features, such as `Gender`, with the universal tag under `POS`."""
 
 
-class Parsed(NamedTuple):
+class ParsedWord(NamedTuple):
     """A word's place in the grammar of its sentence."""
 
     features: Features
@@ -66,14 +66,14 @@ class Tagger:
         scores = self._pipe.model.predict(self._encoded(sentences)) if sentences else []
         return [list(map(self._chances, sentence)) for sentence in scores]
 
-    def parse(self, words: Sequence[str]) -> list[Parsed]:
+    def parse(self, words: Sequence[str]) -> list[ParsedWord]:
         """Return each word's likeliest features, and what it depends on."""
         (doc,) = self._encoded([words])
         (scores,) = self._pipe.model.predict([doc])
         doc[0].is_sent_start = True
         doc = self._nlp.get_pipe("parser")(doc)
         best = scores.argmax(axis=1)
-        return [Parsed(self._labels[best[token.i]], token.dep_, token.head.i) for token in doc]
+        return [ParsedWord(self._labels[best[token.i]], token.dep_, token.head.i) for token in doc]
 
 
 @cache

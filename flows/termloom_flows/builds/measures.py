@@ -13,7 +13,7 @@ from termloom_flows.builds.folder import read_manifest
 from termloom_flows.builds.layout import GLOSSARY, is_edited
 
 
-class Terms(NamedTuple):
+class SourceTerms(NamedTuple):
     """The source terms of a glossary."""
 
     all: set[str]
@@ -25,10 +25,10 @@ class Terms(NamedTuple):
         return {name: len(terms) for name, terms in self._asdict().items()}
 
 
-def read_terms(glossary: Path) -> Terms:
+def read_terms(glossary: Path) -> SourceTerms:
     """Return the terms of a glossary that a build wrote."""
     rows = [row for row in read_findings(glossary) if "source" in row and row.get("status") not in REFUSED]
-    return Terms(
+    return SourceTerms(
         {row["source"] for row in rows},
         {row["source"] for row in rows if row.get("count", "") not in ("", "0")},
         {row["source"] for row in rows if row.get("status") == "approved"},
@@ -85,14 +85,14 @@ class Measures:
         return [term for term in in_order if term in terms.all and term not in terms.approved]
 
     @cached_property
-    def _terms_in_file(self) -> Terms:
+    def _terms_in_file(self) -> SourceTerms:
         try:
             return read_terms(self.glossary)
         except (InputError, ValueError):  # It is missing or damaged, and so no glossary to go back to.
-            return Terms(set(), set(), set())
+            return SourceTerms(set(), set(), set())
 
     @property
-    def terms(self) -> Terms | None:
+    def terms(self) -> SourceTerms | None:
         """The terms as they were mined, or None if the glossary was edited or removed."""
         return None if self.edited or not self.glossary.exists() else self._terms_in_file
 

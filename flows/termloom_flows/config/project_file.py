@@ -18,14 +18,14 @@ from termloom_data.formats.termbases.reader import fits_any_target
 from termloom_data.presets import with_preset
 from termloom_flows.config.schema import PROJECT_FORMAT, Project, RebuildSettings
 from termloom_flows.config.targets import ProjectValues, Target
-from termloom_flows.config.yaml_file import Place
+from termloom_flows.config.yaml_file import KeyPath
 from termloom_models.senses.settings import BASELINE, PAPER
 from termloom_models.translation.llm.settings import TEMPLATES
 
 RECIPES = ("varco-mt", "d-lcnmt")
 
 
-def _setting_names(place: Place) -> list[str]:
+def _setting_names(place: KeyPath) -> list[str]:
     """Return the names of the settings that exist in a section."""
     section: type[BaseModel] = Project
     for name in place:
@@ -36,7 +36,7 @@ def _setting_names(place: Place) -> list[str]:
     return list(section.model_fields)
 
 
-def _error_message(problem: Mapping[str, Any], origin: str, lines: Mapping[Place, int]) -> str:
+def _error_message(problem: Mapping[str, Any], origin: str, lines: Mapping[KeyPath, int]) -> str:
     # pydantic also names the branch of a union that it tried.
     place = tuple(part for part in problem["loc"] if "[" not in str(part) and part != "Shape")
     line = next((lines[place[:size]] for size in range(len(place), 0, -1) if place[:size] in lines), None)
@@ -57,7 +57,9 @@ def _error_message(problem: Mapping[str, Any], origin: str, lines: Mapping[Place
     return f"{where}: {f'`{name}`: ' if name else ''}{message}{given}."
 
 
-def validate_project(values: Mapping[str, Any], origin: str, lines: Mapping[Place, int] | None = None) -> Project:
+def validate_project(
+    values: Mapping[str, Any], origin: str, lines: Mapping[KeyPath, int] | None = None
+) -> Project:
     """Return the project with these values, and its preset's defaults for the others.
 
     An error message names `origin`, and the setting's line if `lines` has it.

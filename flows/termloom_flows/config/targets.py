@@ -11,7 +11,7 @@ from typing import Any, Self
 from termloom_data.errors import InputError
 from termloom_data.presets import overlay
 from termloom_data.text.languages import Locale, parse_language
-from termloom_flows.config.yaml_file import Place, read_values
+from termloom_flows.config.yaml_file import KeyPath, read_values
 
 _ALWAYS_SHARED = (("format",), ("languages",), ("targets",), ("rebuild", "cron"), ("rebuild", "timezone"))
 _NEVER_SHARED = (("terms", "review"), ("align", "tuned"))
@@ -60,7 +60,7 @@ def split_codes(given: str | Sequence[str]) -> list[str]:
     return codes
 
 
-def _value_at(values: Any, place: Place) -> Any:
+def _value_at(values: Any, place: KeyPath) -> Any:
     for key in place:
         values = values.get(key) if isinstance(values, Mapping) else None
     return values
@@ -72,13 +72,13 @@ class ProjectValues:
 
     path: Path
     values: Mapping[str, Any]
-    lines: Mapping[Place, int] = field(default_factory=dict)
+    lines: Mapping[KeyPath, int] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         return cls(path, *read_values(path))
 
-    def _error(self, place: Place, message: str) -> InputError:
+    def _error(self, place: KeyPath, message: str) -> InputError:
         line = next((self.lines[place[:size]] for size in (4, 3, 2, 1) if place[:size] in self.lines), None)
         return InputError(f"{self.path}{f', line {line}' if line else ''}: {message}")
 
@@ -160,7 +160,7 @@ class ProjectValues:
         """Return one of a language's values, or None if the file leaves it out."""
         return _value_at(self.values_of(target), place)
 
-    def lines_of(self, target: Target) -> dict[Place, int]:
+    def lines_of(self, target: Target) -> dict[KeyPath, int]:
         """Return the line of each of a language's values."""
         start = "targets", self._listed().get(target.code or "", ("",))[0]
         overridden = {place[2:]: line for place, line in self.lines.items() if place[:2] == start and place[2:]}

@@ -11,12 +11,12 @@ from termloom_data.formats.io.compression import require_file
 from termloom_data.formats.io.lines import read_lines
 
 PROJECT_FILE = "termloom.yaml"
-Place = Sequence[str | int]  # The keys and list indexes that lead to a setting.
+KeyPath = Sequence[str | int]  # The keys and list indexes that lead to a setting.
 
 
-def _line_numbers(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()) -> dict[Place, int]:
+def _line_numbers(node: yaml.Node | None, path: Path, place: tuple[str | int, ...] = ()) -> dict[KeyPath, int]:
     """Return the line of every setting, and refuse a repeated one, which YAML would let replace the first."""
-    lines: dict[Place, int] = {}
+    lines: dict[KeyPath, int] = {}
     if len(place) > 7:  # Deeper than any setting, and an alias can make a loop.
         return lines
     children: list[tuple[str | int, yaml.Node, yaml.Node]] = []
@@ -38,7 +38,7 @@ def require_project(path: Path) -> None:
     require_file(path)
 
 
-def read_values(path: Path) -> tuple[dict[str, Any], dict[Place, int]]:
+def read_values(path: Path) -> tuple[dict[str, Any], dict[KeyPath, int]]:
     """Return a project file's values, which are not checked yet, and the line of each."""
     require_project(path)
     try:

@@ -6,11 +6,11 @@ from rapidfuzz.distance import Indel
 from termloom_data.text.tokens import UNSPACED
 
 _PIECE = regex.compile(rf"[\w--[{UNSPACED}]]+|.", regex.V1 | regex.DOTALL)
-Parts = list[tuple[str, bool]]
+MarkedText = list[tuple[str, bool]]
 """A text in parts, each with whether the other version lacks it."""
 
 
-def differences(before: str, after: str) -> tuple[Parts, Parts]:
+def differences(before: str, after: str) -> tuple[MarkedText, MarkedText]:
     old, new = _PIECE.findall(before), _PIECE.findall(after)
     blocks = Indel.opcodes(old, new)
     sides = (

@@ -20,7 +20,7 @@ from termloom_data.text.tokens import term_key
 from termloom_models.training.chunks import chunks_of
 
 RIGHT, OFFERED = "right", "offered"
-Terms = list[list[Term]]
+TermsBySentence = list[list[Term]]
 
 
 class Trial(NamedTuple):
@@ -32,8 +32,8 @@ class Trial(NamedTuple):
 
     sources: list[str]
     references: list[str]
-    wanted: Terms
-    given: dict[str, Terms]
+    wanted: TermsBySentence
+    given: dict[str, TermsBySentence]
 
     @classmethod
     def in_modes(cls, test: TestSet) -> Self:
@@ -80,7 +80,7 @@ class _GlossaryConstraints:
                 self.unmet += 1
 
 
-def _counts(offered: Terms, unmet: int) -> dict[str, int]:
+def _counts(offered: TermsBySentence, unmet: int) -> dict[str, int]:
     ambiguous = [sum(bool(term.alternatives) for term in terms) for terms in offered]
     return {
         "sentences": len(offered),

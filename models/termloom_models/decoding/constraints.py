@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from termloom_models.decoding.vdba import Progress, RequiredPhrases, Tokens
+from termloom_models.decoding.vdba import Progress, RequiredPhrases, SubwordIds
 from termloom_models.methods.grammar import Grammar, Options
 
 
@@ -18,7 +18,7 @@ class SearchConstraints:
     finished: list[tuple[float, list[int]]] = field(default_factory=list)
     grammar: Grammar | None = None
     required: RequiredPhrases | None = None
-    banned: Sequence[Tokens] = ()
+    banned: Sequence[SubwordIds] = ()
     in_place: bool = False
     """Whether a required phrase must not be added to a translation that the network holds to be over."""
 

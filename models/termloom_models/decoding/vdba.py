@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-Tokens = tuple[int, ...]
+SubwordIds = tuple[int, ...]
 ATTACHED = -1
 """Starts a form that has no space before it, and so needs a quote, a hyphen or a Chinese character there."""
 FIRST = -2
@@ -15,8 +15,8 @@ _MARKS = frozenset({ATTACHED, FIRST})
 class Progress(NamedTuple):
     """How far one hypothesis is with its sentence's phrases."""
 
-    unmet: tuple[Tokens, ...]
-    begun: Tokens = ()
+    unmet: tuple[SubwordIds, ...]
+    begun: SubwordIds = ()
     """The last tokens, as far as they start an unmet phrase. A whole one is met once its last word has ended."""
 
 
@@ -30,7 +30,7 @@ class RequiredPhrases:
         self,
         phrases: Sequence[Sequence[int]],
         continuations: Collection[int],
-        forms: Mapping[Tokens, Sequence[Sequence[int]]] | None = None,
+        forms: Mapping[SubwordIds, Sequence[Sequence[int]]] | None = None,
         attaches: Callable[[int], bool] = lambda token: False,
     ) -> None:
         self.start = Progress(
@@ -43,7 +43,7 @@ class RequiredPhrases:
         self._first_tokens = {phrase[0] for phrase in self.start.unmet}
         self._after: dict[tuple[Progress, int], Progress] = {}
 
-    def _forms_of(self, unmet: Iterable[Tokens]) -> list[tuple[Tokens, Tokens]]:
+    def _forms_of(self, unmet: Iterable[SubwordIds]) -> list[tuple[SubwordIds, SubwordIds]]:
         return [(form, phrase) for phrase in unmet for form in self._forms[phrase]]
 
     def after(self, progress: Progress, token: int) -> Progress:
@@ -63,7 +63,7 @@ class RequiredPhrases:
             self._after[progress, token] = Progress(tuple(unmet), text)
         return self._after[progress, token]
 
-    def _starts_with_whole(self, text: Tokens, phrase: Tokens) -> bool:
+    def _starts_with_whole(self, text: SubwordIds, phrase: SubwordIds) -> bool:
         if len(text) <= len(phrase) or text[: len(phrase)] != phrase:
             return False
         # Two phrases may follow each other where the language has no spaces.

@@ -20,7 +20,7 @@ from termloom_models.vocab.subwords import Subwords
 from termloom_models.vocab.vocabulary import MASK, SEPARATOR, TERM_START
 
 _LAYERS = 2
-Parts = Sequence[Sequence[int]]
+InputParts = Sequence[Sequence[int]]
 """The subwords of one input, in parts. Positions start again in each part."""
 
 
@@ -35,7 +35,7 @@ class _TwoLayerEncoder(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
         self.adaptation = adaptation(shape.width, shape.width)
 
-    def forward(self, inputs: Sequence[Parts]) -> Tensor:
+    def forward(self, inputs: Sequence[InputParts]) -> Tensor:
         device = self.embedding.weight.device
         tokens = pad([[id_ for part in parts for id_ in part] for parts in inputs], self.pad, device)
         places = pad([[place for part in parts for place in range(len(part))] for parts in inputs], 0, device)
@@ -51,7 +51,7 @@ class PaperNetwork(SenseNetwork):
         self.subwords = subwords
         self.context, self.constraint = (_TwoLayerEncoder(shape, subwords, dropout) for _ in range(2))
 
-    def context_input(self, question: Question) -> Parts:
+    def context_input(self, question: Question) -> InputParts:
         sentence, start, end, *_ = question
         spans = (0, start), (start, end), (end, len(sentence))
         before, term, after = (encode_span(self.subwords, sentence, *span, "source") for span in spans)

@@ -9,13 +9,13 @@ import termloom
 from termloom.cli.console import print_lines
 from termloom.cli.options import (
     Columns,
-    Corpus,
+    CorpusArgument,
     Drafts,
-    Encoder,
+    EncoderOption,
     Encoding,
     Exclude,
     Idioms,
-    Layer,
+    LayerOption,
     Preset,
     Quality,
     Separator,
@@ -34,14 +34,14 @@ commands = Typer()
 
 @commands.command("filter")
 def filter_(
-    corpus: Corpus,
+    corpus: CorpusArgument,
     src: Src,
     tgt: Tgt,
     out: Annotated[Path, Option(metavar="DIR", help="For kept.<src>, kept.<tgt>, rejected.jsonl and a report.")],
     similarity: Annotated[bool, Option(help="Compare the two sides' meanings with an encoder.")] = True,
     language: Annotated[bool, Option(help="Check each side's language.")] = True,
     preset: Preset = None,
-    model: Encoder = None,
+    model: EncoderOption = None,
     min_quality: Annotated[float | None, Option(help="The lowest quality score kept, from 0 to 1.")] = None,
     min_similarity: Annotated[
         float | None, Option(help="The lowest cosine kept. Without --min-quality, it alone decides.")
@@ -89,14 +89,14 @@ def filter_(
 
 @commands.command()
 def align(
-    corpus: Corpus,
+    corpus: CorpusArgument,
     src: Src,
     tgt: Tgt,
     pretokenized: Annotated[bool, Option("--pretokenized", help="Spaces already separate the words.")] = False,
     words: Annotated[bool, Option("--words", help="Print `source words ||| target words ||| links`.")] = False,
     preset: Preset = None,
-    model: Encoder = None,
-    layer: Layer = None,
+    model: EncoderOption = None,
+    layer: LayerOption = None,
     quality: Quality = None,
     tuned: Tuned = None,
     method: Annotated[
@@ -136,7 +136,7 @@ def align(
 
 @commands.command()
 def mine(
-    corpus: Corpus,
+    corpus: CorpusArgument,
     src: Src,
     tgt: Tgt,
     out: Annotated[
@@ -152,8 +152,8 @@ def mine(
     idioms: Idioms = None,
     min_count: Annotated[int | None, Option(help="How many pairs must show a phrase's sense.")] = None,
     preset: Preset = None,
-    model: Encoder = None,
-    layer: Layer = None,
+    model: EncoderOption = None,
+    layer: LayerOption = None,
     quality: Quality = None,
     tuned: Tuned = None,
     pipeline: Annotated[list[str] | None, Option(metavar="LANG=NAME", help="A spaCy pipeline to use.")] = None,

@@ -28,10 +28,10 @@ commands = Typer()
 
 @commands.command()
 def translate(
-    model: flags.Model,
+    model: flags.ModelArgument,
     glossary: flags.Glossary = None,
     terms: Terms = None,
-    memory: flags.Memory = None,
+    memory: flags.MemoryOption = None,
     source: Annotated[
         Path | None, Option("--in", metavar="FILE", help="A file or a folder to translate, in its own format.")
     ] = None,
@@ -43,17 +43,17 @@ def translate(
     force: flags.Force = True,
     force_mined: flags.ForceMined = False,
     first_sense: flags.FirstSense = False,
-    src: flags.Src = None,
-    tgt: flags.Tgt = None,
-    prompt: flags.Prompt = None,
+    src: flags.ModelSrc = None,
+    tgt: flags.ModelTgt = None,
+    prompt: flags.PromptOption = None,
     beam: flags.Beam = 4,
-    engine: flags.Engine = "auto",
+    engine: flags.EngineOption = "auto",
     vdba: flags.Vdba = False,
     gated_decoding: flags.GatedDecoding = True,
     encoding: Encoding = None,
     url: flags.Url = None,
     style: flags.Style = None,
-    template: flags.Template = None,
+    template: flags.TemplateOption = None,
     llm: flags.Llm = None,
 ) -> None:
     """Translate standard input to standard output, line for line, or a file into a file."""

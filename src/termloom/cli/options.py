@@ -11,7 +11,7 @@ from termloom_data.errors import InputError
 if TYPE_CHECKING:
     from termloom.arguments import ReadOptions
 
-Corpus = Annotated[
+CorpusArgument = Annotated[
     list[Path],
     Argument(
         metavar="CORPUS", help="Bilingual files, two line-aligned files (source first), a folder or a pattern."
@@ -46,8 +46,10 @@ Targets = Annotated[
     Option("--tgt", metavar="LANG", help="The target language, or several: de,fr,ru. Repeatable."),
 ]
 Preset = Annotated[str | None, Option(help="gpu (the papers' models) or cpu. By default, chosen by hardware.")]
-Encoder = Annotated[str | None, Option("--model", help="An encoder (name or folder) to replace the preset's.")]
-Layer = Annotated[int | None, Option(help="The encoder's layer that words are compared in.")]
+EncoderOption = Annotated[
+    str | None, Option("--model", help="An encoder (name or folder) to replace the preset's.")
+]
+LayerOption = Annotated[int | None, Option(help="The encoder's layer that words are compared in.")]
 Exclude = Annotated[
     list[Path] | None, Option(metavar="FILE", help="A test set, whose sentences are dropped. Repeatable.")
 ]

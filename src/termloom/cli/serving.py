@@ -16,7 +16,7 @@ _SERVER = "The server"
 
 @commands.command()
 def serve(
-    model: flags.Model,
+    model: flags.ModelArgument,
     port: Annotated[int, Option(help="The port. 0 takes any free one.", rich_help_panel=_SERVER)] = 8400,
     host: Annotated[
         str, Option(help="The address to listen on. Any but loopback needs a key.", rich_help_panel=_SERVER)
@@ -37,20 +37,20 @@ def serve(
         str | None, Option(help="The encoder that links words for /api/fix.", rich_help_panel=_SERVER)
     ] = None,
     glossary: flags.Glossary = None,
-    memory: flags.Memory = None,
+    memory: flags.MemoryOption = None,
     force: flags.Force = True,
     force_mined: flags.ForceMined = False,
     first_sense: flags.FirstSense = False,
-    src: flags.Src = None,
+    src: flags.ModelSrc = None,
     tgt: Targets = None,
-    prompt: flags.Prompt = None,
+    prompt: flags.PromptOption = None,
     beam: flags.Beam = 4,
-    engine: flags.Engine = "auto",
+    engine: flags.EngineOption = "auto",
     vdba: flags.Vdba = False,
     gated_decoding: flags.GatedDecoding = True,
     url: flags.Url = None,
     style: flags.Style = None,
-    template: flags.Template = None,
+    template: flags.TemplateOption = None,
     llm: flags.Llm = None,
 ) -> None:
     """Serve DeepL's and LibreTranslate's APIs, and for a project the pages on which terms are reviewed."""

@@ -6,7 +6,7 @@ from termloom_data.errors import InputError
 from termloom_data.formats.tables.findings import read_findings, write_findings
 from termloom_data.formats.termbases.review import read_review
 from termloom_data.formats.writer import write_glossary
-from termloom_data.glossary.changes import Change, changes, inconsistencies
+from termloom_data.glossary.changes import TermChange, changes, inconsistencies
 from termloom_data.glossary.entries import Sense
 from termloom_data.glossary.verdicts import Verdicts
 from termloom_data.text.languages import Languages
@@ -87,7 +87,7 @@ def test_changes_leave_counts_aside():
 
 
 def test_findings_stay_text_in_a_spreadsheet(tmp_path):
-    write_findings(tmp_path / "changes.tsv", Change._fields, [Change("added", "=sum", "", "@Summe")])
+    write_findings(tmp_path / "changes.tsv", TermChange._fields, [TermChange("added", "=sum", "", "@Summe")])
     assert "\t'=sum\t" in (tmp_path / "changes.tsv").read_text()
     assert [(row["source"], row["after"]) for row in read_findings(tmp_path / "changes.tsv")] == [
         ("=sum", "@Summe")

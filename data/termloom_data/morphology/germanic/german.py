@@ -8,7 +8,7 @@ from termloom_data.morphology.compounding import Compounding
 from termloom_data.morphology.features import ADJECTIVE, ADVERB, FEMININE, MASCULINE, NEUTER, NOUN, VERB
 from termloom_data.morphology.germanic import german_citation
 from termloom_data.morphology.germanic.english import ENGLISH
-from termloom_data.morphology.germanic.german_agreement import DECLINED, NounAgreement
+from termloom_data.morphology.germanic.german_agreement import DECLINED, GermanAgreement
 from termloom_data.morphology.germanic.german_citation import AFTER_A_HEAD
 from termloom_data.morphology.germanic.german_nouns import listed_reading, noun_readings
 from termloom_data.morphology.germanic.german_verbs import put_verb
@@ -157,7 +157,7 @@ class German(Compounding):
 
     def _put_noun(self, draft: Draft) -> Rewrite:
         head = self._head_index(draft.term.text.split(" "))
-        return self._put_modifier(draft) or self._joined(draft, NounAgreement(self, draft, head).rewrite())
+        return self._put_modifier(draft) or self._joined(draft, GermanAgreement(self, draft, head).rewrite())
 
     def _converted(self, draft: Draft, old: str, new: str) -> Rewrite | None:
         """Swap a noun and a verb where nothing else changes: in a one-word name, or in `das Anlegen`."""

@@ -12,16 +12,16 @@ from termloom_data.morphology.rewriting import LIKELY, Draft, Rewrite
 _PLURAL = "plural"
 
 
-class _Cell(NamedTuple):
+class _CaseCell(NamedTuple):
     case: str
     column: str
     """A gender, or the plural."""
 
 
-def _table(rows: str) -> dict[_Cell, str]:
+def _table(rows: str) -> dict[_CaseCell, str]:
     """Read a row for each case, with a column for each gender and for the plural."""
     return {
-        _Cell(case, column): form.strip("-")
+        _CaseCell(case, column): form.strip("-")
         for case, row in zip(("Nom", "Acc", "Dat", "Gen"), rows.split("/"), strict=True)
         for column, form in zip((MASCULINE, FEMININE, NEUTER, _PLURAL), row.split(), strict=True)
     }
@@ -60,10 +60,10 @@ DECLINED = regex.compile(r"(\p{L}[\p{L}-]{2,}?)(e[mnrs]?)")
 
 def strong_ending(gender: str, plural: bool) -> str:
     """Return an adjective's ending in the nominative with no article, as a glossary cites it."""
-    return _STRONG[_Cell("Nom", _PLURAL if plural else gender)]
+    return _STRONG[_CaseCell("Nom", _PLURAL if plural else gender)]
 
 
-class NounAgreement:
+class GermanAgreement:
     """The work of putting one noun into one sentence. It may be the last part of a compound."""
 
     def __init__(self, german: Morphology, draft: Draft, head: int) -> None:
@@ -91,7 +91,7 @@ class NounAgreement:
         word = self._draft.word(index)
         return _CONTRACTIONS.get(word, word).rpartition(" ")[2]
 
-    def _tables(self, index: int) -> list[dict[_Cell, str]]:
+    def _tables(self, index: int) -> list[dict[_CaseCell, str]]:
         draft = self._draft
         if draft.word(index - 1) == "," and draft.tag(index) == "PRON" and draft.word(index) in _RELATIVE.values():
             return []
@@ -117,12 +117,12 @@ class NounAgreement:
         )
         return self._is_adjective(index) or draft.tag(index) == "NUM" or between or graded or name
 
-    def _ending(self, cell: _Cell, table: dict[_Cell, str] | None) -> str:
+    def _ending(self, cell: _CaseCell, table: dict[_CaseCell, str] | None) -> str:
         """Return an adjective's ending after a determiner of this table."""
         shows_gender = (
             table
             and cell in table
-            and (_LIKE_EIN[cell] or table[_Cell("Nom", MASCULINE)] != table[_Cell("Nom", NEUTER)])
+            and (_LIKE_EIN[cell] or table[_CaseCell("Nom", MASCULINE)] != table[_CaseCell("Nom", NEUTER)])
         )
         return _WEAK[cell] if shows_gender else _STRONG[cell]
 
@@ -155,16 +155,16 @@ class NounAgreement:
         inverted = draft.tag(start) in ("ADP", "ADV", "SCONJ", "CCONJ") or draft.word(end) == "?"
         return bool(verbs) and not inverted and verbs[0] not in ("sein", "werden", "bleiben")
 
-    def _old_cell(self, table: dict[_Cell, str] | None) -> _Cell:
+    def _old_cell(self, table: dict[_CaseCell, str] | None) -> _CaseCell:
         """Return the case and the gender or number that the phrase now has."""
         draft, features = self._draft, self._draft.features(self._head)
         readings = noun_readings(draft.words[self._head])
-        of_noun = {_Cell(noun.case, _PLURAL if noun.number == "Plur" else noun.gender) for noun in readings}
+        of_noun = {_CaseCell(noun.case, _PLURAL if noun.number == "Plur" else noun.gender) for noun in readings}
         tagged = _PLURAL if features.get("Number") == "Plur" else GENDER_OF_FEATURE.get(features.get("Gender", ""))
         endings = [DECLINED.fullmatch(draft.word(index)) for index in range(draft.first, self._head)]
         endings += [DECLINED.fullmatch(draft.word(index)) for index in self._adjectives]
 
-        def merit(cell: _Cell) -> float:
+        def merit(cell: _CaseCell) -> float:
             merit = (
                 self._role_merit(cell.case)
                 + 0.7 * (features.get("Case") == cell.case)
@@ -179,7 +179,7 @@ class NounAgreement:
         article = self._article(self._determiner) if self._determiner is not None else ""
         return max((cell for cell in _DEFINITE if not table or table.get(cell) == article), key=merit)
 
-    def _set_determiner(self, index: int, table: dict[_Cell, str], cell: _Cell) -> None:
+    def _set_determiner(self, index: int, table: dict[_CaseCell, str], cell: _CaseCell) -> None:
         draft, form = self._draft, table.get(cell, "")
         if form == self._article(index):
             return
@@ -193,7 +193,7 @@ class NounAgreement:
         else:  # `ein` has no plural.
             draft.replace((draft.places[index].start, draft.places[index + 1].start), "")
 
-    def _set_relative_pronoun(self, old: _Cell, new: _Cell) -> None:
+    def _set_relative_pronoun(self, old: _CaseCell, new: _CaseCell) -> None:
         draft = self._draft
         comma = draft.after(draft.last)
         index = comma + 1 + (draft.tag(comma + 1) == "ADP")
@@ -210,7 +210,7 @@ class NounAgreement:
             governed = [case for case, words in _PREPOSITIONS.items() if draft.word(index - 1) in words.split()]
             is_object = draft.word(index + 1).title() in map(str.title, _SUBJECTS) or draft.relation(index) == "oa"
             case = next((case for case in (*governed, "Acc" if is_object else "Nom") if case in cases), cases[0])
-            draft.set(index, _RELATIVE[_Cell(case, new.column)])
+            draft.set(index, _RELATIVE[_CaseCell(case, new.column)])
 
     def rewrite(self) -> Rewrite:
         draft, words = self._draft, self._draft.term.text.split(" ")
@@ -225,7 +225,7 @@ class NounAgreement:
         case = "Nom" if bare and not plural else old.case
         if not (form := declined(noun, gender, "Plur" if plural else "Sing", case, self._german.frequency)):
             plural, form = False, declined(noun, gender, "Sing", case, self._german.frequency) or noun
-        new = _Cell(old.case, _PLURAL if plural else gender)
+        new = _CaseCell(old.case, _PLURAL if plural else gender)
         if plural != (old.column == _PLURAL) and old.case == "Nom" and table:
             draft.doubt(LIKELY / 2)  # Its verb would have to change too.
         if table and self._determiner is not None:

@@ -11,7 +11,7 @@ _NOMINAL_TAGS = ("NOUN", "PROPN")
 _IN_A_SUBJECT = ("NOUN", "PROPN", "ADJ", "ADP", "DET", "NUM", "X", "SYM")
 
 
-class NounAgreement:
+class RomanceAgreement:
     """The work of putting one noun into one sentence."""
 
     def __init__(self, language: RomanceDeterminers, draft: Draft) -> None:

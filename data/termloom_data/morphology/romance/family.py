@@ -4,7 +4,7 @@ import regex
 
 from termloom_data.morphology.features import ADJECTIVE, FEMININE, MASCULINE, NOUN, VERB
 from termloom_data.morphology.rewriting import LIKELY, UNSURE, Draft, Rewrite
-from termloom_data.morphology.romance.agreement import NounAgreement
+from termloom_data.morphology.romance.agreement import RomanceAgreement
 from termloom_data.morphology.romance.determiners import RomanceDeterminers
 
 _JOINED_PRONOUNS = regex.compile(r"(?<=r)(?:[smt]e|nos)?(?:l[aeo]s?)?$")
@@ -12,7 +12,7 @@ _JOINED_PRONOUNS = regex.compile(r"(?<=r)(?:[smt]e|nos)?(?:l[aeo]s?)?$")
 
 class Romance(RomanceDeterminers):
     def _put_noun(self, draft: Draft) -> Rewrite:
-        return NounAgreement(self, draft).rewrite()
+        return RomanceAgreement(self, draft).rewrite()
 
     def _part_of_speech_in(self, draft: Draft) -> str:
         word = draft.word(draft.first)

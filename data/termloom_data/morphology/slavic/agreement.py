@@ -9,7 +9,7 @@ from termloom_data.morphology.slavic.words import CASES, Agreement, SlavicWords,
 _LONGEST_SUBJECT = 8
 
 
-class NounAgreement:
+class SlavicAgreement:
     """The work of putting one noun into one sentence."""
 
     def __init__(self, language: SlavicWords, draft: Draft) -> None:

@@ -5,13 +5,13 @@ from itertools import takewhile
 
 from termloom_data.morphology.features import ADJECTIVE, NOUN, VERB, Analysis
 from termloom_data.morphology.rewriting import LIKELY, UNSURE, Draft, Rewrite, in_case_of
-from termloom_data.morphology.slavic.agreement import NounAgreement
+from termloom_data.morphology.slavic.agreement import SlavicAgreement
 from termloom_data.morphology.slavic.words import SlavicWords, agreement_of
 
 
 class Slavic(SlavicWords):
     def _put_noun(self, draft: Draft) -> Rewrite:
-        return NounAgreement(self, draft).rewrite()
+        return SlavicAgreement(self, draft).rewrite()
 
     def _part_of_speech_in(self, draft: Draft) -> str:
         nouns = (noun for noun in self.likely_readings(draft.word(draft.last + 1)) if noun.pos == NOUN)
