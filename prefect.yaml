@@ -1,4 +1,4 @@
-# Deployments of the installed package. docs/prefect.md has the commands.
+# Deployments of the installed package. docs/guides/schedule.md has the commands.
 # Each run takes `project`: the path of a termloom.yaml, as the worker sees it. TERMLOOM_PROJECT, set when you deploy,
 # is its default, and the project that the schedule rebuilds.
 name: termloom
