@@ -21,7 +21,7 @@ T = TypeVar("T")
 COMPRESSIONS = {".gz": "gz", ".gzip": "gz", ".xz": "xz", ".zst": "zst", ".zstd": "zst", ".bz2": "bz2"}
 _SETTLED_SECONDS = 3
 # Polars and SQLite have their own types of error, so only the words tell.
-_DISK_FULL = re.compile("No space left on device|Disk quota exceeded|File too large|disk is full")
+_DISK_FULL = re.compile("No space left on device|Disk quota exceeded|File too large|database or disk is full")
 
 
 def user_cache() -> Path:
@@ -70,16 +70,26 @@ def _draft_for(path: Path) -> Path:
 
 
 @contextmanager
+def naming_full_disk(path: object) -> Iterator[None]:
+    """Turn any library's error for a full disk into an `OSError` that names what was being written."""
+    try:
+        yield
+    except Exception as error:
+        full = _DISK_FULL.search(str(error))
+        if not full or isinstance(error, TermloomError) or getattr(error, "filename", None):
+            raise
+        raise OSError(errno.ENOSPC, full[0], str(path)) from error
+
+
+@contextmanager
 def _drafting(draft: Path, path: Path) -> Iterator[Path]:
     """Yield a draft, and remove what is left of it. An error names `path`, since nobody knows the draft."""
     try:
-        yield draft
-    except Exception as error:
-        if isinstance(error, OSError) and error.filename:
-            if str(error.filename).startswith(str(draft)):
-                error.filename = str(path) + str(error.filename).removeprefix(str(draft))
-        elif not isinstance(error, TermloomError) and (full := _DISK_FULL.search(str(error))):
-            raise OSError(errno.ENOSPC, full[0], str(path)) from error
+        with naming_full_disk(path):
+            yield draft
+    except OSError as error:
+        if str(error.filename).startswith(str(draft)):
+            error.filename = str(path) + str(error.filename).removeprefix(str(draft))
         raise
     finally:
         with suppress(OSError):  # A read-only disk refuses even to remove what isn't there.

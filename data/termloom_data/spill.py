@@ -11,6 +11,8 @@ from pathlib import Path
 
 import polars as pl
 
+from termloom_data.files import naming_full_disk
+
 Parts = Iterable[pl.DataFrame]
 """A table in parts. Unless a function says that it reads them once, they must be readable again and again."""
 PART_ROWS = 20_000
@@ -65,7 +67,8 @@ class SpillBuffer:
         self.bytes += int(frame.estimated_size())
         while self._in_memory and (spill or self._files or self.bytes > _byte_limit()):
             self._files.append(Path(self._scratch.name, f"{len(self._files)}.arrow"))
-            self._in_memory.pop(0).write_ipc(self._files[-1], compression="lz4")
+            with naming_full_disk(self._files[-1].parents[1]):
+                self._in_memory.pop(0).write_ipc(self._files[-1], compression="lz4")
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         for path in self._files:

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from termloom.arguments import Corpus, File, ReadOptions, given, paths, project_file, reading
 from termloom_data.errors import InputError
-from termloom_data.files import write_lines
+from termloom_data.files import protect_inputs, write_lines
 from termloom_data.formats.corpora.public import PREFIX
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.termbases.review import start_review
@@ -155,6 +155,7 @@ def init_project(
         raise InputError(
             f"{path}: it exists already. Edit it, use `termloom add-language`, or choose another folder."
         )
+    protect_inputs([path], [])
     lists = given(glossary=glossary, titles=titles, idioms=idioms)
     read = reading(languages.source, languages.target, options).model_dump(mode="json", exclude_none=True)
     values: dict[str, Any] = {

@@ -9,10 +9,12 @@ import stat
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from termloom_data.errors import InputError
 from termloom_data.files import atomic_files, atomic_path, protect_inputs, write_lines
+from termloom_data.spill import SpillBuffer, spilling_in
 
 
 def write_in_folder(path, lines):
@@ -107,6 +109,12 @@ def test_a_full_disk_names_the_output_and_leaves_it_whole(tmp_path, earlier, wri
         write(earlier, ["new"] * 1000)
     assert raised.value.filename == str(earlier)
     assert earlier.read_text() == "earlier\n" and list(tmp_path.iterdir()) == [earlier]
+
+
+def test_a_full_disk_names_the_folder_of_a_spill(tmp_path):
+    with pytest.raises(OSError) as raised, spilling_in(tmp_path), little_room():
+        SpillBuffer().add(pl.DataFrame({"id": range(10_000)}), spill=True)
+    assert raised.value.filename == str(tmp_path)
 
 
 def test_a_full_database_is_a_full_disk(tmp_path):

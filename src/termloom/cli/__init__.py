@@ -66,6 +66,7 @@ def _start(
 
 def main() -> None:
     """Run the command line. Exit with 0 for success, 1 for a failed run, and 2 for bad input or usage."""
+    console.name_standard_output()
     try:
         app(prog_name="termloom")
     except TermloomError as error:

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 
 class _StandardErrorHandler(logging.Handler):
@@ -24,6 +25,24 @@ class _StandardErrorHandler(logging.Handler):
         elif message not in self._warned:  # The checks before a run are made again inside it.
             self._warned.add(message)
             print(f"warning: {message}", file=sys.stderr, flush=True)
+
+
+class _StandardOutput(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            # Python would try again at its exit to write what is left, and show that error too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            error.filename = "standard output"
+            raise
+
+
+def name_standard_output() -> None:
+    """Have a result that can't be written raise an error at once, which says where it was going."""
+    if sys.stdout and sys.stdout is sys.__stdout__:
+        results = io.BufferedWriter(_StandardOutput(1, "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(results, "utf-8", line_buffering=True)
 
 
 def set_up(quiet: bool) -> None:

@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import datetime
+import io
 import logging
 import re
 import warnings
@@ -195,8 +196,9 @@ def write_sheet(
             sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{number}"
     finally:
         sheet.close()
+    book.save(packed := io.BytesIO())  # On a full disk, openpyxl would leave its archive open.
     with writing(path) as file:
-        book.save(file)
+        file.write(packed.getbuffer())
 
 
 def write_pairs(path: Path, pairs: Pairs, tags: Tags) -> None:
