@@ -34,6 +34,8 @@ def appended(tmp_path, data, clues, text="ö"):
         (HTML, f"<!doctype html><html><head><title>A</title>{META}", True),
         (HTML, '<META content="text/html; charset=iso-8859-1" http-equiv="Content-Type">', True),
         (HTML, PROLOG, True),
+        (HTML, "<!--" * 16_000 + META, False),
+        (PO, 'msgid ""\nmsgstr ' + '""' * 100, False),
         (HTML, f"<!-- {META} --><script>'{META}'</script><p>{TYPE}</p><body>{META}", False),
         (HTML, '<meta name="description" content="About charset=iso-8859-1">', False),
     ],

@@ -22,11 +22,13 @@ BYTE_ORDER_MARKS = {
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "windows-1252", "shift_jis": "cp932"}
 XML_DECLARATION = re.compile(rb"""\A\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w.-]+)""")
 PO_DECLARATION = re.compile(
-    rb'\A(?:\s|#.*)*+msgid\s*""\s*msgstr\s*(?:".*"\s*)*?"(?:.*\\n)?Content-Type:[^"]*charset=([\w.-]+)', re.I
+    rb'\A(?:\s|#.*)*+msgid\s*""\s*msgstr\s*(?:"(?:[^"\\]|\\.)*+"\s*)*?'
+    rb'"(?:[^"]*\\n)?Content-Type:[^"\\]*charset=([\w.-]+)',
+    re.I,
 )
 """The header is the first entry."""
 HTML_DECLARATION = re.compile(
-    rb"""\A(?>[^<]+|<!--.*?-->|<(?:script|style|title)\b.*?</(?:script|style|title)|<(?!body\b))*?"""
+    rb"""\A(?>[^<]+|<!--.*?(?:-->|\Z)|<(?:script|style)\b.*?(?:</(?:script|style)|\Z)|<(?!body\b))*?"""
     rb"""<(?:\?xml\s[^<>]*encoding|meta(?:\s+|(?=[^<>]*http-equiv\s*=\s*["']?content-type)[^<>]*)charset)"""
     rb"""\s*=\s*["']?([\w.-]+)""",
     re.I | re.S,
