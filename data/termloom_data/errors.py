@@ -1,5 +1,13 @@
 """The errors that Termloom explains to its user. Each message names the cause and the fix."""
 
+import errno
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Polars and SQLite have their own types of error, so only the words tell.
+_DISK_FULL = re.compile("No space left on device|Disk quota exceeded|File too large|database or disk is full")
+
 
 class TermloomError(Exception):
     """A run failed. The command line exits with 1."""
@@ -30,3 +38,15 @@ def check_format(version: object, newest: int, where: object) -> None:
             f"{where}: its format is {version!r}, and this Termloom reads formats up to {newest}. "
             "If a newer Termloom wrote it, upgrade."
         )
+
+
+@contextmanager
+def naming_full_disk(path: object) -> Iterator[None]:
+    """Turn any library's error for a full disk into an `OSError` that names what was being written."""
+    try:
+        yield
+    except Exception as error:
+        full = _DISK_FULL.search(str(error))
+        if not full or isinstance(error, TermloomError) or getattr(error, "filename", None):
+            raise
+        raise OSError(errno.ENOSPC, full[0], str(path)) from error

@@ -1,10 +1,8 @@
 """Atomic writes, checksums, and checks on the paths of outputs."""
 
-import errno
 import hashlib
 import json
 import os
-import re
 import shutil
 import tempfile
 import time
@@ -15,13 +13,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from termloom_data.errors import InputError, TermloomError
+from termloom_data.errors import InputError, naming_full_disk
 
 T = TypeVar("T")
 COMPRESSIONS = {".gz": "gz", ".gzip": "gz", ".xz": "xz", ".zst": "zst", ".zstd": "zst", ".bz2": "bz2"}
 _SETTLED_SECONDS = 3
-# Polars and SQLite have their own types of error, so only the words tell.
-_DISK_FULL = re.compile("No space left on device|Disk quota exceeded|File too large|database or disk is full")
 
 
 def user_cache() -> Path:
@@ -67,18 +63,6 @@ def remove(path: Path) -> None:
 
 def _draft_for(path: Path) -> Path:
     return path.with_name(f".{path.name[:50]}.{uuid.uuid4().hex[:8]}.draft")  # A name has 255 bytes at most.
-
-
-@contextmanager
-def naming_full_disk(path: object) -> Iterator[None]:
-    """Turn any library's error for a full disk into an `OSError` that names what was being written."""
-    try:
-        yield
-    except Exception as error:
-        full = _DISK_FULL.search(str(error))
-        if not full or isinstance(error, TermloomError) or getattr(error, "filename", None):
-            raise
-        raise OSError(errno.ENOSPC, full[0], str(path)) from error
 
 
 @contextmanager

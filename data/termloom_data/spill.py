@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from termloom_data.files import naming_full_disk
+from termloom_data.errors import naming_full_disk
 
 Parts = Iterable[pl.DataFrame]
 """A table in parts. Unless a function says that it reads them once, they must be readable again and again."""
