@@ -1,7 +1,8 @@
 """The language filter. It checks each side's script, and then lets its words vote by langid's model.
 
 A vote is capped, so one name or borrowed word can't outweigh a sentence. A short text has few votes, and so
-little doubt: it is dropped only when they are clear.
+little doubt: it is dropped only when they are clear. langid sees only letters, so it takes the German
+`Quelle` for French. A word that wordfreq lists for the declared language therefore counts for little against it.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from termloom_data.errors import InputError
 from termloom_data.filters.langid import langid_model, word_scores
 from termloom_data.filters.prose import prose
 from termloom_data.filters.rules import KANA_OR_HANGUL, FilterSettings, drop
+from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import NAMES, Languages, in_latin, scripts
 from termloom_data.text.normalisation import WORD_PATTERN
 
@@ -26,6 +28,9 @@ _CLOSE_LANGUAGES = [
 """Languages that langid can't tell apart in one sentence."""
 _NO_LANGUAGE = "zxx"
 _STRONGEST_VOTE = 8.0
+_STRONGEST_COMMON_VOTE, _STRONGEST_RARE_VOTE = 2.0, 5.0
+"""The most that a word of the declared language counts against it. Neither is enough to drop a pair."""
+_COMMON_FREQUENCY = 1e-6
 _HEAD_START = 3.0
 """The votes that the declared language and the widely used ones get ahead of the rest."""
 _LEAD_PER_DOUBT = 1.8
@@ -47,7 +52,7 @@ def check_detectable(languages: Languages) -> None:
             )
 
 
-def _script_doubt(text: pl.Expr, words: pl.Expr, unshared: pl.Expr, language: str) -> pl.Expr:
+def _script_doubt(text: pl.Expr, words: pl.Expr, shared: pl.Expr, language: str) -> pl.Expr:
     """Return the doubt, from 0 to 1, that the text's script raises. One letter is enough to judge by.
 
     A few Latin words that the other side has too are a name or code, which may stand in any language.
@@ -55,7 +60,7 @@ def _script_doubt(text: pl.Expr, words: pl.Expr, unshared: pl.Expr, language: st
     if not (names := scripts(language)):
         return pl.lit(0.0)
     in_script = text.str.contains("|".join(rf"\p{{{name}}}" for name in names)) | (words.list.len() == 0)
-    is_name = (words.list.len() <= 3) & (unshared.list.len() == 0) & ~text.str.contains(r"[\p{L}--\p{Latin}]")
+    is_name = (words.list.len() <= 3) & shared & ~text.str.contains(r"[\p{L}--\p{Latin}]")
     doubt = pl.when(in_script).then(0.0).when(is_name).then(0.5).otherwise(1.0)
     if names == ["Han"]:  # Japanese and Korean use Han characters too, among their own letters.
         foreign = 3 * text.str.count_matches(KANA_OR_HANGUL) > text.str.count_matches(r"\p{Han}")
@@ -75,10 +80,15 @@ def _word_doubt(words: pl.Series, language: str) -> np.ndarray:
     # Naive Bayes grows overconfident with length; the square root keeps long and short words comparable.
     votes /= np.sqrt(distinct.str.len_bytes().to_numpy().astype(np.float32) + 2)[:, None]
     np.maximum(votes, -_STRONGEST_VOTE, out=votes)
+    labels, declared = langid_model().labels, _labels(language)
+    frequencies = np.array(list(map(morphology_of(language).frequency, distinct.to_list())))[:, None]
+    known = [frequencies >= _COMMON_FREQUENCY, frequencies > 0]
+    floors = -np.select(known, [_STRONGEST_COMMON_VOTE, _STRONGEST_RARE_VOTE], _STRONGEST_VOTE)
+    own = [label in declared for label in labels]
+    votes[:, own] = np.maximum(votes[:, own], floors)
     numbers = flat.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
     borders = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     totals = csr_array((np.ones(len(flat), np.float32), numbers, borders), (len(words), len(distinct))) @ votes
-    labels, declared = langid_model().labels, _labels(language)
     totals -= _HEAD_START * np.array(
         [label not in declared and label not in NAMES for label in labels], np.float32
     )
@@ -91,7 +101,8 @@ def _side_doubt(pairs: pl.DataFrame, side: str, other: str, language: str) -> np
     # Words on both sides are names or code, and say nothing.
     unshared = words.list.set_difference(f"{other}_words")
     voting = unshared if in_latin(language) else unshared.list.filter(pl.element().str.contains(r"[^\x00-\x7f]"))
-    evidence = pairs.select(voting=voting, script=_script_doubt(pl.col(side), words, unshared, language))
+    shared = pl.col(other).str.contains(unshared.list.join(" "), literal=True)  # `Cookie` is in `Cookies`.
+    evidence = pairs.select(voting=voting, script=_script_doubt(pl.col(side), words, shared, language))
     return np.asarray(np.maximum(evidence["script"].to_numpy(), _word_doubt(evidence["voting"], language)))
 
 
@@ -101,11 +112,11 @@ class LanguageScorer:
 
     languages: Languages
     name: ClassVar[str] = "language"
-    version: ClassVar[int] = 3
+    version: ClassVar[int] = 4
     needs: ClassVar[tuple[str, ...]] = ("source", "target")
 
     def identity(self) -> dict[str, object]:
-        return {"languages": self.languages.sides, "langid": version("py3langid")}
+        return {"languages": self.languages.sides, "langid": version("py3langid"), "wordfreq": version("wordfreq")}
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:
         sides = pl.col(self.needs)

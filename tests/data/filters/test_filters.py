@@ -1,5 +1,7 @@
 """The filters: rules, language, similarity, quality and the user's test sets."""
 
+import random
+
 import numpy as np
 import polars as pl
 import pytest
@@ -17,6 +19,7 @@ from termloom_data.filters.language import LanguageScorer, accept_language
 from termloom_data.filters.quality import corpus_quality
 from termloom_data.filters.rules import FilterSettings, rule_parts
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings, accept_similarity
+from termloom_data.morphology import morphology_of
 from termloom_data.stage import extend_parts
 from termloom_data.text.languages import Languages
 
@@ -91,6 +94,14 @@ def test_a_named_test_set_is_not_filtered():
             False,
         ),
         ("de", "Tabs", "Tabs", True),
+        ("de", "Email address", "E-Mail-Adresse", True),
+        ("de", "Source", "Quelle", True),
+        ("de", "Subscription", "Abonnement", True),
+        ("ru", "Czech Republic", "Чехия", True),
+        ("ru", "Malmö", "Мальмё", True),
+        ("zh", "Cookies", "Cookie", True),
+        ("de", "Settings", "Paramètres", False),
+        ("de", "Email address", "Dirección de correo electrónico", False),
         ("de", "%(count)s items", "%(count)s Einträge", True),
         ("de", "It is not here", "Il est dans la rue", False),
         ("de", "Open", "Открыть", False),
@@ -145,6 +156,14 @@ def test_words_are_scored_as_langid_scores_them(words):
         )
         expected = sum(count * model.nb_ptc[feature].astype(float) for feature, count in counts.items())
         assert np.allclose(scores, expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("language", ["de", "fr", "pl", "tr", "ru"])
+def test_no_word_of_the_language_is_dropped_by_itself(language):
+    listed = [word for word in morphology_of(language).frequencies if word.isalpha()]
+    words = random.Random(0).sample([word for word in listed if language != "ru" or min(word) >= "а"], 300)
+    pairs = scored([("Open", word) for word in words], LanguageScorer(Languages.of("en", language)))
+    assert accept_language(pairs, FilterSettings())["reason"].null_count() == len(words)
 
 
 def test_a_pairs_language_doubt_does_not_depend_on_other_pairs():
