@@ -1,16 +1,17 @@
 """Comparing the protected parts of a translation with those of its source."""
 
 from collections import Counter
-from itertools import count
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
 from termloom_data.text.markup import is_tag, is_usage_name, pair_up, parse_tag, tag_key
 from termloom_data.text.placeholders import is_unnumbered, protected_parts, protected_spans
+from termloom_data.text.spans import replaced
 
-_PRICE = regex.compile(r"\$\d")
-_PERCENTAGE = regex.compile(r"%\d+")
+_PRICE_OR_PERCENTAGE = regex.compile(r"\$\d|%\d+")
+_AMOUNT = regex.compile(r"(?<![\d$%])(\d++)(?=(\s?[%％])?)")
 _LOCALISED = regex.compile(
     r"&\#?\w+; | [\w.+-]+@example\.(?:com|org|net) | `(?:\p{Lu}\p{Ll}+(?:[\ -]\p{L}+){2,}|[^\x00-\x7f]+)`",
     regex.VERBOSE,
@@ -35,17 +36,19 @@ def numbered_like(source: str, translation: str) -> str:
         for start, end in protected_spans(source)
         if is_unnumbered(source[start:end]) and source[start] == "%"
     ]
-    for number, start in reversed(list(zip(count(1), unnumbered))):
-        source = f"{source[:start]}%{number}${source[start + 1 :]}"
-    return source
+    return replaced(source, (((start, start + 1), f"%{number}$") for number, start in enumerate(unnumbered, 1)))
+
+
+@lru_cache(maxsize=16)
+def _amounts(text: str) -> frozenset[str]:
+    """Return each number of the text as the price `$5`, and also as `%5` if it is a percentage."""
+    numbers = _AMOUNT.findall(text)
+    return frozenset(sign + number for number, percent in numbers for sign in ("$%" if percent else "$"))
 
 
 def is_amount(part: str, other_side: str) -> bool:
     """Return whether `$5` or Turkish `%50` is a price or a percentage, which the other side has in its style."""
-    number = rf"(?<![\d$%]){part[1:]}(?!\d)"
-    if _PRICE.fullmatch(part):
-        return bool(regex.search(number, other_side))
-    return bool(_PERCENTAGE.fullmatch(part) and regex.search(rf"{number}\s?[%％]", other_side))
+    return bool(_PRICE_OR_PERCENTAGE.fullmatch(part)) and part in _amounts(other_side)
 
 
 def _may_change(part: str, closed: set[str]) -> bool:
@@ -55,10 +58,12 @@ def _may_change(part: str, closed: set[str]) -> bool:
 
 def _without_backticks(text: str, other_side: str) -> str:
     """Return the text with the code bare that the other side has in quotes, or bare."""
-    for part in protected_parts(text):
-        if part.startswith("`") and part not in other_side and part.strip("`") in other_side:
-            text = text.replace(part, f" {part.strip('`')} ")
-    return text
+    if "`" not in text:
+        return text
+    code = {(start, end): text[start:end] for start, end in protected_spans(text) if text[start] == "`"}
+    unmatched = set(code.values()).difference(protected_parts(other_side))
+    bare = {part for part in unmatched if part not in other_side and part.strip("`") in other_side}
+    return replaced(text, ((span, f" {part.strip('`')} ") for span, part in code.items() if part in bare))
 
 
 def _compared(text: str, other_side: str, strict: bool) -> list[str]:

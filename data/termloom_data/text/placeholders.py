@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 
 import regex
 
 from termloom_data.text import icu
-from termloom_data.text.spans import Span, cuts
+from termloom_data.text.spans import Span, SpanSet, replaced
 
 MAY_HAVE_PARTS = r"[%{<&$`\\@*_~\]]|://|www\.|mailto:|[A-Za-z0-9+/=-]{64}"
 """Text without this has no protected part. Python and Polars read the pattern alike."""
@@ -21,6 +21,9 @@ PRINTF = (
 )
 _LINK_END = r"""\](?:\((?:[^\s()]|\([^\s()]*\))*+(?:\ "[^"]*")?\)|\[[\w -]*\])"""
 _HASH_LENGTH = 64
+_DEEPEST_BRACES = 20
+_BRACES = reduce(lambda inner, _: rf"\{{(?:[^{{}}]|{inner}){{0,2000}}+\}}", range(_DEEPEST_BRACES), "(?!)")
+"""Braces within braces. With no limit to the depth, each unclosed one would be followed to the text's end."""
 _PATTERNS = {
     ("<",): rf"""
           <code>[^<>]{{1,200}}</code>
@@ -40,7 +43,7 @@ _PATTERNS = {
         (?:\([^\s()<>]*\)|(?!&[lg]t;)[^\s()<>"“”„«»{_UNSPACED_SCRIPTS}])+(?<![.,;:!?'’*\]])
     """,
     ("@",): r"(?<![\p{Latin}0-9._+-])[A-Za-z0-9][A-Za-z0-9._+-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
-    ("{",): r"[$%\#]?(?P<braces>\{(?:[^{}]|(?&braces)){0,2000}+\})  # {count}, { $x }, {{ name }}",
+    ("{",): rf"[$%\#]?{_BRACES}  # {{count}}, {{ $x }}, {{{{ name }}}}",
     ("%",): rf"""
           %[A-Za-z][A-Za-z0-9_]{{2,}}%(?![a-z]) | %\#@\w+@ | %L[1-9]\d? | %%
         | (?=%)(?!(?<=\d\s?)%(?:-\p{{L}}|[a-z]{{3}})){PRINTF} | %\d+  # but not `50%ige`, `5%-Grenze`
@@ -58,7 +61,8 @@ _SIGNS = [(sign, signs) for signs in _PATTERNS for sign in signs]
 _MOST_CHOSEN = 3
 """A text that needs more patterns gets them all, so that few combinations are ever compiled."""
 _EMPHASIS = regex.compile(
-    r"(?<![A-Za-z0-9*\\])(?P<mark>\*{1,3})(?=[^\s*.,/)\]])(?:[^*\n]|\*+[^*\n]+\*+){1,300}?(?<=[^\s*(\[/\\])(?P=mark)(?![A-Za-z0-9*])"
+    r"(?<![A-Za-z0-9*\\])(?P<mark>\*{1,3})(?=[^\s*.,/)\]])"
+    r"(?:[^*\n]|(?P<inner>\*{1,3}+)[^*\n]{1,300}+(?P=inner)){1,300}?(?<=[^\s*(\[/\\])(?P=mark)(?![A-Za-z0-9*])"
     r"|(?<![\w~\\])(?P<mark>__?|~~)(?=[^\W_])[^_~\n]{1,300}?(?<=[^\s\\])(?P=mark)(?![\w~])"
 )
 _MAY_HAVE_SHORT_PARTS = re.compile(MAY_HAVE_PARTS.rpartition("|")[0])  # The search for a hash would be slow.
@@ -84,11 +88,7 @@ def _pattern_for(text: str) -> regex.Pattern[str]:
 
 def _blanked(text: str, spans: list[Span]) -> str:
     """Return the text with the spans made into something that is neither a space nor a part of any syntax."""
-    pieces, done = list[str](), 0
-    for start, end in spans:
-        pieces += text[done:start], "ª" * (end - start)
-        done = end
-    return "".join([*pieces, text[done:]])
+    return replaced(text, (((start, end), "ª" * (end - start)) for start, end in spans))
 
 
 def emphasis_marks(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[Span, Span]]:
@@ -108,7 +108,8 @@ def _spans(text: str) -> tuple[Span, ...]:
     spans, done, pattern = [], 0, _pattern_for(text)
     for start, end in (*sorted(set(icu.syntax_spans(text))), (len(text), len(text))):
         spans += [match.span() for match in pattern.finditer(text, done, start)]
-        spans += [(start, end)] * (start < end)
+        if start < end:
+            spans.append((start, end))
         done = end
     if "*" in text or "_" in text or "~~" in text:
         spans += [span for pair in emphasis_marks(_blanked(text, spans)) for span in pair]
@@ -120,22 +121,25 @@ def protected_spans(text: str) -> list[Span]:
     return list(_spans(text))
 
 
+@lru_cache(maxsize=1024)
+def protected_set(text: str) -> SpanSet:
+    """Return `protected_spans` as a set, which is shared and must not be added to."""
+    return SpanSet(_spans(text))
+
+
 def protected_parts(text: str) -> list[str]:
     return [text[start:end] for start, end in protected_spans(text)]
 
 
 def prose_of(text: str, keep_places: bool = False) -> str:
     """Return the text with a space for each protected part, or with `keep_places` for each of its characters."""
-    pieces, done = list[str](), 0
-    for start, end in protected_spans(text):
-        pieces += text[done:start], " " * (end - start if keep_places else 1)
-        done = end
-    return "".join([*pieces, text[done:]])
+    blanks = (((start, end), " " * (end - start if keep_places else 1)) for start, end in _spans(text))
+    return replaced(text, blanks)
 
 
 def cuts_placeholder(text: str, start: int, end: int) -> bool:
     """Return whether the span has only a part of a placeholder, a tag or a URL, as `name` has in `%(name)s`."""
-    return cuts(start, end, protected_spans(text))
+    return protected_set(text).cuts(start, end)
 
 
 def is_printf(part: str) -> bool:

@@ -1,5 +1,7 @@
 """Splitting a line into the sentences that a model translates. The text between them is kept as it is."""
 
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -9,11 +11,12 @@ import regex
 
 from termloom_data.text.markup import is_tag, tag_name
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import Span, cuts
+from termloom_data.text.spans import Span, SpanSet, cuts
 
 _CLOSERS = r"""(?:["'”’“»«)\]」』）]|</[^<>]*>)*"""
 _SENTENCE_END = regex.compile(
-    rf"""[.!?…؟।]+{_CLOSERS}(?=\s+(?:["'“„‘«»(\[¿¡]|<[^<>]*>)*[\p{{Lu}}\p{{Lo}}\p{{Lt}}\d%{{$])|[。！？]+{_CLOSERS}"""
+    rf"(?<![.!?…؟।])[.!?…؟।]++{_CLOSERS}"
+    rf"""(?=\s+(?:["'“„‘«»(\[¿¡]|<[^<>]*>)*[\p{{Lu}}\p{{Lo}}\p{{Lt}}\d%{{$])|[。！？]+{_CLOSERS}"""
     r"|\t|(?=<(?:br|hr|/?(?:p|li|ul|ol|div|td|th|tr|h[1-6]))\b|\\n)|(?<=<(?:br|hr)\s?/?>|\\n)"
 )
 _WEAKER_BREAKS = [regex.compile(pattern) for pattern in (r"[.!?;:]\s|[；：]", r"[,–—]\s|[，、]", r"\s", r"\X")]
@@ -52,7 +55,7 @@ def _ends_sentence(line: str, mark: regex.Match[str], language: Punctuation) -> 
     return not (dotted or numbered or word in _abbreviations(language.code))
 
 
-def _strip(line: str, start: int, end: int, tags: list[Span]) -> Span:
+def _strip(line: str, start: int, end: int, tags: deque[Span]) -> Span:
     """Return the span without spaces, emoji, a list's marker and tags at its ends, which it takes from `tags`."""
     while True:
         before = start, end
@@ -61,7 +64,7 @@ def _strip(line: str, start: int, end: int, tags: list[Span]) -> Span:
         if match := _NO_WORD_AT_END.match(line, start, end):
             end = match.start()
         if tags and tags[0][0] == start:
-            start = tags.pop(0)[1]
+            start = tags.popleft()[1]
         if tags and tags[-1][1] == end:
             end = tags.pop()[0]
         if before == (start, end):
@@ -69,33 +72,38 @@ def _strip(line: str, start: int, end: int, tags: list[Span]) -> Span:
 
 
 def _trim(line: str, start: int, end: int, terms: Sequence[Span]) -> Span:
-    """Return the span without what stands around its words. No term is left out, and no placeholder cut."""
+    """Return the span without what stands around its words. No placeholder is cut, and no term left out.
+
+    The `terms` are in order.
+    """
     protected = [(start + first, start + last) for first, last in protected_spans(line[start:end])]
     tags = [span for span in protected if is_tag(line[slice(*span)]) or line[slice(*span)] == "\\n"]
-    inner_tags = list(tags)
+    inner_tags = deque(tags)
     _strip(line, start, end, inner_tags)
     # A tag that has a partner among the words must be free to move with it.
     partnered = {tag_name(line[slice(*span)]) for span in inner_tags}
     first, last = _strip(
-        line, start, end, [span for span in tags if tag_name(line[slice(*span)]) not in partnered]
+        line, start, end, deque(span for span in tags if tag_name(line[slice(*span)]) not in partnered)
     )
     cut = [span for span in protected if cuts(first, last, [span])]  # An address may end in an emoji.
-    kept = [place for span in (*terms, *cut) if start <= span[0] < end for place in span]
+    inside = terms[bisect_left(terms, (start,)) : bisect_left(terms, (end,))]
+    kept = [place for span in (*inside, *cut) if start <= span[0] < end for place in span]
     return min([first, *kept]), max([last, *kept])
 
 
-def _split_to_fit(line: str, span: Span, unbroken: Sequence[Span], fits: Callable[[Span], bool]) -> Iterator[Span]:
+def _split_to_fit(line: str, span: Span, unbroken: SpanSet, fits: Callable[[Span], bool]) -> Iterator[Span]:
     """Halve the span at the strongest break that is near enough to its middle, until each part fits."""
     start, end = span
     if not fits(span):
-        inside = [other for other in unbroken if start <= other[0] < end]
         for pattern in _WEAKER_BREAKS:
             margin = (end - start) // 5 if pattern in _WEAKER_BREAKS[:2] else 0
             breaks = [match.end() for match in pattern.finditer(line, start + margin, end - margin)]
             breaks.sort(key=lambda place: abs(2 * place - start - end))
-            if middle := next((place for place in breaks if place < end and not cuts(place, place, inside)), None):
-                yield from _split_to_fit(line, (start, middle), inside, fits)
-                yield from _split_to_fit(line, (middle, end), inside, fits)
+            if middle := next(
+                (place for place in breaks if place < end and not unbroken.cuts(place, place)), None
+            ):
+                yield from _split_to_fit(line, (start, middle), unbroken, fits)
+                yield from _split_to_fit(line, (middle, end), unbroken, fits)
                 return
     yield span
 
@@ -105,14 +113,14 @@ def segments(line: str, language: Punctuation, terms: Sequence[Span], fits: Call
 
     No term and no placeholder is cut.
     """
-    protected = protected_spans(line)
-    unbroken = [*terms, *protected]
+    terms, protected = sorted(terms), protected_spans(line)
+    unbroken = SpanSet(sorted([*terms, *protected]))
     placeholder_ends = {end for _, end in protected}  # A full stop after a placeholder marks no abbreviation.
     ends = (
         mark.end()
         for mark in _SENTENCE_END.finditer(line)
         if mark.start() in placeholder_ends or _ends_sentence(line, mark, language)
     )
-    borders = sorted({0, len(line), *(end for end in ends if not cuts(end, end, unbroken))})
+    borders = sorted({0, len(line), *(end for end in ends if not unbroken.cuts(end, end))})
     parts = (part for span in pairwise(borders) for part in _split_to_fit(line, span, unbroken, fits))
     return [(start, end) for start, end in (_trim(line, *part, terms) for part in parts) if start < end]

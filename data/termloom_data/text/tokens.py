@@ -1,8 +1,9 @@
 """Splitting a text into words, marks and Chinese characters, with no language model."""
 
 import re
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 
@@ -14,6 +15,7 @@ _BEYOND_ALPHABETS = re.compile(
 )
 """In text without these, the standard library's words and spaces are the same as Unicode's."""
 _ALPHABETIC_TOKEN = re.compile(r"\w+|\S")
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Match(NamedTuple):
@@ -44,6 +46,19 @@ def split_tokens(text: str) -> list[tuple[str, bool, int, int]]:
         tokens.append((match[0].casefold(), spaced, *match.span()))
         end, after_unspaced = match.end(), unspaced
     return tokens
+
+
+def indices_of(keys: Iterable[_Key]) -> dict[_Key, list[int]]:
+    """Return for each key, such as a text's word, the indices at which it stands."""
+    indices: dict[_Key, list[int]] = {}
+    for index, key in enumerate(keys):
+        indices.setdefault(key, []).append(index)
+    return indices
+
+
+def character_before(text: str, place: int) -> str:
+    """Return the last character before the place that is no space. It is empty if there is none."""
+    return next((text[index] for index in range(place - 1, -1, -1) if not text[index].isspace()), "")
 
 
 def continues_word(text: str) -> bool:

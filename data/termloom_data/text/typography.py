@@ -12,14 +12,16 @@ _MARKS = r"\u3001-\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
 _WIDE = f"[{_LETTERS}{_MARKS}]"
 _WIDE_OR_QUOTE = f"[{_LETTERS}{_MARKS}“”]"
 _HAS_LETTER = regex.compile(f"[{_LETTERS}]")
-_GAP = regex.compile(rf"(?<={_WIDE}) +(?={_WIDE})|(?<=[{_MARKS}]) +| +(?=[{_MARKS}])")
-_BRACKETS = regex.compile(r"\((?:[^()]++|(?R))++\)|\(\)")
+_GAP = regex.compile(rf"(?<={_WIDE}) +(?={_WIDE})|(?<=[{_MARKS}]) +|(?<! ) +(?=[{_MARKS}])")
+_BRACKET_OR_LETTER = regex.compile(f"[()]|[{_LETTERS}]+")
+_WIDE_GAP = regex.compile(rf"(?<={_WIDE}) +(?={_WIDE})")
+_WIDE_EDGE = regex.compile(rf"^{_WIDE}|{_WIDE}$")
 _AFTER_WIDE = regex.compile(f"(?<={_WIDE_OR_QUOTE})")
 _PAUSE = regex.compile(
     rf"""(?x)
       (?<={_WIDE_OR_QUOTE}) [,;:!?]+
-    | [,;:!?]+ (?=\ ?{_WIDE_OR_QUOTE})
-    | (?<!\ ) [,;:!?]+ $
+    | (?<![,;:!?]) [,;:!?]++ (?=\ ?{_WIDE_OR_QUOTE})
+    | (?<!\ |[,;:!?]{{2}}) [,;:!?]++ $
     | (?<={_WIDE_OR_QUOTE}|[\w)]) \. $
     | (?<={_WIDE}) \. (?=\ |{_WIDE})
     | \.{{6}}
@@ -30,12 +32,17 @@ NARROW_MARKS = {ord(wide): mark for mark, wide in FULL_WIDTH.items()}
 
 
 def _widen(text: str, marks: str, fixed: set[int]) -> str:
-    characters = list(text)
-    for match in _BRACKETS.finditer(text, overlapped=True):
-        places = match.start(), match.end() - 1
-        in_prose = _HAS_LETTER.search(match[0]) or _AFTER_WIDE.match(text, match.start())
-        if "(" in marks and in_prose and fixed.isdisjoint(places):
-            characters[places[0]], characters[places[1]] = FULL_WIDTH["("], FULL_WIDTH[")"]
+    characters, opened, last_letter = list(text), list[int](), -1
+    for match in _BRACKET_OR_LETTER.finditer(text):
+        if match[0] == "(":
+            opened.append(match.start())
+        elif match[0] != ")":
+            last_letter = match.start()
+        elif opened:
+            places = opened.pop(), match.start()
+            in_prose = last_letter > places[0] or _AFTER_WIDE.match(text, places[0])
+            if "(" in marks and in_prose and fixed.isdisjoint(places):
+                characters[places[0]], characters[places[1]] = FULL_WIDTH["("], FULL_WIDTH[")"]
 
     def widened(match: regex.Match[str]) -> str:
         if not fixed.isdisjoint(range(*match.span())) or not set(match[0]) <= set(marks) or "::" in match[0]:
@@ -67,6 +74,7 @@ def typeset(text: str, marks: str, terms: Iterable[str] = ()) -> str:
 
 def close_gaps_around(text: str, parts: Iterable[str]) -> str:
     """Remove the spaces between each part and the text around it, where both are Chinese or Japanese."""
-    for part in map(regex.escape, parts):
-        text = regex.sub(rf"(?<={_WIDE}) +(?={_WIDE})(?:(?={part})|(?<={part} +))", "", text)
-    return text
+    wide = tuple(filter(_WIDE_EDGE.search, set(parts)))
+    return _WIDE_GAP.sub(
+        lambda gap: "" if text.startswith(wide, gap.end()) or text.endswith(wide, 0, gap.start()) else gap[0], text
+    )
