@@ -1,16 +1,16 @@
 """Whether a translation keeps to its sentence's terms. Translating and checking share this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from termloom_data.matching.demand import Demand
-from termloom_data.matching.excuses import is_excused
+from termloom_data.matching.excuses import Excuses
 from termloom_data.matching.matcher import matcher_of
 from termloom_data.matching.renderings import Rendering, renderings
 from termloom_data.matching.usage import settle
 from termloom_data.text.languages import Languages
-from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import cuts, overlaps
+from termloom_data.text.placeholders import protected_set
+from termloom_data.text.spans import SpanSet
 
 
 class Met(NamedTuple):
@@ -35,7 +35,8 @@ class Compliance(NamedTuple):
     def surplus(self, translation: str, demands: Sequence[Demand]) -> int:
         """Return how much more often the terms are written, just as they are listed, than the source has them."""
         targets = {demand.term.target for demand in demands if demand.binding and demand.term.target}
-        return sum(not overlaps(match[:2], self.taken) for match in matcher_of(*sorted(targets)).find(translation))
+        taken = SpanSet(self.taken)
+        return sum(not taken.overlaps(match[:2]) for match in matcher_of(*sorted(targets)).find(translation))
 
     def missing(self, demands: Sequence[Demand]) -> set[int]:
         """Return the indices of the demands whose term is owed or hinted at, and is not there."""
@@ -52,19 +53,24 @@ def check_compliance(
     term with no place in the source may share one, as `space` does with `space management`. With `strict`,
     which is for a translation that can still be forced, nothing excuses a term that was given for the sentence.
     """
-    protected = protected_spans(translation)
+    protected = protected_set(translation)
 
-    def places(sense: str, as_listed: bool = False, verbatim: bool = False) -> list[Rendering]:
+    def places(sense: str, as_listed: bool = False, verbatim: bool = False) -> Iterator[Rendering]:
         # After a term that stays verbatim an ending may follow, and a heading may have it in capitals.
-        return [
-            place
-            for place in renderings(translation, sense, language, as_listed)
-            if not cuts(place.start, place.end, protected)
-            and (not verbatim or translation.startswith((sense, sense.upper()), place.start))
-        ]
+        for place in renderings(translation, sense, language, as_listed):
+            if not protected.cuts(place.start, place.end) and (
+                not verbatim or translation.startswith((sense, sense.upper()), place.start)
+            ):
+                yield place
 
     met: list[Met | None] = [None] * len(demands)
-    taken: list[Rendering] = []
+    taken, used = list[Rendering](), SpanSet()
+    unseen: dict[tuple[str, bool, bool], Iterator[Rendering]] = {}
+
+    def free_places(*search: *tuple[str, bool, bool]) -> Iterator[Rendering]:
+        # A place never comes free again, so each occurrence of a term goes on where the last one stopped.
+        return (place for place in unseen.setdefault(search, places(*search)) if not used.overlaps(place))
+
     for index, demand in sorted(
         enumerate(demands),
         key=lambda pair: (not pair[1].binding, -len(pair[1].term.target), bool(pair[1].usage), pair[1].in_doubt),
@@ -73,26 +79,27 @@ def check_compliance(
             Met(sense, place)
             for as_listed in (True, False)
             for sense in filter(None, demand.term.senses)
-            for place in places(sense, as_listed, demand.verbatim)
-            if not (demand.span and overlaps(place, taken))
+            for place in (free_places if demand.span else places)(sense, as_listed, demand.verbatim)
         )
         if first := next(free, None):
             met[index] = first
             taken.append(first.place._replace(end=first.place.start + 1) if first.place.apart else first.place)
-    forbidden = []
+            used.add(taken[-1])
+    forbidden, sought = [], set[str]()
     for index, demand in enumerate(demands):
         for word in demand.forbidden:
-            for place in places(word):
+            for place in () if word in sought else places(word):
                 # Another term may need that very word, and an approved phrase may hold it.
-                if not any(other.start <= place.start and place.end <= other.end for other in taken):
+                if not used.holds(place):
                     forbidden.append((index, Met(word, place)))
                     taken.append(place)
+                    used.add(place)
+            sought.add(word)
+    excuses = Excuses(translation, language, taken)
     excused = (
         index
         for index, demand in enumerate(demands)
-        if not met[index]
-        and not (strict and demand.usage and demand.usage.given)
-        and is_excused(demand, translation, language, taken)
+        if not met[index] and not (strict and demand.usage and demand.usage.given) and excuses.cover(demand)
     )
     return Compliance(met, forbidden, taken, frozenset(excused))
 
@@ -118,10 +125,10 @@ def audit_terms(
 
 def respell(translation: str, met: Sequence[Met | None]) -> str:
     """Give each term the capitals that it is listed with, as in `iPhone`. A heading in capitals stays as it is."""
+    characters, in_capitals = list(translation), translation.isupper()
     for sense, (start, end, _) in filter(None, met):
-        written = translation[start:end]
-        whole_word = not translation[:start][-1:].isalpha() and len(written) == len(sense)
-        if whole_word and written.lower() == sense.lower() and not sense.islower() and not translation.isupper():
-            first = written[0] if sense.split()[0].islower() else sense[0]
-            translation = translation[:start] + first + sense[1:] + translation[end:]
-    return translation
+        written = "".join(characters[start:end])
+        whole_word = not translation[start - 1 : start].isalpha() and len(written) == len(sense)
+        if whole_word and written.lower() == sense.lower() and not sense.islower() and not in_capitals:
+            characters[start:end] = (written[0] if sense.split()[0].islower() else sense[0]) + sense[1:]
+    return "".join(characters)

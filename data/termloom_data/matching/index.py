@@ -1,6 +1,6 @@
 """Finding the terms of a new sentence, in a glossary or in a list that was given for it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from termloom_data.glossary.entries import VERBATIM, Sense, by_term
 from termloom_data.glossary.term import Term
@@ -10,8 +10,8 @@ from termloom_data.morphology import morphology_of
 from termloom_data.morphology.plain import is_acronym
 from termloom_data.text.languages import Languages
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import cuts, overlaps
-from termloom_data.text.tokens import Match, term_key, tokens_of
+from termloom_data.text.spans import SpanSet
+from termloom_data.text.tokens import Match, indices_of, term_key, tokens_of
 
 _MOST_MINED = 10
 """Training shows a sentence at most this many mined terms."""
@@ -51,13 +51,14 @@ class _Entries:
     def find(self, sentence: str, beside: Sequence[Match] = ()) -> dict[Match, list[Sense]]:
         """Return the senses of each occurrence that doesn't overlap `beside`."""
         senses_of: dict[str, list[Sense]] = {}
+        in_capitals = sentence.isupper()
 
         def pick(written: str, spellings: list[str]) -> str | None:
             senses = [
                 sense
                 for term in spellings
                 for sense in self._senses[term]
-                if self._applies(written, sense, sentence.isupper())
+                if self._applies(written, sense, in_capitals)
             ]
             if not senses:
                 return None
@@ -101,14 +102,16 @@ class GlossaryIndex:
         return Demand(term, first.source, binding, verbatim, forbidden, rows=tuple(allowed))
 
 
-def _word_containing(sentence: str, term: str, taken: Sequence[Match]) -> list[Match]:
-    """Return the first free word, and no name, that has the term inside it, as `homepage` has `page`."""
-    words = (
-        word
-        for word in tokens_of(sentence)
-        if term in word.term and word.term.isalpha() and sentence[word.start + 1 : word.end].islower()
-    )
-    return [word for word in words if not overlaps(word[:2], (match[:2] for match in taken))][:1]
+def _words_containing(sentence: str, keys: Collection[str]) -> dict[str, list[Match]]:
+    """Return for each key the words, and no names, that have it inside them, as `homepage` has `page`."""
+    found: dict[str, list[Match]] = {key: [] for key in keys}
+    sizes = {len(key) for key in keys if key.isalpha()}
+    for word in tokens_of(sentence) if sizes else ():
+        if word.term.isalpha() and sentence[word.start + 1 : word.end].islower():
+            parts = (word.term[start : start + size] for size in sizes for start in range(len(word.term)))
+            for key in found.keys() & parts:
+                found[key].append(word)
+    return found
 
 
 def given_demands(sentence: str, terms: Sequence[Term], language: str) -> list[Demand]:
@@ -124,22 +127,23 @@ def given_demands(sentence: str, terms: Sequence[Term], language: str) -> list[D
         else:
             entries.setdefault(term_key(term.source), []).append(term)
     taken = [Match(*demand.span, demand.entry) for demand in demands if demand.span]
-    protected = protected_spans(sentence)
-    matches = [
-        match
-        for match in TermMatcher(entries, language).find(sentence, taken)
-        if not cuts(match.start, match.end, protected)
-    ]
-    taken += [*matches, *(Match(*span, "") for span in protected)]
+    matches = TermMatcher(entries, language).find(sentence, taken)
+    indices = indices_of(match.term for match in matches)
+    longer = _words_containing(sentence, entries.keys() - indices.keys())
+    used = SpanSet([*protected_spans(sentence), *(match[:2] for match in (*taken, *matches))])
     unplaced = []
     for key, listed in entries.items():
-        places = [match for match in matches if match.term == key] or _word_containing(sentence, key, taken)
-        taken += places
+        places = [matches[index] for index in indices.get(key, ())]
+        if word := next((word for word in longer.get(key, ()) if not used.overlaps(word[:2])), None):
+            places.append(word)
+            used.add(word[:2])
         for index, (start, end, _) in enumerate(places):
             term = listed[min(index, len(listed) - 1)]
             demands.append(Demand(term._replace(source=sentence[start:end], start=start), term.source))
         unplaced += listed[len(places) :]
+    targets = {demand.term.target.casefold() for demand in demands}
     for term in unplaced:
-        if all(term.target.casefold() != demand.term.target.casefold() for demand in demands):
+        if term.target.casefold() not in targets:
+            targets.add(term.target.casefold())
             demands.append(Demand(term._replace(start=None), term.source))
     return sorted(demands, key=lambda demand: demand.span or (len(sentence), 0))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from termloom_data.morphology import Morphology, morphology_of
-from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import cuts, overlaps
+from termloom_data.text.placeholders import protected_set
+from termloom_data.text.spans import SpanSet
 from termloom_data.text.tokens import Match, split_tokens
 
 _FEW_TERMS = 8
@@ -108,11 +108,14 @@ class TermMatcher:
             return []
         chosen: list[Match] = []
         longest_first = sorted(self._search(text), key=lambda hit: hit[0] - hit[1])
-        placeholders = protected_spans(text) if longest_first else []
+        if not longest_first:
+            return []
+        placeholders, taken = protected_set(text), SpanSet(match[:2] for match in beside)
         for start, end, spellings in longest_first:
-            free = not overlaps((start, end), (match[:2] for match in (*beside, *chosen)))
-            if free and not cuts(start, end, placeholders) and (term := pick(text[start:end], spellings)):
+            free = not taken.overlaps((start, end)) and not placeholders.cuts(start, end)
+            if free and (term := pick(text[start:end], spellings)):
                 chosen.append(Match(start, end, term))
+                taken.add((start, end))
         return sorted(chosen)
 
 

@@ -1,7 +1,8 @@
 """Whether an occurrence owes its term: only in the entry's part of speech, and not inside a name or code."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -20,8 +21,8 @@ from termloom_data.morphology.features import (
 from termloom_data.morphology.rewriting import split_words
 from termloom_data.tagging.tagger import tagger_of
 from termloom_data.text.languages import Languages
-from termloom_data.text.spans import Span
-from termloom_data.text.tokens import Match
+from termloom_data.text.spans import Span, overlapping
+from termloom_data.text.tokens import Match, character_before, indices_of
 
 _SURE = 0.9
 _SURE_AT_THE_START = 0.9995
@@ -51,6 +52,30 @@ class _Place(NamedTuple):
     is_label: bool
 
 
+class _Source:
+    """What holds for a whole source. It is worked out once, however many terms that has."""
+
+    def __init__(self, text: str, language: Morphology) -> None:
+        self._text, self._language = text, language
+        self.in_capitals, self.is_heading = text.isupper(), _is_heading(text.split())
+        self.commands = [(*command.span(), command[1]) for command in _QUOTED_COMMAND.finditer(text)]
+
+    @cached_property
+    def words(self) -> list[Match]:
+        return split_words(self._text) if self._language.spaced else list(_segmented(self._text, self._language))
+
+    @cached_property
+    def is_label(self) -> bool:
+        return sum(word.term.isalnum() for word in self.words) <= _LONGEST_LABEL and not self._text.endswith(".")
+
+
+_whole = lru_cache(maxsize=16)(_Source)
+
+
+def _is_heading(words: Sequence[str]) -> bool:
+    return not any(word.islower() and len(word) > 3 for word in words)
+
+
 @lru_cache(maxsize=100_000)
 def listed_parts_of_speech(row: Sense, languages: Languages) -> frozenset[str]:
     """Return what an entry is, by its `pos` or else by its two sides. It is empty if anything may owe it."""
@@ -70,14 +95,14 @@ def listed_parts_of_speech(row: Sense, languages: Languages) -> frozenset[str]:
 def _proper_name(text: str, span: Span, source: Morphology) -> str:
     """Return a capitalised term with the word of a name that stands beside it, if there is one."""
     start, end = span
-    heading = not any(word.islower() and len(word) > 3 for word in text.split())
+    heading = _whole(text, source).is_heading
 
     def is_plain(word: str) -> bool:
         return word[1:].islower() and bool(source.lemmas(word))
 
     # Where any word has a capital, only one that no dictionary has shows a name, or a longer row of them.
     if before := _NAME_BEFORE.match(text, 0, start):
-        opens = not text[: before.start()].strip()[-1:].isalnum()
+        opens = not character_before(text, before.start()).isalnum()
         if not ((heading or opens) and is_plain(before[0][:-1])):
             return text[before.start() : end]
     after = _NAME_AFTER.match(text, end)
@@ -98,26 +123,26 @@ def _name_around(text: str, span: Span, source: Morphology, is_common: bool) -> 
     quoted = text.endswith(_QUOTES, 0, start) and text.startswith(_QUOTES, end)
     if quoted and (written.islower() or _NAMED_IN_CODE.match(text, end + 1)):
         return written
-    for command in _QUOTED_COMMAND.finditer(text):
-        if command.start() < start and end < command.end():
-            return command[1]
-    if written.isupper() and is_common and not text.isupper():  # A keyword or a command, as `TYPE` is.
+    whole = _whole(text, source)
+    for first, last, command in (whole.commands[index] for index in overlapping(whole.commands, span)):
+        if first < start and end < last:
+            return command
+    if written.isupper() and is_common and not whole.in_capitals:  # A keyword or a command, as `TYPE` is.
         return written
     return _proper_name(text, span, source) if written[0].isupper() else ""
 
 
 def _place(text: str, span: Span, source: Morphology) -> _Place:
-    words = split_words(text) if source.spaced else list(_segmented(text, source))
-    inside = [index for index, word in enumerate(words) if word.start < span[1] and span[0] < word.end] or [0]
+    words = _whole(text, source).words
+    inside = overlapping(words, span) or [0]
     index = inside[-1] if source.verb_last else inside[0]
     first = max(index - _CONTEXT, 0)
     window = [word.term for word in words[first : index + _CONTEXT + 1]]
-    heading = not any(word.islower() and len(word) > 3 for word in window)
+    heading = _is_heading(window)
     # Capitals would make every word of a heading a name.
     window = [source.in_prose(word) if heading and (first or place) else word for place, word in enumerate(window)]
-    is_label = sum(word.term.isalnum() for word in words) <= _LONGEST_LABEL and not text.endswith(".")
     opens = not index or words[index - 1].term in ".:!?"
-    return _Place(tuple(window), index - first, opens, is_label)
+    return _Place(tuple(window), index - first, opens, _whole(text, source).is_label)
 
 
 def _segmented(text: str, source: Morphology) -> Iterator[Match]:
@@ -173,7 +198,7 @@ def _plain_reading(text: str, demand: Demand, languages: Languages) -> _Reading 
     as_noun = phrase or (not participle and source.shows_a_noun(text[max(start - 12, 0) : start]))
     if as_noun and all(NOUN in kind for kind in kinds):
         return _Reading({})
-    if source.shows_a_verb(text[:start], text[end : end + 12]):
+    if source.shows_a_verb(text[max(start - 12, 0) : start], text[end : end + 12]):
         return _Reading({VERB: 1})
     possible = source.parts_of_speech(demand.term.source) if " " not in demand.entry else frozenset()
     if len(possible) == 1 or (possible and all(kind >= possible for kind in kinds)):
@@ -225,18 +250,17 @@ def _settled(text: str, demand: Demand, reading: _Reading, languages: Languages)
     return demand._replace(term=demand.term._replace(target=best, alternatives=tuple(others)), usage=usage)
 
 
-def _may_be_unowed(demand: Demand, demands: Sequence[Demand]) -> bool:
+def _may_be_unowed(demand: Demand, counts: Counter[str]) -> bool:
     """Return whether the occurrence's grammar matters. A hint is never owed, and a term given once always is."""
     is_open = demand.binding and bool(demand.span and demand.term.target) and not (demand.verbatim or demand.usage)
-    return is_open and (bool(demand.rows) or sum(other.entry == demand.entry for other in demands) > 1)
+    return is_open and (bool(demand.rows) or counts[demand.entry] > 1)
 
 
 def _keep_given_terms(listed: Sequence[Demand], settled: list[Demand], source: Morphology) -> list[Demand]:
     """Return the demands with one occurrence of each given term owed for certain, since the user has said so."""
-    for entry in dict.fromkeys(
-        (demand.entry, demand.term.target) for demand in listed if not demand.rows and not demand.usage
-    ):
-        indices = [index for index, demand in enumerate(listed) if (demand.entry, demand.term.target) == entry]
+    for indices in indices_of((demand.entry, demand.term.target) for demand in listed).values():
+        if all(listed[index].rows or listed[index].usage for index in indices):
+            continue
         best = min(indices, key=lambda index: (not settled[index].term.target, settled[index].in_doubt))
         demand = listed[best]
         inside = not demand.span or not (" " in demand.entry or source.is_form(demand.term.source, demand.entry))
@@ -250,11 +274,12 @@ def settle(sentences: Sequence[tuple[str, Sequence[Demand]]], languages: Languag
     The tagger runs only on the words that are in doubt, and on all of those at once.
     """
     source = morphology_of(languages.source)
+    counts = [Counter(demand.entry for demand in demands) for _, demands in sentences]
     readings = {
         (number, index): _plain_reading(text, demand, languages)
         for number, (text, demands) in enumerate(sentences)
         for index, demand in enumerate(demands)
-        if _may_be_unowed(demand, demands)
+        if _may_be_unowed(demand, counts[number])
     }
     in_doubt = [key for key, reading in readings.items() if not reading]
     places = [

@@ -5,26 +5,42 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
 from termloom_data.morphology.germanic.english import ENGLISH
 from termloom_data.morphology.plain import SHORTEST_WORD, Morphology
 from termloom_data.morphology.rewriting import SURE, UNSURE, Draft, Rewrite
-from termloom_data.text.spans import Span
+from termloom_data.text.spans import Span, occurrences
 from termloom_data.text.tokens import tokens_of
 
 _LINKING_LETTERS = ("", "s", "n", "es", "en", "e")
 _SHORTEST_PART, _LONGEST_WORD = 4, 60
+_LONGEST_ENDING = 20
 _MOST_FREQUENT_COMPOUND = 4
 _UNKNOWN_COST = 9
 _PART_BONUS = 3.8
 """In powers of ten. A word is split where its parts are common, even if the whole has been counted too."""
 _SURELY_A_PART = 7
 """So many letters beside a term are taken for a word, even if no dictionary has them."""
-_SHARED_END = regex.compile(r"\b(\p{L}+)-(?=(?:, \p{L}+-)*,? \p{Ll}{2,4}\.? (\p{L}+))")
+_SHARED_END = regex.compile(r"\b(\p{L}+)-(?=(?:, \p{L}+-){0,20},? \p{Ll}{2,4}\.? (\p{L}+))")
 _CLAUSE_END = regex.compile(r"\s*(?:$|[^\w\s-]|(?:und|oder|en|of)\b)")
+
+
+@lru_cache(maxsize=16)
+def _shared_ends(text: str) -> dict[tuple[str, str], list[Span]]:
+    """Return the places of the short word in `Ver- und Entschlüsselung` and the like, by the two words."""
+    places: dict[tuple[str, str], list[Span]] = {}
+    for pair in _SHARED_END.finditer(text) if "- " in text or "-," in text else ():
+        places.setdefault((pair[1], pair[2]), []).append(pair.span(1))
+    return places
+
+
+@lru_cache(maxsize=16)
+def _clause_ends(text: str) -> dict[str, int]:
+    """Return for each word that ends a clause the last place where it does."""
+    return {word: start for start, end, word in tokens_of(text) if _CLAUSE_END.match(text, end)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +53,10 @@ class Compounding(Morphology):
 
         A compound is never far more frequent than a short part of it. So `Tabelle` is not `Tab` and `Elle`.
         """
-        links = _LINKING_LETTERS
-        bare = {text.removeprefix(first).removesuffix(last) for first in links for last in links}
         if len(text) >= _SURELY_A_PART or text.isdecimal():
             return True
+        links = _LINKING_LETTERS
+        bare = {text.removeprefix(first).removesuffix(last) for first in links for last in links}
         words = [word for word in bare if len(word) >= SHORTEST_WORD and self.lemmas(word)]
         words = words or [text] * (len(text) > SHORTEST_WORD and bool(ENGLISH.lemmas(text)))
         return any(
@@ -53,7 +69,10 @@ class Compounding(Morphology):
         if len(listed) < SHORTEST_WORD or len(word) < len(listed) + 2:
             return None
         folded, wanted = word.lower(), listed.lower()
-        for start in range(len(word) - SHORTEST_WORD + 1 if prefixed else 1):
+        # The listed word stands as it is, or else it is inflected at the word's end.
+        tail = max(len(word) - len(wanted) - _LONGEST_ENDING, 0)
+        earlier = (start for start, _ in occurrences(folded, wanted) if start < tail)
+        for start in chain(earlier, range(tail, len(word) - SHORTEST_WORD + 1)) if prefixed else [0]:
             if folded[start : start + 1] != wanted[0] or (start and not self._is_part(word[:start], word)):
                 continue
             end = start + len(wanted)
@@ -64,7 +83,7 @@ class Compounding(Morphology):
                 and self._is_part(word[end:], self.lemma(word))
             ):
                 return start, end
-            if start and self.is_form(listed[0] + word[start + 1 :], listed):
+            if start >= max(tail, 1) and self.is_form(listed[0] + word[start + 1 :], listed):
                 return start, len(word)
         return None
 
@@ -166,18 +185,26 @@ class Compounding(Morphology):
     def find_split_word(self, text: str, listed: str) -> Iterator[Span]:
         yield from self._find_split_verb(text, listed)
         # In `Ver- und Entschlüsselung`, the first word's end is that of the second.
-        for pair in _SHARED_END.finditer(text) if "- " in text or "-," in text else ():
-            ends = (pair[2][cut:].lower() for cut in range(SHORTEST_WORD, len(pair[2]) - 2))
-            words = [pair[1] + end for end in ends if self.frequency(end) or listed.lower().endswith(end)]
+        found: list[Span] = []
+        for (short, whole), places in _shared_ends(text).items():
+            cuts = range(max(SHORTEST_WORD, len(whole) - _LONGEST_WORD), len(whole) - 2)
+            ends = (whole[cut:].lower() for cut in cuts)
+            words = [short + end for end in ends if self.frequency(end) or listed.lower().endswith(end)]
             if any(self.is_form(word, listed) or self.find_in_word(word, listed, True, False) for word in words):
-                yield pair.span(1)
+                found += places
+        yield from sorted(found)
+
+    @lru_cache(maxsize=16)  # noqa: B019
+    def _places_by_headword(self, text: str) -> dict[str, list[Span]]:
+        places: dict[str, list[Span]] = {}
+        for start, end, word in tokens_of(text):
+            for headword in self.headwords(word):
+                places.setdefault(headword, []).append((start, end))
+        return places
 
     def _find_split_verb(self, text: str, verb: str) -> Iterator[Span]:
         for particle in filter(verb.startswith, self.particles.split()):
             base = verb.removeprefix(particle)
-            if self.known_lemma(base) == base:
-                words = tokens_of(text)
-                places = [start for start, end, word in words if word == particle and _CLAUSE_END.match(text, end)]
-                for start, end, word in words:
-                    if places and start < places[-1] and base.casefold() in self.headwords(word):
-                        yield start, end
+            if self.known_lemma(base) == base and particle in (last := _clause_ends(text)):
+                places = self._places_by_headword(text).get(base.casefold(), ())
+                yield from (span for span in places if span[0] < last[particle])
