@@ -1,16 +1,26 @@
 """Finding the words of a translation that render a term of its source, by word links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from termloom_data.morphology import Morphology
 from termloom_data.morphology.rewriting import split_words
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import Span, overlaps
+from termloom_data.text.spans import Span, overlapping
+from termloom_data.text.tokens import indices_of
 
 _STRONG = 0.5
 _WEAKEST = 0.1
+MOST_WORDS = 400
+"""A pair with a longer side is linked in windows, since each word is compared with each."""
+_WINDOW = 160
+_LEAST_LINKED = 0.7
+"""In a window with a lower share of strong links, the two sides don't translate each other."""
+
+Links = Sequence[tuple[int, int, float]]
 
 
 class Located(NamedTuple):
@@ -26,12 +36,38 @@ def _parts(text: str, word: Span, morphology: Morphology) -> list[Span]:
 
 def linkable_spans(text: str, morphology: Morphology, borders: Sequence[int] = ()) -> list[Span]:
     """Return the places of the text's words, with a compound in its parts, and with a cut at each border."""
-    protected, spans = protected_spans(text), list[Span]()
+    protected, edges, spans = set(protected_spans(text)), set(borders), list[Span]()
     for start, end, _ in split_words(text):
         parts = [(start, end)] if (start, end) in protected else _parts(text, (start, end), morphology)
         for first, last in parts:
-            spans += pairwise([first, *sorted({border for border in borders if first < border < last}), last])
+            spans += pairwise([first, *sorted(edges.intersection(range(first + 1, last))), last])
     return spans
+
+
+def link_in_windows(
+    source: Sequence[str], target: Sequence[str], link: Callable[[Sequence[str], Sequence[str]], Links]
+) -> Links:
+    """Link a long pair's words a window at a time. The links of each show where the next starts in the target."""
+    links: list[tuple[int, int, float]] = []
+    start = other_start = done = 0
+    while done < len(source) and other_start < len(target):
+        left, other_left = len(source) - start, len(target) - other_start
+        size, other_size = (-(-side * _WINDOW // max(left, other_left, _WINDOW)) for side in (left, other_left))
+        found = link(source[start : start + size], target[other_start : other_start + other_size])
+        # Windows overlap, since a word near the edge may have its translation beyond it.
+        step, end = size - size // 3, size if size == left else size - size // 6
+        strong = [(word, other) for word, other, strength in found if strength >= _STRONG]
+        if len(strong) >= _LEAST_LINKED * min(size, other_size):
+            links += [
+                (start + a, other_start + b, strength)
+                for a, b, strength in found
+                if done <= start + a < start + end
+            ]
+        ratio = other_size / size
+        ahead = [other + (step - word) * ratio for word, other in strong if abs(word - step) <= size // 4]
+        done, start = start + end, start + step
+        other_start += max(round(median(ahead or [step * ratio])), 0)
+    return links
 
 
 class LinkedPair:
@@ -41,11 +77,15 @@ class LinkedPair:
         self,
         texts: tuple[str, str],
         spans: tuple[list[Span], list[Span]],
-        links: Sequence[tuple[int, int, float]],
+        links: Links,
         morphologies: tuple[Morphology, Morphology],
     ) -> None:
         (self._source, self._text), (self._source_spans, self._spans) = texts, spans
         self._links, (self._source_language, self._language) = links, morphologies
+        self._from, self._to = (indices_of(link[side] for link in links) for side in (0, 1))
+
+    def _links_from(self, words: Sequence[int]) -> Links:
+        return [self._links[index] for word in words for index in self._from.get(word, ())]
 
     def _word(self, index: int) -> str:
         return self._text[slice(*self._spans[index])]
@@ -58,23 +98,27 @@ class LinkedPair:
         gap = self._text[self._spans[left][1] : self._spans[right][0]]
         return gap in ("", "-") and self._word(left)[-1].isalnum() and self._word(right)[0].isalnum()
 
-    def _strengths(self, term: Span) -> tuple[dict[int, float], dict[int, float]]:
-        """Return each word's strongest link to the term, and to another word of the source that has a meaning."""
+    def _strengths(self, term: Span) -> dict[int, float]:
+        """Return each word's strongest link to the term."""
         inside: dict[int, float] = {}
-        outside: dict[int, float] = {}
-        for word, other, strength in self._links:
-            if overlaps(self._source_spans[word], [term]):
-                inside[other] = max(strength, inside.get(other, 0))
-            elif not self._source_language.is_function_word(self._source[slice(*self._source_spans[word])]):
-                outside[other] = max(strength, outside.get(other, 0))
-        return inside, outside
+        for _, other, strength in self._links_from(overlapping(self._source_spans, term)):
+            inside[other] = max(strength, inside.get(other, 0))
+        return inside
 
-    def _runs(self, words: list[int], outside: dict[int, float]) -> Iterator[list[int]]:
+    def _outside(self, term: Span, index: int) -> float:
+        """Return a word's strongest link to a word of the source that has a meaning, and is not the term."""
+        own, links = overlapping(self._source_spans, term), (self._links[link] for link in self._to.get(index, ()))
+        others = (
+            (self._source[slice(*self._source_spans[word])], link) for word, _, link in links if word not in own
+        )
+        return max((link for word, link in others if not self._source_language.is_function_word(word)), default=0)
+
+    def _runs(self, words: list[int], outside: Callable[[int], float]) -> Iterator[list[int]]:
         """Yield the groups of these words between which only free articles and prepositions stand."""
         run = words[:1]
         for previous, index in pairwise(words):
             between = range(previous + 1, index)
-            free = all(outside.get(other, 0) < _STRONG and self._word(other)[0].isalpha() for other in between)
+            free = all(outside(other) < _STRONG and self._word(other)[0].isalpha() for other in between)
             leaves_a_compound = between and self._joined(run[0] - 1, run[0]) and not self._joined(index - 1, index)
             if (
                 len(between) > 2
@@ -95,23 +139,22 @@ class LinkedPair:
 
     def _neighbour_needs_a_word(self, term: Span, step: int, first: int, last: int) -> bool:
         """Return whether the source's word beside the term has no translation outside these words."""
-        inside = [index for index, span in enumerate(self._source_spans) if overlaps(span, [term])]
+        inside = overlapping(self._source_spans, term)
         index = inside[0] - 1 if step < 0 else inside[-1] + 1
         if not 0 <= index < len(self._source_spans):
             return False
         if self._source_language.is_function_word(self._source[slice(*self._source_spans[index])]):
             return False
         return not any(
-            word == index and not first <= other <= last and link > _WEAKEST * 2
-            for word, other, link in self._links
+            not first <= other <= last and link > _WEAKEST * 2 for _, other, link in self._links_from([index])
         )
 
-    def _whole_words(self, term: Span, first: int, last: int, outside: dict[int, float]) -> tuple[int, int]:
+    def _whole_words(self, term: Span, first: int, last: int, outside: Callable[[int], float]) -> tuple[int, int]:
         """Return the run with the rest of its written words, unless a part of those renders something else."""
         start, end = first, last
-        while self._joined(start - 1, start) and outside.get(start - 1, 0) < _WEAKEST * 2:
+        while self._joined(start - 1, start) and outside(start - 1) < _WEAKEST * 2:
             start -= 1
-        while self._joined(end, end + 1) and outside.get(end + 1, 0) < _WEAKEST * 2:
+        while self._joined(end, end + 1) and outside(end + 1) < _WEAKEST * 2:
             end += 1
         # A compound is often linked to only one of the words that it renders.
         if start < end and self._joined(start, start + 1) and self._neighbour_needs_a_word(term, -1, start, end):
@@ -142,20 +185,18 @@ class LinkedPair:
 
     def locate(self, term: Span, sense: str) -> Located | None:
         """Return the words that render the term, which `sense` is to replace, and how sure that is."""
-        inside, outside = self._strengths(term)
+        inside, outside = self._strengths(term), partial(self._outside, term)
         content = {index: link for index, link in inside.items() if self._is_content(index)}
         best = max(content.values(), default=0)
         if best < _WEAKEST:
             return None
         # A phrase has several words to find, of which some are weakly linked.
         least = _WEAKEST if " " in self._source[slice(*term)] else min(_STRONG, best * 0.8)
-        words = [
-            index for index, link in content.items() if link == best or link >= max(least, outside.get(index, 0))
-        ]
+        words = [index for index, link in content.items() if link == best or link >= max(least, outside(index))]
         runs = list(self._runs(sorted(words), outside))
         run = max(runs, key=lambda run: sum(map(content.__getitem__, run)))
         first, last = self._with_shared_words(*self._whole_words(term, run[0], run[-1], outside), sense)
-        shared = min(outside.get(index, 0) for index in run)
+        shared = min(map(outside, run))
         elsewhere = max((content[index] for index in words if not first <= index <= last), default=0)
         confidence = min(0.45 + best, 1) * (1 - 0.45 * shared) * (1 - 0.3 * elsewhere)
         return Located((self._spans[first][0], self._spans[last][1]), confidence)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 from termloom_data.encoders.hub import ModelFolder, encoder_layers, find_model
 from termloom_data.matching.compliance import audit_terms
 from termloom_data.matching.demand import Demand
 from termloom_data.morphology import morphology_of
-from termloom_data.repair.locating import LinkedPair, linkable_spans
+from termloom_data.repair.locating import MOST_WORDS, LinkedPair, Links, link_in_windows, linkable_spans
 from termloom_data.repair.result import Repair
 from termloom_data.repair.sentence import SentenceRepair, faults_of, needs_links
 from termloom_data.text.languages import Languages
@@ -64,9 +65,15 @@ class Repairer:
         ]
         layer = min(_LAYER, encoder_layers(self._model))
         encoder = word_encoder(self._model, layer)
-        chunks = encoded_chunks(encoder, words, [layer])
-        all_links = (links for chunk in chunks for links in link_encoded(encoder, chunk, "context", _WEAKEST_LINK))
-        for pair, places, links in zip(pairs, spans, all_links, strict=True):
+
+        def linked(sides: Sequence[tuple[Sequence[str], Sequence[str]]]) -> Iterator[Links]:
+            for chunk in encoded_chunks(encoder, sides, [layer]):
+                yield from link_encoded(encoder, chunk, "context", _WEAKEST_LINK)
+
+        fits = [max(map(len, sides)) <= MOST_WORDS for sides in words]
+        at_once = linked(list(compress(words, fits)))
+        for pair, places, sides, whole in zip(pairs, spans, words, fits, strict=True):
+            links = next(at_once) if whole else link_in_windows(*sides, lambda *window: next(linked([window])))
             yield LinkedPair(pair[:2], places, links, (source, target))
 
     def repair(self, pairs: Sequence[Pair]) -> list[Repair]:

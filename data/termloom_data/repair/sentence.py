@@ -16,8 +16,13 @@ from termloom_data.repair.result import REASONS, Change, Fault, Reason, Repair, 
 from termloom_data.text.languages import Languages
 from termloom_data.text.numbers import find_numbers
 from termloom_data.text.placeholders import protected_parts, protected_spans
-from termloom_data.text.spans import Span, overlaps
-from termloom_data.text.tokens import tokens_of
+from termloom_data.text.segments import segments
+from termloom_data.text.spans import Span, SpanSet, overlapping, overlaps, replaced
+from termloom_data.text.tokens import indices_of, tokens_of
+
+_LONGEST_WHOLE = 2000
+"""A longer text is repaired sentence by sentence, since each step is audited with all of its text."""
+_LONGEST_SENTENCE = 500
 
 
 class _Task(NamedTuple):
@@ -73,27 +78,33 @@ class SentenceRepair:
 
     def _tasks(self, links: LinkedPair | None) -> Iterator[_Task]:
         """Yield the faults, a longer term's first. Its translation may bring a shorter one's with it."""
-        forbidden = [(index, Located(met.place[:2], 1.0)) for index, met in self._compliance.forbidden]
-        faults = faults_of(self._demands, self._compliance)
+        forbidden, faults = self._compliance.forbidden, faults_of(self._demands, self._compliance)
+        of_demand, unrendered = (
+            indices_of(index for index, _ in forbidden),
+            self._unrendered(links, faults) if links else {},
+        )
         for index in sorted(faults, key=lambda index: (-len(self._demands[index].term.source), index)):
-            places, span = [place for other, place in forbidden if other == index], self._demands[index].span
-            yield from (_Task(index, "forbidden", place) for place in places)
-            if not places:
-                yield _Task(index, "missing", self._unrendered(index, links) if links and span else None)
+            for rank in of_demand.get(index, ()):
+                yield _Task(index, "forbidden", Located(forbidden[rank][1].place[:2], 1.0))
+            if index not in of_demand:
+                yield _Task(index, "missing", unrendered.get(index))
 
-    def _unrendered(self, index: int, links: LinkedPair) -> Located | None:
-        """Return the words for the occurrence of this term that lacks it. The audit only counts occurrences."""
-        demand = self._demands[index]
-        same = [other for other in self._demands if other.span and other.term.target == demand.term.target]
-        places = [links.locate(other.span, demand.term.target) for other in same if other.span]
-        met = [met.place for met in self._compliance.met if met and met.sense in demand.term.senses]
-        free = [place for place in places if place and not overlaps(place.span, met)]
-        unmet = [
-            other
-            for number, other in enumerate(self._demands)
-            if other in same and not self._compliance.met[number]
-        ]
-        return next(iter(free[unmet.index(demand) :]), None)
+    def _unrendered(self, links: LinkedPair, faults: set[int]) -> dict[int, Located]:
+        """Return the words for each occurrence that lacks its term. The audit only counts occurrences."""
+        demands, met = self._demands, self._compliance.met
+        by_sense, found = indices_of(one.sense if one else None for one in met), dict[int, Located]()
+        for target, same in indices_of(demand.term.target if demand.span else None for demand in demands).items():
+            if target is None or faults.isdisjoint(same):
+                continue
+            places = [links.locate(span, target) for index in same if (span := demands[index].span)]
+            unmet = [index for index in same if not met[index]]
+            for senses, ranks in indices_of(demands[index].term.senses for index in unmet).items():
+                rendered = SpanSet(
+                    one.place for sense in senses for index in by_sense.get(sense, ()) if (one := met[index])
+                )
+                free = [place for place in places if place and not rendered.overlaps(place.span)]
+                found.update((unmet[rank], free[rank]) for rank in ranks if rank < len(free))
+        return found
 
     def _rewritten(self, demand: Demand, span: Span) -> Rewrite | Reason:
         if demand.verbatim:
@@ -151,15 +162,56 @@ class SentenceRepair:
             task.kind, demand.term.source, met.sense if met else demand.term.target, old, new, round(confidence, 2)
         )
 
-    def run(self, links: LinkedPair | None) -> Repair:
-        changes, reasons = list[Change](), dict[int, Reason]()
-        for task in list(self._tasks(links)):
-            entry = self._demands[task.demand].entry
-            if any(self._demands[index].entry == entry for index in faults_of(self._demands, self._compliance)):
+    def _faulty_entries(self) -> set[str]:
+        return {self._demands[index].entry for index in faults_of(self._demands, self._compliance)}
+
+    def _carry_out(self, tasks: Sequence[_Task]) -> Iterator[tuple[int, Change | Reason]]:
+        """Yield the demand and the outcome of each task that is still needed when its turn comes."""
+        faulty = self._faulty_entries()
+        for task in tasks:
+            if self._demands[task.demand].entry in faulty:
                 if isinstance(outcome := self._repair(task), Change):
-                    changes.append(outcome)
-                else:
-                    reasons[task.demand] = outcome
+                    faulty = self._faulty_entries()
+                yield task.demand, outcome
+
+    def _carry_out_by_sentence(self, tasks: Sequence[_Task]) -> list[tuple[int, Change | Reason]]:
+        """Repair each sentence as a text of its own, which owes the terms that it has and those of its tasks."""
+        forbidden = SpanSet(met.place for _, met in self._compliance.forbidden)
+        outcomes = list(self._carry_out([task for task in tasks if not task.place]))
+        placed = [
+            (task, task.place)
+            for task in tasks
+            if task.place and (task.kind == "forbidden" or not forbidden.overlaps(task.place.span))
+        ]
+        unbroken = [*(place.span for _, place in placed), *(place[:2] for place in self._compliance.taken)]
+        spans = segments(self._draft, self._target, unbroken, lambda span: span[1] - span[0] <= _LONGEST_SENTENCE)
+        tasks_in = indices_of(overlapping(spans, place.span).start for _, place in placed)
+        met_in = indices_of(
+            overlapping(spans, met.place[:2]).start if met else None for met in self._compliance.met
+        )
+        edits = []
+        for number, ranks in sorted(tasks_in.items()):
+            (start, end), own = spans[number], [placed[rank] for rank in ranks]
+            owed = sorted({*met_in.get(number, ()), *(task.demand for task, _ in own)})
+            pair = self._source, self._draft[start:end], [self._demands[index] for index in owed]
+            sentence = SentenceRepair(pair, self._languages, self._gender_of, self._least)
+            shifted = [
+                _Task(owed.index(task.demand), task.kind, Located((first - start, last - start), confidence))
+                for task, ((first, last), confidence) in own
+            ]
+            outcomes += [(owed[index], outcome) for index, outcome in sentence._carry_out(shifted)]
+            edits.append(((start, end), sentence._text))
+        text = replaced(self._draft, edits)
+        if protected_parts(text) != protected_parts(self._draft):  # A mark may pair with one of another sentence.
+            return [(task.demand, "code") for task in tasks]
+        self._text, self._compliance = text, check_compliance(text, self._demands, self._languages.target)
+        return outcomes
+
+    def run(self, links: LinkedPair | None) -> Repair:
+        is_long = max(len(self._source), len(self._draft)) > _LONGEST_WHOLE
+        outcomes = list((self._carry_out_by_sentence if is_long else self._carry_out)(list(self._tasks(links))))
+        changes = [outcome for _, outcome in outcomes if isinstance(outcome, Change)]
+        reasons = {index: outcome for index, outcome in outcomes if not isinstance(outcome, Change)}
         return Repair(self._source, self._draft, self._text, tuple(changes), tuple(self._left(reasons)))
 
     def _left(self, reasons: dict[int, Reason]) -> Iterator[Unrepaired]:
