@@ -10,6 +10,7 @@ from termloom_data.text.damage import placeholder_damage
 from termloom_data.text.normalisation import one_line
 from termloom_data.text.placeholders import is_unnumbered
 from termloom_data.text.plurals import plural_rule
+from termloom_data.text.spans import replaced
 
 _FINAL_MARKS = ".:…!?。：！？"
 _SEPARATORS = re.compile(r"\D")
@@ -78,8 +79,7 @@ def _with_new_values(sentence: str, source: str, target: str, language: str) -> 
             if written is None:
                 return None
             replacements[place.start, place.end] = written
-    for (start, end), text in sorted(replacements.items(), reverse=True):
-        target = target[:start] + text + target[end:]
+    target = replaced(target, sorted(replacements.items()))
     return None if replacements and any(placeholder_damage(sentence, target)) else target
 
 

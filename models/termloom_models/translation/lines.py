@@ -1,8 +1,10 @@
 """Translating whole lines: from the memory, or else sentence by sentence under the guarantee."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from termloom_data.errors import InputError
@@ -12,7 +14,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.progress import progress
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.segments import segments
-from termloom_data.text.spans import Span, overlaps
+from termloom_data.text.spans import Span, SpanSet
 from termloom_models.translation.backends.backend import Backend, LengthLimitedBackend, NoModel
 from termloom_models.translation.degeneration import degeneration
 from termloom_models.translation.findings import (
@@ -47,6 +49,7 @@ class Line(NamedTuple):
 
     text: str
     demands: Sequence[Demand]
+    """From left to right, and then those that have no place."""
     neighbours: Neighbours = NO_NEIGHBOURS
     notes: Notes = NO_NOTES
     unsplit: bool = False
@@ -59,7 +62,10 @@ def _shift(demand: Demand, offset: int) -> Demand:
 
 def _sentence_at(line: Line, span: Span) -> Sentence:
     start, end = span
-    demands = [_shift(demand, -start) for demand in line.demands if demand.span and start <= demand.span[0] < end]
+    first, last = (
+        bisect_left(line.demands, place, key=lambda demand: (demand.span or [len(line.text)])[0]) for place in span
+    )
+    demands = [_shift(demand, -start) for demand in line.demands[first:last]]
     return Sentence(line.text[start:end], demands, notes=line.notes)
 
 
@@ -258,18 +264,24 @@ class LineTranslator:
         spans = self._segments(line, lambda span: _fits(self.backend, _sentence_at(line, span)))
         if together and spans[1:] and _fits(self.backend, _sentence_at(line, (spans[0][0], spans[-1][1]))):
             spans = [(spans[0][0], spans[-1][1])]
-        by_span = {span: _sentence_at(line, span) for span in spans if not overlaps(span, done)}
-        # A term with no place goes to the first sentence that has its letters, or else to the first with words.
-        for demand in (demand for demand in line.demands if not demand.span and by_span):
-            span, sentence = max(
-                by_span.items(),
-                key=lambda pair: (demand.entry.lower() in pair[1].text.lower(), self._needs_translating(pair[1])),
-            )
-            by_span[span] = sentence._replace(demands=[*sentence.demands, demand])
+        translated = SpanSet(done)
+        by_span = {span: _sentence_at(line, span) for span in spans if not translated.overlaps(span)}
+        if by_span and (unplaced := [demand for demand in line.demands if not demand.span]):
+            by_span |= self._with_unplaced(by_span, unplaced)
         if isinstance(self.backend, LengthLimitedBackend):
             for sentence in by_span.values():
                 _require_room_for_terms(self.backend, sentence)
         return {span: sentence for span, sentence in by_span.items() if self._needs_translating(sentence)}
+
+    def _with_unplaced(self, by_span: dict[Span, Sentence], unplaced: Sequence[Demand]) -> dict[Span, Sentence]:
+        """Give a term with no place to the first sentence that has its letters, or else the first with words."""
+        spans = sorted(by_span, key=lambda span: not self._needs_translating(by_span[span]))
+        texts = [f"{by_span[span].text.lower()}\0" for span in spans]
+        ends, letters = list(accumulate(map(len, texts))), "".join(texts)
+        given = defaultdict(list)
+        for demand in unplaced:
+            given[spans[bisect_right(ends, letters.find(demand.entry.lower()))]].append(demand)
+        return {span: by_span[span]._replace(demands=[*by_span[span].demands, *given[span]]) for span in given}
 
     def _choose_senses(self, backend: Backend, sentences: list[Sentence]) -> list[Sentence]:
         return sentences if self.first_sense or backend.takes_senses else choose_senses(backend, sentences)
@@ -296,12 +308,13 @@ class LineTranslator:
                 for demand in line.demands
             )
             return Translation(line.text, line.text, unmet=tuple(unmet))
-        text, done = "", 0
+        pieces, done = list[str](), 0
         for (start, end), part in parts.items():
             gap = line.text[done:start]
             if done and gap in ("", " "):  # Chinese has no space between its sentences, and English needs one.
                 gap = " " if morphology_of(self.backend.languages.target).spaced else ""
-            text, done = text + gap + part.translation, end
+            pieces += gap, part.translation
+            done = end
         uses = (
             use if use.start is None else replace(use, start=start + use.start)
             for (start, _), part in parts.items()
@@ -311,7 +324,7 @@ class LineTranslator:
         from_memory = len(reused) == len(parts)
         return Translation(
             line.text,
-            text + line.text[done:],
+            "".join([*pieces, line.text[done:]]),
             tuple(uses),
             tuple(unmet for part in parts.values() for unmet in part.unmet),
             max(part.passes for part in parts.values()),

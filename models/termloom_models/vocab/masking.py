@@ -1,22 +1,23 @@
 """Masks for the text that a network would damage. It sees `Hello N1`, and `{name}` is put back afterwards."""
 
 import string
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count, product
 from typing import NamedTuple, Self
 
 import regex
 
 from termloom_data.glossary.term import Term
-from termloom_data.memory.fuzzy import ShownMatch, show_match
+from termloom_data.memory.fuzzy import ShownMatch, mask_spans, show_match
 from termloom_data.memory.index import Match
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import Span, merge_touching, overlaps
+from termloom_data.text.spans import Span, SpanSet, merge_touching, occurrences, replaced
 from termloom_data.text.tokens import continues_word
 
 _NAMES = "N0123456789"
+_NUMBERED = regex.compile(r"N\d{1,9}")
 _RARE_FIRST = "QXZYJVWKqxzjyvwk" + string.ascii_letters
 _WORD_OR_CHARACTER = regex.compile(r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{No}]]+|\X")
 
@@ -39,11 +40,23 @@ def unspellable(text: str, lacks: Callable[[str], set[str]]) -> list[Span]:
     return [match.span() for match in _WORD_OR_CHARACTER.finditer(text) if not lacking.isdisjoint(match[0])]
 
 
-def _names(lacks: Callable[[str], set[str]]) -> Iterator[str]:
-    """Yield `N1`, `N2` and so on. A vocabulary without digits first gets words of its rarest letters."""
+def _names(lacks: Callable[[str], set[str]], text: str) -> Iterator[str]:
+    """Yield `N1`, `N2` and so on, unless the text has them.
+
+    A vocabulary without digits first gets words of its rarest letters.
+    """
     letters = [letter for letter in dict.fromkeys(_RARE_FIRST) if not lacks(letter)] if lacks(_NAMES) else []
-    yield from map("".join, product(letters, repeat=3))
-    yield from (f"{_NAMES[0]}{number}" for number in count(1))
+    yield from (name for name in map("".join, product(letters, repeat=3)) if name not in text)
+    taken = {name[:size] for name in _NUMBERED.findall(text) for size in range(len(name) + 1)}
+    yield from (name for number in count(1) if (name := f"N{number}") not in taken)
+
+
+def _glued(text: str, span: Span) -> tuple[bool, bool]:
+    return continues_word(text[span[0] - 1 : span[0]]), continues_word(text[span[1] : span[1] + 1])
+
+
+def _parted(name: str, glued: tuple[bool, bool]) -> str:
+    return f"{' ' if glued[0] else ''}{name}{' ' if glued[1] else ''}"
 
 
 @dataclass(frozen=True)
@@ -60,43 +73,41 @@ class MaskedText:
     ) -> Self:
         """Mask these spans. Those that touch share a mask, and no mask has a name that the text or a term uses."""
         taken = " ".join([sentence, *(term.target for term in terms)])
-        names = (name for name in _names(lacks) if name not in taken)
-        text, done, masks, shifts = "", 0, [], [(0, 0)]
-        for (start, end), name in zip(merge_touching(spans), names, strict=False):
-            glued = continues_word(sentence[:start][-1:]), continues_word(sentence[end : end + 1])
-            masks.append(Mask(name, sentence[start:end], glued))
-            text += sentence[done:start] + " " * glued[0] + name + " " * glued[1]
-            shifts.append((end, len(text) - end))
-            done = end
+        edits, masks, shifts = [], [], [(0, 0)]
+        for (start, end), name in zip(merge_touching(spans), _names(lacks, taken), strict=False):
+            masks.append(Mask(name, sentence[start:end], _glued(sentence, (start, end))))
+            edits.append(((start, end), written := _parted(name, masks[-1].glued)))
+            shifts.append((end, shifts[-1][1] + len(written) - (end - start)))
 
         def new_start(start: int) -> int:
-            return start + next(shift for end, shift in reversed(shifts) if end <= start)
+            return start + shifts[bisect_right(shifts, start, key=lambda shift: shift[0]) - 1][1]
 
         placed = [term if term.start is None else term._replace(start=new_start(term.start)) for term in terms]
-        return cls(text + sentence[done:], placed, masks)
+        return cls(replaced(sentence, edits), placed, masks)
 
     @classmethod
     def of(cls, sentence: str, lacks: Callable[[str], set[str]], terms: Sequence[Term] = ()) -> Self:
         """Mask the placeholders, tags, addresses and what the vocabulary lacks."""
         return cls.over(sentence, [*protected_spans(sentence), *unspellable(sentence, lacks)], lacks, terms)
 
-    @cached_property
-    def _pattern(self) -> regex.Pattern[str]:
-        return regex.compile(rf"( *)({'|'.join(mask.name for mask in self.masks) or '(?!)'})(?!\d)( ?)")
+    def _spans_in(self, output: str) -> list[Span]:
+        return mask_spans(output, [mask.name for mask in self.masks])
 
     def names_in(self, output: str) -> list[str]:
-        return [match[2] for match in self._pattern.finditer(output)]
+        return [output[start:end] for start, end in self._spans_in(output)]
 
     def restore(self, output: str) -> str:
         """Put each mask's text back, exactly once: a repeated mask is dropped, and a lost one is appended."""
-        unused = {mask.name: mask for mask in self.masks}
-
-        def original(match: regex.Match[str]) -> str:
-            if not (mask := unused.pop(match[2], None)):
-                return match[3] and match[1]
-            return ("" if mask.glued[0] else match[1]) + mask.text + ("" if mask.glued[1] else match[3])
-
-        restored = self._pattern.sub(original, output)
+        unused, edits, done = {mask.name: mask for mask in self.masks}, [], 0
+        for start, end in self._spans_in(output):
+            first, done = done + len(output[done:start].rstrip(" ")), end + output.startswith(" ", end)
+            before, after = output[first:start], output[end:done]
+            if mask := unused.pop(output[start:end], None):
+                words = ("" if mask.glued[0] else before) + mask.text + ("" if mask.glued[1] else after)
+            else:
+                words = after and before
+            edits.append(((first, done), words))
+        restored = replaced(output, edits)
         return " ".join([restored, *(mask.text for mask in unused.values())]).strip()
 
     def show_matches(self, matches: Sequence[Match]) -> list[ShownMatch]:
@@ -106,15 +117,18 @@ class MaskedText:
 
     def mask_translation(self, translation: str) -> str | None:
         """Put the same masks into a known translation. Return None if it lacks one of their texts."""
-        places: dict[Span, str] = {}
+        places, taken = dict[Span, str](), SpanSet()
+        unseen: dict[str, Iterator[Span]] = {}
         for mask in sorted(self.masks, key=lambda mask: -len(mask.text)):
-            spans = (match.span() for match in regex.finditer(regex.escape(mask.text), translation))
-            if not (span := next((span for span in spans if not overlaps(span, places)), None)):
+            spans = unseen.setdefault(mask.text, occurrences(translation, mask.text))
+            if not (span := next((span for span in spans if not taken.overlaps(span)), None)):
                 return None
             places[span] = mask.name
+            taken.add(span)
+        edits: list[tuple[Span, str]] = []
         for (start, end), name in sorted(places.items(), reverse=True):
-            before, after = translation[:start], translation[end:]
-            translation = (
-                before + " " * continues_word(before[-1:]) + name + " " * continues_word(after[:1]) + after
-            )
-        return translation
+            before, after = _glued(translation, (start, end))
+            if edits and edits[-1][0][0] == end:  # One space parts two masks that touch.
+                after = not edits[-1][1].startswith(" ")
+            edits.append(((start, end), _parted(name, (before, after))))
+        return replaced(translation, reversed(edits))

@@ -1,5 +1,6 @@
 """One way of putting a sentence to a backend, and the audit of each answer."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
@@ -182,7 +183,7 @@ class Attempt:
         if reply.failure:
             nothing_met = check_compliance("", self.sentence.demands, self.backend.languages.target)
             return iter([Candidate("", nothing_met, 1, False, 0, False, failure=reply.failure)])
-        copied = self.source.names_in(reply.text)
+        copied = set(self.source.names_in(reply.text))
         masks = [mask for mask in self.source.masks if mask.name in copied or not _is_wording(mask.text)]
         return replace(self, source=replace(self.source, masks=masks)).candidates([reply.text])
 
@@ -209,9 +210,10 @@ class Attempt:
 
         lost, added, misplaced = placeholder_damage(self.source.restore(self.source.text), spelled)
         names, masks = self.source.names_in(output), self.source.masks
-        miscopied = sum(names.count(mask.name) != 1 for mask in masks)
+        copies, ranks = Counter(names), {name: rank for rank, name in enumerate(names)}
+        miscopied = sum(copies[mask.name] != 1 for mask in masks)
         # Only their masks show that two `%s` have changed places.
-        order = [] if miscopied else [names.index(mask.name) for mask in masks if is_unnumbered(mask.text)]
+        order = [] if miscopied else [ranks[mask.name] for mask in masks if is_unnumbered(mask.text)]
         stutters = max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(original)), 0)
         # A term's translation may have a number that its source lacks, as `2FA` has.
         of_terms = " ".join(demand.term.target for demand in demands)

@@ -1,5 +1,6 @@
 """Small repairs to a backend's output."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import regex
@@ -8,16 +9,16 @@ from termloom_data.matching.demand import Demand
 from termloom_data.text.damage import placeholder_damage
 from termloom_data.text.markup import is_tag
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import Span
+from termloom_data.text.spans import Span, replaced
 
-_HARD_SPACE = regex.compile(r"(?<=(\w+))([\xa0\u202f\u2009])(?=(\w+))")
+_HARD_SPACE = regex.compile(r"(?=[\xa0\u202f\u2009])(?<=(\w+))(.)(?=(\w+))")
 
 
 def restore_typography(source: str, output: str) -> str:
     """Put back the source's ellipses and hard spaces, which a tokenizer turns into dots and plain spaces."""
     if "…" in source and "..." not in source:
         output = output.replace("...", "…")
-    for before, space, after in _HARD_SPACE.findall(source):
+    for before, space, after in dict.fromkeys(_HARD_SPACE.findall(source)):
         output = output.replace(f"{before} {after}", before + space + after)
     return output
 
@@ -33,24 +34,31 @@ def restore_capital(source: str, output: str, demands: Sequence[Demand]) -> str:
 
 def _replace(text: str, spans: Sequence[Span], parts: Sequence[str]) -> str:
     """Put each part in its span's place. An empty part leaves no double space behind."""
-    for (start, end), part in reversed(list(zip(spans, parts, strict=True))):
-        spare_space = not part and text[:start][-1:] in " " and text[end : end + 1] == " "
-        text = text[:start] + part + text[end + spare_space :]
-    return text
+    edits: list[tuple[Span, str]] = []
+    for (start, end), part in zip(spans, parts, strict=True):
+        # Parts that touch, and are all removed, leave one gap.
+        if edits and not part and edits[-1] == ((first := edits[-1][0][0], start), ""):
+            start = first
+            edits.pop()
+        spare_space = not part and text[start - 1 : start] in " " and text[end : end + 1] == " "
+        edits.append(((start, end + spare_space), part))
+    return replaced(text, edits)
 
 
 def mend_placeholders(source: str, output: str) -> str:
     """Remove added placeholders, append lost ones, and put their order right. This is the last resort."""
     lost, added, _ = placeholder_damage(source, output)
+    surplus, removed = Counter(added), list[Span]()
     for span in reversed(protected_spans(output)):
-        if (part := output[slice(*span)]) in added:
-            added.remove(part)
-            output = _replace(output, [span], [""])
+        if surplus[part := output[slice(*span)]]:
+            surplus[part] -= 1
+            removed.append(span)
+    output = _replace(output, removed[::-1], [""] * len(removed))
     output = " ".join([output.strip(), *lost]).strip()
     misplaced = placeholder_damage(source, output)[2]
     for tags in (True, False):
         parts = [part for part in misplaced if is_tag(part) == tags]
-        output = _replace(
-            output, [span for span in protected_spans(output) if output[slice(*span)] in parts], parts
-        )
+        moved = set(parts)
+        spans = [span for span in protected_spans(output) if output[slice(*span)] in moved]
+        output = _replace(output, spans, parts)
     return output

@@ -1,13 +1,14 @@
 """Keeping a message's line breaks and its accelerator."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import regex
 
 from termloom_data.matching.messages import accelerator_of
 from termloom_data.text.accelerators import with_accelerator, without_accelerator
-from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.spans import cuts
+from termloom_data.text.placeholders import protected_set
+from termloom_data.text.spans import Span, replaced
 from termloom_data.text.tokens import UNSPACED
 from termloom_models.translation.messages.pieces import Message, Pieces, joined
 from termloom_models.translation.result import Translation, Unmet
@@ -25,16 +26,18 @@ def _is_wrapped(before: str, gap: str, after: str) -> bool:
 
 def _wrapped_like(translation: str, lines: Sequence[str], gaps: Sequence[str]) -> tuple[str, int]:
     """Break a translation at about the same shares of its length. Also return how many breaks found no place."""
-    protected, total = protected_spans(translation), sum(map(len, lines))
-    places = [gap.span() for gap in _GAP.finditer(translation) if not cuts(*gap.span(), protected)]
-    result, done, before = "", 0, 0
+    protected, total = protected_set(translation), sum(map(len, lines))
+    places = [gap.span() for gap in _GAP.finditer(translation) if not protected.cuts(*gap.span())]
+    edits, first, before = list[tuple[Span, str]](), 0, 0
     for number, (line, gap) in enumerate(zip(lines, gaps[: len(places)], strict=False), 1):
         before += len(line)
         wanted = len(translation) * before / total
-        room = places[: len(places) - (min(len(gaps), number - 1 + len(places)) - number)]
-        start, end = place = min(room, key=lambda span: abs(span[0] - wanted))
-        result, done, places = result + translation[done:start] + gap, end, places[places.index(place) + 1 :]
-    result += translation[done:]
+        last = len(places) - 1 - (min(len(gaps), len(places)) - number)  # The later breaks need places too.
+        after = bisect_left(places, wanted, first, last, key=lambda span: span[0])
+        nearest = min(max(after - 1, first), after, key=lambda index: abs(places[index][0] - wanted))
+        edits.append((places[nearest], gap))
+        first = nearest + 1
+    result = replaced(translation, edits)
     return result, sum(gap.count("\n") for gap in gaps) - result.count("\n")
 
 
@@ -43,8 +46,8 @@ def split_lines(message: Message) -> Pieces | None:
     text = message.text
     if "\n" not in text:
         return None
-    protected = protected_spans(text)
-    breaks = [gap for gap in _BREAK.finditer(text) if not cuts(*gap.span(), protected)]
+    protected = protected_set(text)
+    breaks = [gap for gap in _BREAK.finditer(text) if not protected.cuts(*gap.span())]
     borders = [0, *(place for gap in breaks for place in gap.span()), len(text)]
     lines = [text[start:end] for start, end in zip(borders[::2], borders[1::2], strict=True)]
     paragraphs: list[tuple[list[str], list[str]]] = [([lines[0]], [])]
