@@ -119,7 +119,7 @@ class _WordIndex:
     def with_root(self, listed: str) -> list[list[int]]:
         """Return the indices of each word that has the root of the listed one or of its lemma."""
         found = set[str]()
-        for form in {listed, self._morphology.known_lemma(listed) or listed}:
+        for form in {listed, self._morphology.lemma(listed), *self._morphology.lemmas(listed)}:
             letters, stem = (unaccented(word.lower()) for word in (form, self._morphology.stem(form)))
             # An ending may take the place of the stem's last letter, or change it.
             root = letters[: max(len(commonprefix([letters, stem])) - 1, 2)]  # noqa: RUF071  These are no paths.
