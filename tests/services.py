@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from termloom.serving import run_service
+from termloom.web.serving import run_service
 
 HEADER = "source\ttarget\tstatus\tcorrection\n"
 LLM = {"cache": False, "aligner": None}

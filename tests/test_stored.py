@@ -22,6 +22,8 @@ from termloom import (
     run_project,
 )
 from termloom_data.files import read_json
+from termloom_data.formats.segment import Details, PluralForm
+from termloom_data.memory.index import Memory
 
 STORED = Path(__file__).with_name("stored")
 
@@ -362,3 +364,29 @@ def test_the_json_of_fix_keeps_its_fields(encoder, monkeypatch):
     report = fix_corpus("fix/in", "waivers/terms.tsv", src="en", tgt="de", model=str(encoder))
     old = list(map(json.loads, Path("fix/fix.jsonl").read_text(encoding="utf-8").splitlines()))
     assert_kept(old, json.loads(json.dumps([pair.as_json() for pair in report.pairs])))
+
+
+@pytest.mark.parametrize(
+    ("source", "details", "translation", "is_doubted"),
+    [
+        ("Open", Details(context="state"), "Offen", False),
+        ("Archive", Details(key="action"), "Archivieren", False),
+        ("%d new", Details(form=PluralForm("one", {"other": "%d new"})), "%d neuer", False),
+        ("What's new", Details(), "Neue Funktionen und Änderungen", True),
+        ("Close the window:", Details(), "Fenster schließen:", False),
+    ],
+)
+def test_a_memory_of_format_2_has_its_contexts_forms_and_doubts(source, details, translation, is_doubted):
+    hit = Memory(STORED / "7" / "memory", "de").reuse(source, details)
+    assert (hit.translation, bool(hit.doubt)) == (translation, is_doubted)
+
+
+def test_a_receipt_of_format_1_lets_its_page_be_written_anew(monkeypatch, tmp_path):
+    monkeypatch.setenv("TERMLOOM_CACHE", str(tmp_path / "cache"))
+    source, out, engine = tmp_path / "en.md", tmp_path / "de.md", scripted.translator(monkeypatch)
+    source.write_text("Stop\n")
+    engine.translate_files(source, out)
+    shutil.copy(STORED / "7" / "receipt.json", next(tmp_path.glob("cache/outputs/*.json")))
+    shutil.copy(STORED / "7" / "page.md", out)
+    engine.translate_files(source, out)
+    assert out.read_text(encoding="utf-8") == "Stöp\n"

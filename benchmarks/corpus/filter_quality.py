@@ -22,7 +22,7 @@ from termloom.arguments import section
 from termloom_data.filters.quality import FEATURES, quality_features
 from termloom_data.filters.similarity import SimilarityScorer, SimilaritySettings
 from termloom_data.formats.io.lines import read_lines
-from termloom_data.formats.row import Row
+from termloom_data.formats.segment import Segment
 from termloom_data.ingest import tabulate_files
 from termloom_data.pipeline import CorpusPlan, LocalRunner, run_phase
 from termloom_data.presets import LABSE
@@ -76,7 +76,7 @@ def run_filters(
 ) -> Filtered:
     """Run the stages of `termloom filter` on rows of a source, a target and a kind."""
     name = Path("rows")
-    pairs = pl.concat(tabulate_files((Row(name, line, *row[:2]) for line, row in enumerate(rows, 1)), [name]))
+    pairs = pl.concat(tabulate_files((Segment(name, line, *row[:2]) for line, row in enumerate(rows, 1)), [name]))
     runner = KeepingRunner(pairs.with_columns(kind=pl.Series([row[2] for row in rows])), cache)
     run_phase("filter", CorpusPlan(languages, similarity=band, scorer=SimilarityScorer.of(band)), runner)
     tables = runner.scored, pl.concat(runner.parts)

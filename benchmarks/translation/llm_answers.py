@@ -15,7 +15,7 @@ from termloom_data.formats.io.lines import read_lines
 from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.placeholders import prose_of
-from termloom_data.text.segments import segments
+from termloom_data.text.sentences import sentence_spans
 from termloom_models.translation.llm.answers import read_answer
 from termloom_models.translation.llm.cache import Answer
 
@@ -54,7 +54,7 @@ def sentences(pairs: Pairs, language: str) -> Pairs:
         for source, target in pairs
         if target.strip()
         and any(map(str.isalpha, prose_of(source)))
-        and len(segments(source, morphology_of(language), [], lambda span: True)) == 1
+        and len(sentence_spans(source, morphology_of(language), [], lambda span: True)) == 1
     ]
     random.Random(0).shuffle(chosen)
     return chosen[:MOST_PAIRS]

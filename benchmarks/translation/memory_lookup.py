@@ -18,7 +18,8 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from benchmarks.corpus.noise import CORPORA
-from termloom_data.memory.index import Entry, Memory, write_memory
+from termloom_data.memory.choosing import Entry
+from termloom_data.memory.index import Memory, write_memory
 from termloom_data.memory.tokens import comparable
 
 REAL = ("mozilla de", "postgresql de", "python-docs", "tico19 zh", "multi30k de")

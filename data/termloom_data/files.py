@@ -103,6 +103,10 @@ def _stream_at(path: Path) -> Path | int | None:
     return path if path.exists() and not path.is_file() and not path.is_dir() else None
 
 
+def is_stream(path: Path) -> bool:
+    return _stream_at(path) is not None
+
+
 def _refuse_read_only(path: Path) -> None:
     if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):  # Root has all access.
         raise InputError(f"{path}: this file is read-only. Make it writable, or choose another output.")

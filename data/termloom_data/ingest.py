@@ -10,7 +10,7 @@ import polars as pl
 from pydantic import Field
 
 from termloom_data.formats.reading import DEFAULT_READING, Reading
-from termloom_data.formats.row import Row
+from termloom_data.formats.segment import Segment
 from termloom_data.settings import Settings
 from termloom_data.text.normalisation import UNTIDY_PATTERN, pair_id, tidy
 from termloom_data.text.repairs import REPAIRS, SUSPECT, repair
@@ -52,8 +52,10 @@ def _repair_texts(texts: pl.Series, repaired_rows: dict[str, set[int]]) -> pl.Se
     return texts.clone().scatter(rows, pl.Series(repaired, dtype=pl.String))
 
 
-def _to_table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, as_written: bool) -> pl.DataFrame:
-    files, lines, *sides, reasons, _ = zip(*rows, strict=True) if rows else [()] * len(Row._fields)
+def _to_table(
+    rows: Sequence[Segment], names: Mapping[Path, str], repairing: bool, as_written: bool
+) -> pl.DataFrame:
+    files, lines, *sides, reasons, _, _ = zip(*rows, strict=True) if rows else [()] * len(Segment._fields)
     repaired_rows: dict[str, set[int]] = {name: set() for name in REPAIRS}
     texts = {}
     for side, values in zip(("source", "target"), sides, strict=True):
@@ -77,7 +79,7 @@ def _to_table(rows: Sequence[Row], names: Mapping[Path, str], repairing: bool, a
 
 
 def tabulate(
-    rows: Iterable[Row],
+    rows: Iterable[Segment],
     source: Source,
     shard_size: int = 100_000,
     repairing: bool = True,
@@ -100,7 +102,7 @@ def tabulate(
 
 
 def tabulate_files(
-    rows: Iterable[Row], files: Sequence[Path], repairing: bool = True, as_written: bool = False
+    rows: Iterable[Segment], files: Sequence[Path], repairing: bool = True, as_written: bool = False
 ) -> Iterator[pl.DataFrame]:
     """Yield the rows of a command's files as tables of one source, which is named after the first file."""
     source = Source(name=files[0].stem, files=tuple(files))

@@ -19,7 +19,7 @@ from termloom_models.translation.backends.backend import BackendOptions
 from termloom_models.translation.lines import LineTranslator
 from termloom_models.translation.llm.settings import Connection
 from termloom_models.translation.llm.usage import recorded
-from termloom_models.translation.messages.pieces import Message
+from termloom_models.translation.messages.pieces import Passage
 from termloom_models.translation.messages.translator import MessageTranslator
 
 TranslateWithTerms = Callable[[Sequence[str], Sequence[Sequence[Term]]], Sequence[str]]
@@ -52,7 +52,7 @@ def evaluate_llm(
     translator = MessageTranslator(LineTranslator(backend, force=False), GlossaryIndex([], backend.languages))
 
     def translate(sources: Sequence[str], terms: Sequence[Sequence[Term]]) -> Sequence[str]:
-        return [line.translation for line in translator.translate(list(map(Message, sources, terms)))]
+        return [line.translation for line in translator.translate(list(map(Passage, sources, terms)))]
 
     with recorded(lambda: backend.usage, out):
         _score_modes(translate, backend.languages.target, sets, settings, out, align)

@@ -28,7 +28,7 @@ from termloom_models.translation.guarantee.instructions import notes_of
 from termloom_models.translation.lines import LineTranslator
 from termloom_models.translation.llm.settings import Connection
 from termloom_models.translation.llm.usage import recorded
-from termloom_models.translation.messages.pieces import Message
+from termloom_models.translation.messages.pieces import Passage
 from termloom_models.translation.messages.translator import MessageTranslator
 from termloom_models.translation.result import Translation
 
@@ -81,10 +81,10 @@ class Product:
         lines = LineTranslator(backend, vdba=self.settings.vdba, memory=memory)
         return MessageTranslator(lines, self._index, notes_of(self._senses))
 
-    def _lines(self, examples: Sequence[Example]) -> list[Message]:
-        return [Message(example.source) for example in examples]
+    def _lines(self, examples: Sequence[Example]) -> list[Passage]:
+        return [Passage(example.source) for example in examples]
 
-    def _run(self, label: str, translator: MessageTranslator, lines: Sequence[Message]) -> list[Translation]:
+    def _run(self, label: str, translator: MessageTranslator, lines: Sequence[Passage]) -> list[Translation]:
         translations: list[Translation] = []
         with progress(label, len(lines), "sentences") as advance:
             for start in range(0, len(lines), _AT_ONCE):
@@ -110,7 +110,7 @@ class Product:
         translator = MessageTranslator(
             LineTranslator(untuned_backend(base, self.languages, self._options)), self._index
         )
-        plain = [Message(example.source, terms=()) for example in examples]
+        plain = [Passage(example.source, terms=()) for example in examples]
         return [line.translation for line in self._run("translate untuned", translator, plain)]
 
     def _untuned(

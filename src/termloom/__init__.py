@@ -7,26 +7,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from termloom.aligning import Alignment, align_corpus
-    from termloom.builds import Build, Freed, clean_project, list_builds, list_history, roll_back
-    from termloom.checking import check_corpus
-    from termloom.converting import convert_corpus, convert_glossary, import_verdicts, read_pairs, write_corpus
+    from termloom.auditing.checking import check_corpus
+    from termloom.auditing.fixing import FixedPair, FixReport, fix_corpus
+    from termloom.auditing.scoring import score_files
+    from termloom.corpora.aligning import Alignment, align_corpus
+    from termloom.corpora.converting import (
+        convert_corpus,
+        convert_glossary,
+        import_verdicts,
+        read_pairs,
+        write_corpus,
+    )
+    from termloom.corpora.filtering import filter_corpus
+    from termloom.corpora.mining import mine_glossary
+    from termloom.corpora.multilingual import write_multilingual
     from termloom.demo import Demo, run_demo
-    from termloom.documents import FileReport, UnitTranslation
-    from termloom.filtering import filter_corpus
-    from termloom.fixing import FixedPair, FixReport, fix_corpus
-    from termloom.mining import mine_glossary
-    from termloom.multilingual import write_multilingual
-    from termloom.projects import add_languages, init_project
-    from termloom.running import compare_methods, deploy_project, rebuild_project, run_project, serve_project
-    from termloom.scoring import score_files
-    from termloom.serving import run_service
-    from termloom.translator import Translator
+    from termloom.project.builds import Build, Freed, clean_project, list_builds, list_history, roll_back
+    from termloom.project.creating import add_languages, init_project
+    from termloom.project.running import (
+        compare_methods,
+        deploy_project,
+        rebuild_project,
+        run_project,
+        serve_project,
+    )
+    from termloom.translating.files import FileReport, UnitTranslation
+    from termloom.translating.translator import Translator
+    from termloom.web.serving import run_service
+    from termloom_data.audit.corpus import Audit
+    from termloom_data.audit.finding import Finding
     from termloom_data.errors import InputError, TermloomError
     from termloom_data.glossary.concepts import Concept
     from termloom_data.glossary.entries import Sense
     from termloom_data.glossary.term import Term
-    from termloom_data.matching.audit import Audit, Finding
     from termloom_data.memory.index import Match
     from termloom_data.repair.result import Change, Repair, Unrepaired
     from termloom_flows.builds.results import BuildHeldError, Comparison, HistoryEntry, RunResult
@@ -34,22 +47,35 @@ if TYPE_CHECKING:
     from termloom_models.translation.result import TermUse, Translation, Unmet
 
 _NAMES_BY_MODULE = {
-    "termloom.aligning": ("Alignment", "align_corpus"),
-    "termloom.builds": ("Build", "Freed", "clean_project", "list_builds", "list_history", "roll_back"),
-    "termloom.checking": ("check_corpus",),
-    "termloom.converting": ("convert_corpus", "convert_glossary", "import_verdicts", "read_pairs", "write_corpus"),
+    "termloom.corpora.aligning": ("Alignment", "align_corpus"),
+    "termloom.project.builds": ("Build", "Freed", "clean_project", "list_builds", "list_history", "roll_back"),
+    "termloom.auditing.checking": ("check_corpus",),
+    "termloom.corpora.converting": (
+        "convert_corpus",
+        "convert_glossary",
+        "import_verdicts",
+        "read_pairs",
+        "write_corpus",
+    ),
     "termloom.demo": ("Demo", "run_demo"),
-    "termloom.documents": ("FileReport", "UnitTranslation"),
-    "termloom.filtering": ("filter_corpus",),
-    "termloom.fixing": ("FixedPair", "FixReport", "fix_corpus"),
-    "termloom.mining": ("mine_glossary",),
-    "termloom.multilingual": ("write_multilingual",),
-    "termloom.projects": ("add_languages", "init_project"),
-    "termloom.running": ("compare_methods", "deploy_project", "rebuild_project", "run_project", "serve_project"),
-    "termloom.serving": ("run_service",),
-    "termloom.scoring": ("score_files",),
-    "termloom.translator": ("Translator",),
-    "termloom_data.matching.audit": ("Audit", "Finding"),
+    "termloom.translating.files": ("FileReport", "UnitTranslation"),
+    "termloom.corpora.filtering": ("filter_corpus",),
+    "termloom.auditing.fixing": ("FixedPair", "FixReport", "fix_corpus"),
+    "termloom.corpora.mining": ("mine_glossary",),
+    "termloom.corpora.multilingual": ("write_multilingual",),
+    "termloom.project.creating": ("add_languages", "init_project"),
+    "termloom.project.running": (
+        "compare_methods",
+        "deploy_project",
+        "rebuild_project",
+        "run_project",
+        "serve_project",
+    ),
+    "termloom.web.serving": ("run_service",),
+    "termloom.auditing.scoring": ("score_files",),
+    "termloom.translating.translator": ("Translator",),
+    "termloom_data.audit.corpus": ("Audit",),
+    "termloom_data.audit.finding": ("Finding",),
     "termloom_data.errors": ("InputError", "TermloomError"),
     "termloom_data.glossary.concepts": ("Concept",),
     "termloom_data.glossary.entries": ("Sense",),

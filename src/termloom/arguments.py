@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from termloom_data.errors import InputError
 from termloom_data.formats.reading import Reading
-from termloom_data.formats.row import Row
+from termloom_data.formats.segment import Segment
 from termloom_data.presets import align_quality, with_preset
 from termloom_data.settings import Settings
 from termloom_flows.config.yaml_file import PROJECT_FILE
@@ -122,7 +122,7 @@ def alignment(preset: str, quality: str | None, tuned: File | None, **changes: A
     return settings
 
 
-def table(rows: Iterable[Row], files: Sequence[Path]) -> "pl.DataFrame":
+def table(rows: Iterable[Segment], files: Sequence[Path]) -> "pl.DataFrame":
     import polars as pl
 
     from termloom_data.ingest import tabulate_files

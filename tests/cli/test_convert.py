@@ -9,7 +9,8 @@ import pytest
 
 import toy
 from samples import CATALOG, CHINESE, PAIRS, memory, pairs, senses, table, tmx, unit, workbook, write
-from termloom import InputError, convert_corpus, filter_corpus, filtering
+from termloom import InputError, convert_corpus, filter_corpus
+from termloom.corpora import filtering
 
 EN_DE = ("--src", "en", "--tgt", "de")
 

@@ -138,7 +138,7 @@ def test_nothing_is_overwritten_or_written_in_another_format(fix, glossary, tmp_
         ((*files, "--out", files[0]), "would be overwritten"),
         ((*files, "--out", glossary), "would be overwritten"),
         ((*files, "--report", files[1]), "would be overwritten"),
-        ((tmp_path / "tm.tsv", "--out", tmp_path / "out.tsv"), "only TMX, XLIFF and PO"),
+        ((tmp_path / "tm.tsv", "--out", tmp_path / "out.tsv"), "only TMX, line-aligned files, XLIFF"),
         ((*files, "--min-confidence", "2"), "from 0 to 1"),
     ]:
         done = fix(*arguments)

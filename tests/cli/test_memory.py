@@ -58,9 +58,7 @@ def test_a_match_that_breaks_the_glossary_goes_to_the_model_and_is_reported(cli,
     )
     assert (broken["origin"], broken["translation"]) == ("model", "Peter prüft die alte Liste.")
     assert (broken["match"]["score"], [fault["target"] for fault in broken["match_faults"]]) == (1.0, ["Liste"])
-    assert (
-        "line 2: the model has translated it, since in the memory 'Liste', for 'list', is missing" in done.stderr
-    )
+    assert 'line 2: the model has translated it, since in the memory "list" needs "Liste"' in done.stderr
     unforced = json.loads(cli(*arguments, "--no-force", stdin=MEMORY[2][0]).stdout)
     assert (unforced["origin"], len(unforced["unmet"])) == ("memory", 1)
 
@@ -105,8 +103,7 @@ def test_a_project_brings_its_model_glossary_and_memory(built):
     sentences = [held_out.source, "Peter sends the map.", "Maria sends the small invoice in Rome now."]
     served, rejected, new = Translator(built.folder / "termloom.yaml").explain(sentences)
     assert (served.origin, served.match) == ("memory", Match(held_out.source, held_out.target, 1.0))
-    assert rejected.origin == "model"
-    assert rejected.match.source != "Peter sends the map."
+    assert (rejected.origin, [fault.kind for fault in rejected.unmet]) == ("memory", ["doubtful"])
     assert [term.target for term in new.terms if term.required] == ["Rechnung"]
     assert Translator(built.folder / "model").explain(sentences[:1])[0].origin == "model"
 
@@ -118,7 +115,7 @@ def test_no_test_sentence_finds_itself_when_the_product_is_scored(built):
     assert shipped["chrf"]["match"] < min(shipped["chrf"]["product"], 95)
 
 
-def test_a_rebuild_serves_what_was_added_but_nothing_wrong_and_no_test_set(copy):
+def test_a_rebuild_serves_what_was_added_with_the_filters_doubts_and_no_test_set(copy):
     wrong = ("Peter sends the map.", "Maria löscht grüne Taste")
     added = {
         "Y": "J",
@@ -139,7 +136,10 @@ def test_a_rebuild_serves_what_was_added_but_nothing_wrong_and_no_test_set(copy)
     assert "memory" in redone(rebuild_project(copy))
     lines = Translator(copy).explain([repeated, *added, wrong[0], tested])
     served = [line.translation if line.origin == "memory" else None for line in lines]
-    assert served == [translation, "J", "12\xa0%", None, None, None, None]
+    assert served == [translation, *added.values(), wrong[1], None]
+    doubts = [" ".join(fault.message for fault in line.unmet if fault.kind == "doubtful") for line in lines]
+    assert list(map(bool, doubts)) == [False, False, False, True, True, True, False]
+    assert ("differ much in length" in doubts[3], "copy" in doubts[4]) == (True, True)
     assert weights(copy) == before
 
 

@@ -11,7 +11,7 @@ from translate.storage import po, ts2
 from samples import write
 from scripted import install
 from termloom import InputError
-from termloom_data.formats.documents.po_syntax import Entry, quoted_lines
+from termloom_data.formats.documents.po_syntax import PoEntry, quoted_lines
 
 HEADER = 'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; charset=UTF-8\\n"\n\n'
 DONE = '#no space\n#: a.c:1\nmsgid "Save"\nmsgstr ""\n"Sich"\n"ern"\n\n#~ msgid "Old"\n#~ msgstr ""\n'
@@ -97,7 +97,7 @@ def test_a_template_becomes_a_catalog_with_the_target_s_plural_forms(fill, langu
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")))
 def test_any_text_is_read_back_as_it_was_written(text):
     lines = f'msgid "a"\n{quoted_lines("msgstr", text)}'.split("\n")
-    assert list(Entry.parse(lines, "utf-8").translations) == [text]
+    assert list(PoEntry.parse(lines, "utf-8").translations) == [text]
 
 
 def test_a_qt_catalog_is_filled_in(fill):

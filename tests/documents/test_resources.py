@@ -10,10 +10,9 @@ from translate.storage import aresource, properties
 from samples import write
 from termloom import InputError
 from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Filled, apply_edits
-from termloom_data.formats.kinds import FORMATS
+from termloom_data.formats.documents.unit import apply_edits
+from termloom_data.formats.kinds import FORMATS, OpenFile
 from termloom_data.formats.reading import DEFAULT_READING
-from termloom_data.formats.sides import Sides
 from termloom_data.text.languages import Languages
 
 ANDROID = r"""<?xml version="1.0" encoding="utf-8"?>
@@ -73,8 +72,7 @@ def test_json_keeps_its_layout_and_gets_the_target_s_plural_keys(fill):
 def test_an_output_s_translations_are_kept_and_none_of_its_keys_is_lost(fill, tmp_path):
     write(tmp_path / "out/en.json", '{"b": "Anhalten"}')
     assert json.loads(fill("en.json", '{"a": "Load", "b": "Stop"}')) == {"a": "Löäd", "b": "Anhalten"}
-    with pytest.raises(InputError, match="would be lost: b"):
-        fill("en.json", '{"a": "Load"}')
+    assert json.loads(fill("en.json", '{"a": "Load"}')) == {"a": "Löäd", "b": "Anhalten"}
 
 
 def test_properties_are_written_as_java_reads_them(fill):
@@ -138,9 +136,11 @@ def test_any_translation_is_read_back_as_it_was_written(tmp_path_factory, kind, 
     path = tmp_path_factory.getbasetemp() / "strings"
 
     def unit(text):
-        sides = Sides(path, Languages.of("en", "de"), DEFAULT_READING, None, "line")
-        (only,) = FORMATS[kind].document.open(TextFile(path, text, "utf-8"), sides).units
+        file = TextFile(path, text, "utf-8")
+        (only,) = OpenFile.parse(
+            file, FORMATS[kind].document, Languages.of("en", "de"), DEFAULT_READING
+        ).document.units
         return only
 
-    written = apply_edits(EMPTY[kind], unit(EMPTY[kind]).write(Filled([translation], "model")))
-    assert unit(written).texts[0].text == translation
+    written = apply_edits(EMPTY[kind], unit(EMPTY[kind]).blank().write([translation], "model"))
+    assert unit(written).segments[0].texts[0] == translation

@@ -118,7 +118,7 @@ def test_real_files_stay_valid_and_have_nothing_left_to_do(monkeypatch, data, tm
             for names in ("srcLang|source-language", "trgLang|target-language")
         )
         engine = translator(monkeypatch, src=source, tgt=target)
-        once, twice = tmp_path / "once.xlf", tmp_path / "twice.xlf"
+        once, twice = tmp_path / "once" / path.name, tmp_path / "twice" / path.name
         report = engine.translate_files(write(tmp_path / path.name, text), once, retranslate=True)
         engine.translate_files(once, twice)
         assert twice.read_bytes() == once.read_bytes(), path

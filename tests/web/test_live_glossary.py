@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from services import HEADER
-from termloom.current_build import CurrentBuild
+from termloom.project.current_build import CurrentBuild
 from termloom.web.core.live_glossary import ProjectGlossary
 from termloom_data.files import checksum, read_json, write_json
 from termloom_data.glossary.entries import Sense

@@ -15,7 +15,8 @@ from termloom.web.review.examples import Examples
 from termloom.web.review.ranking import LastReview, Ranking, Selection
 from termloom_data.glossary.entries import Sense
 from termloom_data.glossary.reviewed import ReviewedGlossary
-from termloom_data.memory.index import Entry, write_memory
+from termloom_data.memory.choosing import Entry
+from termloom_data.memory.index import write_memory
 from termloom_data.text.languages import Languages
 
 SENTENCE = "Anna opens the old file"

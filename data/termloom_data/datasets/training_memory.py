@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from termloom_data.datasets.set_files import stream_set
-from termloom_data.memory.index import Entry, Memory, write_memory
+from termloom_data.memory.choosing import Entry
+from termloom_data.memory.index import Memory, write_memory
 from termloom_data.text.languages import Languages
 
 

@@ -4,43 +4,41 @@ A new format is a file with a reader, and one entry in `FORMATS`.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents import gettext, po_units, qt, xliff, xliff_units
+from termloom_data.formats.documents import gettext, qt, xliff
 from termloom_data.formats.documents.text_file import TextFile, read_text_file
-from termloom_data.formats.documents.unit import Document, Revisable
-from termloom_data.formats.exchange import tbx, tmx, tmx_revision, wordfast
+from termloom_data.formats.documents.unit import Document, Edit, Unit
+from termloom_data.formats.exchange import tbx, tmx, wordfast
 from termloom_data.formats.io.compression import ending, open_bytes, require_file
-from termloom_data.formats.io.decoding import HTML_DECLARATION, PO_DECLARATION, XML_DECLARATION, Clues
+from termloom_data.formats.io.decoding import HTML_DECLARATION, PO_DECLARATION, XML_DECLARATION
 from termloom_data.formats.reading import Reading
 from termloom_data.formats.resources import android, apple, html_pages, json_strings, markdown, properties
-from termloom_data.formats.row import SIDES, Pairs, Record, Tags
+from termloom_data.formats.segment import SIDES, Pairs, Record, Segment, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables import json_files, parquet, text, workbook
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Languages
 
+TRANSLATED = "XLIFF, PO, Qt's .ts, JSON, .properties, .strings, Android's XML, Markdown and HTML"
+_REFERENCES = "xmlcharrefreplace"
+
 
 class DocumentFormat(NamedTuple):
-    """How a format's files are opened, to be translated or to be paired with their translations."""
+    """How a format's files are read to be edited."""
 
-    open: Callable[[TextFile, Sides], Document]
-    is_bilingual: bool = False
-    has_accelerators: bool = True
+    read: Callable[[Sides, Document], Iterator[Unit]]
+    kind: Literal["bilingual", "keyed", "page", "memory"]
+    """A keyed file and a page have one language. A memory can be fixed, but has nothing to translate."""
+    declaration: re.Pattern[bytes] | None = None
+    """Finds the encoding that a file names."""
     unencodable: str = "strict"
     """The codec's handler for a character that the file's encoding lacks."""
-    legacy_encoding: str | None = None
+    fallback_encoding: str | None = None
     """The encoding of a file that isn't UTF-8, if the format prescribes one."""
-
-
-def _one_language(sides: Sides) -> Iterator[Record]:
-    raise InputError(f"{sides.path}: this file has one language. Name the source's file and then its translation.")
-
-
-_REFERENCES = "xmlcharrefreplace"
 
 
 class FileFormat(NamedTuple):
@@ -48,7 +46,8 @@ class FileFormat(NamedTuple):
 
     endings: Sequence[str]
     """The first is the one that is written."""
-    read: Callable[[Sides], Iterator[Record]]
+    read: Callable[[Sides], Iterator[Record]] | None = None
+    """The reader of a table or a termbase."""
     write_pairs: Callable[[Path, Pairs, Tags], None] | None = None
     write_senses: Callable[[Path, Sequence[Sense], Tags], None] | None = None
     xml_roots: Sequence[str] = ()
@@ -59,6 +58,8 @@ class FileFormat(NamedTuple):
     """Its cells may have spaces around them, and an apostrophe that guards against formulas."""
     is_termbase: bool = False
     """It can't be read as a corpus."""
+    units: Callable[[Sides], Iterator[Unit]] | None = None
+    """The reader of any other format with two languages."""
     document: DocumentFormat | None = None
 
 
@@ -73,51 +74,51 @@ FORMATS = {
         json_files.read,
         write_senses=json_files.write_document,
         counted_in="entry",
-        document=DocumentFormat(json_strings.open_document),
+        document=DocumentFormat(json_strings.read, "keyed"),
     ),
     "jsonl": FileFormat([".jsonl", ".ndjson"], json_files.read, json_files.write_pairs, json_files.write_senses),
     "parquet": FileFormat([".parquet", ".pq"], parquet.read, parquet.write_pairs, counted_in="row"),
-    "tmx": FileFormat([".tmx"], tmx.read, tmx.write_pairs, xml_roots=tmx.ROOTS),
+    "tmx": FileFormat(
+        [".tmx"],
+        write_pairs=tmx.write_pairs,
+        xml_roots=tmx.ROOTS,
+        units=tmx.read,
+        document=DocumentFormat(tmx.read, "memory", XML_DECLARATION, _REFERENCES),
+    ),
     "tbx": FileFormat([".tbx"], tbx.read, write_senses=tbx.write_senses, xml_roots=tbx.ROOTS, is_termbase=True),
     "xliff": FileFormat(
         [".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"],
-        xliff.read,
         xml_roots=xliff.ROOTS,
-        document=DocumentFormat(xliff_units.open_document, True, unencodable=_REFERENCES),
+        units=xliff.read,
+        document=DocumentFormat(xliff.read, "bilingual", XML_DECLARATION, _REFERENCES),
     ),
-    "po": FileFormat([".po", ".pot"], gettext.read_po, document=DocumentFormat(po_units.open_document, True)),
+    "po": FileFormat(
+        [".po", ".pot"],
+        units=gettext.read_po,
+        document=DocumentFormat(gettext.read_po, "bilingual", PO_DECLARATION),
+    ),
     # These three are known by how they start, as .ts is also TypeScript and .xml may be anything.
     "qt": FileFormat(
-        [], qt.read, xml_roots=qt.ROOTS, document=DocumentFormat(qt.open_document, True, unencodable=_REFERENCES)
+        [],
+        xml_roots=qt.ROOTS,
+        units=qt.read,
+        document=DocumentFormat(qt.read, "bilingual", XML_DECLARATION, _REFERENCES),
     ),
     "android": FileFormat(
-        [],
-        _one_language,
-        xml_roots=android.ROOTS,
-        document=DocumentFormat(android.open_document, has_accelerators=False, unencodable=_REFERENCES),
+        [], xml_roots=android.ROOTS, document=DocumentFormat(android.read, "keyed", XML_DECLARATION, _REFERENCES)
     ),
-    "wordfast": FileFormat([], wordfast.read),
+    "wordfast": FileFormat([], units=wordfast.read),
     "properties": FileFormat(
         [".properties"],
-        _one_language,
-        document=DocumentFormat(
-            properties.open_document, unencodable=properties.AS_ESCAPES, legacy_encoding="iso-8859-1"
-        ),
+        document=DocumentFormat(properties.read, "keyed", None, properties.AS_ESCAPES, "iso-8859-1"),
     ),
-    "apple": FileFormat(
-        [".strings"], _one_language, document=DocumentFormat(apple.open_document, has_accelerators=False)
-    ),
-    "markdown": FileFormat(
-        [".md", ".markdown"],
-        _one_language,
-        document=DocumentFormat(markdown.open_document, has_accelerators=False),
-    ),
+    "apple": FileFormat([".strings"], document=DocumentFormat(apple.read, "keyed")),
+    "markdown": FileFormat([".md", ".markdown"], document=DocumentFormat(markdown.read, "page")),
     "html": FileFormat(
         [".html", ".htm", ".xhtml"],
-        _one_language,
-        document=DocumentFormat(html_pages.open_document, has_accelerators=False, unencodable=_REFERENCES),
+        document=DocumentFormat(html_pages.read, "page", HTML_DECLARATION, _REFERENCES),
     ),
-    "mo": FileFormat([".mo", ".gmo"], gettext.read_mo, counted_in="entry"),
+    "mo": FileFormat([".mo", ".gmo"], units=gettext.read_mo, counted_in="entry"),
     # Any other file. It may have one language or two.
     "text": FileFormat([".txt"], text.read, write_senses=text.write_tsv_senses, is_delimited=True),
 }
@@ -174,32 +175,41 @@ def document_format(path: Path) -> DocumentFormat | None:
     return FORMATS[kind].document if kind in FORMATS else None
 
 
-def open_document(path: Path, languages: Languages, reading: Reading) -> tuple[TextFile, Document]:
-    """Read a whole file, with the units that can be translated in it."""
+def is_translatable(path: Path) -> bool:
+    return (form := document_format(path)) is not None and form.kind != "memory"
+
+
+class OpenFile(NamedTuple):
+    """A whole file, with its units."""
+
+    file: TextFile
+    format: DocumentFormat
+    document: Document
+
+    @classmethod
+    def parse(cls, file: TextFile, form: DocumentFormat, languages: Languages, reading: Reading) -> "OpenFile":
+        sides, document = (
+            Sides(file.path, languages, reading, None, "line", True),
+            Document(file.text, file.encoding),
+        )
+        document.units += form.read(sides, document)
+        sides.require_pair()
+        return cls(file, form, document)
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        return self.file.edited(edits, self.format.unencodable)
+
+
+def read_document_text(path: Path, form: DocumentFormat, languages: Languages, reading: Reading) -> TextFile:
+    clues = Sides(path, languages, reading, None, "line").clues
+    return read_text_file(path, clues._replace(declaration=form.declaration, fallback=form.fallback_encoding))
+
+
+def open_document(path: Path, languages: Languages, reading: Reading) -> OpenFile:
     require_file(path)
     if not (form := format_of(path).document):
-        raise InputError(
-            f"{path}: Termloom translates XLIFF, PO, Qt's .ts, JSON, .properties, .strings, Android's XML, "
-            "Markdown and HTML. Give plain lines on standard input."
-        )
-    declarations = {"html": HTML_DECLARATION, "po": PO_DECLARATION}
-    declaration = declarations.get(kind_of(path), XML_DECLARATION if format_of(path).xml_roots else None)
-    file = read_text_file(path, Clues((), (), reading.encoding, declaration, form.legacy_encoding))
-    return file, form.open(file, Sides(path, languages, reading, None, "line"))
-
-
-def open_for_revision(path: Path, languages: Languages, reading: Reading) -> tuple[TextFile, list[Revisable]]:
-    """Read a whole bilingual file, with the translations that can be changed in it."""
-    if (kind := kind_of(path)) not in ("tmx", "xliff", "po"):
-        raise InputError(
-            f"{path}: only TMX, XLIFF and PO files are rewritten. Leave out --out to print the translations, or "
-            "make it TMX with `termloom convert corpus`."
-        )
-    if kind == "tmx":
-        file = read_text_file(path, Clues(encoding=reading.encoding, declaration=XML_DECLARATION))
-        return file, tmx_revision.revisable_units(file, Sides(path, languages, reading, None, "line"))
-    file, document = open_document(path, languages, reading)
-    return file, [unit.revisable() for unit in document.units if unit.revisable]
+        raise InputError(f"{path}: Termloom translates {TRANSLATED}. Give plain lines on standard input.")
+    return OpenFile.parse(read_document_text(path, form, languages, reading), form, languages, reading)
 
 
 def place(path: Path, line: int) -> str:
@@ -207,12 +217,24 @@ def place(path: Path, line: int) -> str:
     return f"{path}, {FORMATS.get(_kind_by_ending(path), FORMATS['text']).counted_in} {line}"
 
 
+def read_segments(path: Path, languages: Languages, reading: Reading, detailed: bool = False) -> Iterator[Segment]:
+    """Yield the segments of a file whose format has `units`."""
+    file_format, any_usable = format_of(path), False
+    if not file_format.units:
+        raise InputError(f"{path}: this file has one language. Name the source's file and then its translation.")
+    sides = Sides(path, languages, reading, None, file_format.counted_in, detailed)
+    for unit in file_format.units(sides):
+        for segment in unit.segments:
+            if segment.reason == "fuzzy" and reading.drafts:
+                segment = segment._replace(reason=None)
+            any_usable = any_usable or not segment.reason
+            yield segment
+    if not any_usable or sides.has_other_pair:
+        sides.require_pair()
+
+
 def read_records(
-    path: Path,
-    languages: Languages,
-    reading: Reading,
-    term_columns: Sequence[str] | None = None,
-    detailed: bool = False,
+    path: Path, languages: Languages, reading: Reading, term_columns: Sequence[str] | None = None
 ) -> Iterator[Record]:
     """Yield the records of a file in any format. `term_columns` are those of a list of terms with no header.
 
@@ -220,7 +242,11 @@ def read_records(
     is another pair.
     """
     file_format = format_of(path)
-    sides = Sides(path, languages, reading, term_columns, file_format.counted_in, detailed)
+    if not file_format.read:
+        for segment in read_segments(path, languages, reading):
+            yield segment.line, SIDES, [segment.source, segment.target], segment.reason
+        return
+    sides = Sides(path, languages, reading, term_columns, file_format.counted_in)
     opposite = {"source": "target", "target": "source"}
     any_usable = False
     for line, names, cells, reason in file_format.read(sides):

@@ -7,7 +7,7 @@ from typing import IO
 from termloom_data.files import json_line
 from termloom_data.formats.io.lines import MAX_LINE
 from termloom_data.formats.kinds import place
-from termloom_data.formats.row import Row
+from termloom_data.formats.segment import Segment
 from termloom_data.text.languages import Languages
 
 log = logging.getLogger("termloom")
@@ -32,9 +32,9 @@ class Rejects:
     def __init__(self, file: IO[str] | None = None) -> None:
         self.counts = Counter[str]()
         self._file = file
-        self._first_rows: dict[str, list[Row]] = {}
+        self._first_rows: dict[str, list[Segment]] = {}
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Segment) -> None:
         reason = str(row.reason)
         self.counts[reason] += 1
         if self.counts[reason] <= _LISTED:

@@ -82,7 +82,7 @@ class Sides:
     """For a list of terms, its columns when it has no header. None for a corpus."""
     counted_in: str
     detailed: bool = False
-    """Whether to give each pair's date and inline codes too, as the cells that `DETAILED` names."""
+    """Whether to give each segment's details and inline codes too."""
 
     def __post_init__(self) -> None:
         self.codes = (self.languages.source, self.languages.target)
@@ -93,6 +93,7 @@ class Sides:
         self.has_other_pair = self._has_pair = False
         self._seen: dict[str, None] = {}
         self._picked: dict[tuple[object, ...], tuple[list[int], list[int]]] = {}
+        self._last_direction: tuple[tuple[str, ...], bool | None] = (), None
         # Another region serves, but not in a file that has the one asked for.
         self._needs_region = [self.languages.source == self.languages.target] * 2
 
@@ -140,7 +141,12 @@ class Sides:
 
         It is None for another pair. An empty tag fits either language.
         """
-        self.note_tags((source, target))
+        if (source, target) != self._last_direction[0]:  # A file's units mostly have the same tags.
+            self.note_tags((source, target))
+            self._last_direction = (source, target), self._direction(source, target)
+        return self._last_direction[1]
+
+    def _direction(self, source: str, target: str) -> bool | None:
         for backwards, tags in ((False, (source, target)), (True, (target, source))):
             if all(not tag or self.closest(side, [tag]) for side, tag in enumerate(tags)):
                 self._has_pair = True
@@ -151,9 +157,8 @@ class Sides:
     def require_direction(self, source: str, target: str, line: int) -> None:
         """Refuse a file to translate whose languages, as far as it names them, are not the pair in this order."""
         if self.is_backwards(source, target) is not False:
-            raise self.mismatch(
-                self.place(line), f"it translates {f'{source} ' * bool(source)}into {target or 'another language'}"
-            )
+            words = "it translates", source, "into", target or "another language"
+            raise self.mismatch(self.place(line), " ".join(filter(None, words)))
 
     def mismatch(self, where: object, finding: str) -> OtherLanguages:
         return OtherLanguages(

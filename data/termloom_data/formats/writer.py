@@ -7,7 +7,7 @@ from typing import Any
 from termloom_data.errors import InputError
 from termloom_data.formats.io.compression import ending
 from termloom_data.formats.kinds import FORMATS
-from termloom_data.formats.row import Pairs, Tags
+from termloom_data.formats.segment import Pairs, Tags
 from termloom_data.formats.tables.text import write_tsv_senses
 from termloom_data.glossary.entries import Sense
 

@@ -11,7 +11,7 @@ from termloom_data.morphology.plain import is_acronym
 from termloom_data.text.languages import Languages
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.spans import SpanSet
-from termloom_data.text.tokens import Match, indices_of, term_key, tokens_of
+from termloom_data.text.tokens import Snippet, indices_of, term_key, tokens_of
 
 _MOST_MINED = 10
 """Training shows a sentence at most this many mined terms."""
@@ -26,7 +26,7 @@ def _makes_a_good_hint(sense: Sense) -> bool:
     return not verb_or_adjective and (sense.kind, sense.count) != ("entity", 1)
 
 
-class _Entries:
+class _SpellingIndex:
     """Senses, to be found by the spelling of their term."""
 
     def __init__(self, senses: Iterable[Sense], languages: Languages) -> None:
@@ -48,7 +48,7 @@ class _Entries:
             return sense.kind != VERBATIM
         return not (is_acronym(written) and written.lower() != listed.lower() and not in_capitals)
 
-    def find(self, sentence: str, beside: Sequence[Match] = ()) -> dict[Match, list[Sense]]:
+    def find(self, sentence: str, beside: Sequence[Snippet] = ()) -> dict[Snippet, list[Sense]]:
         """Return the senses of each occurrence that doesn't overlap `beside`."""
         senses_of: dict[str, list[Sense]] = {}
         in_capitals = sentence.isupper()
@@ -77,7 +77,7 @@ class GlossaryIndex:
         mined = (
             sense for sense in senses if sense.status == "mined" and (force_mined or _makes_a_good_hint(sense))
         )
-        self._reviewed, self._mined = _Entries(reviewed, languages), _Entries(mined, languages)
+        self._reviewed, self._mined = _SpellingIndex(reviewed, languages), _SpellingIndex(mined, languages)
         self._force_mined = force_mined
 
     def look_up(self, sentence: str) -> list[Demand]:
@@ -89,7 +89,7 @@ class GlossaryIndex:
             senses_at[match] = senses + senses_at.get(match, [])
         return [self._demand(match, senses) for match, senses in sorted(senses_at.items())]
 
-    def _demand(self, match: Match, senses: Sequence[Sense]) -> Demand:
+    def _demand(self, match: Snippet, senses: Sequence[Sense]) -> Demand:
         forbidden = tuple(dict.fromkeys(sense.target for sense in senses if sense.status == "forbidden"))
         banned = set(map(term_key, forbidden))
         allowed = [sense for sense in senses if term_key(sense.target) not in banned] or [
@@ -102,9 +102,9 @@ class GlossaryIndex:
         return Demand(term, first.source, binding, verbatim, forbidden, rows=tuple(allowed))
 
 
-def _words_containing(sentence: str, keys: Collection[str]) -> dict[str, list[Match]]:
+def _words_containing(sentence: str, keys: Collection[str]) -> dict[str, list[Snippet]]:
     """Return for each key the words, and no names, that have it inside them, as `homepage` has `page`."""
-    found: dict[str, list[Match]] = {key: [] for key in keys}
+    found: dict[str, list[Snippet]] = {key: [] for key in keys}
     sizes = {len(key) for key in keys if key.isalpha()}
     for word in tokens_of(sentence) if sizes else ():
         if word.term.isalpha() and sentence[word.start + 1 : word.end].islower():
@@ -126,7 +126,7 @@ def given_demands(sentence: str, terms: Sequence[Term], language: str) -> list[D
             demands.append(Demand(term, term.source))
         else:
             entries.setdefault(term_key(term.source), []).append(term)
-    taken = [Match(*demand.span, demand.entry) for demand in demands if demand.span]
+    taken = [Snippet(*demand.span, demand.entry) for demand in demands if demand.span]
     matches = TermMatcher(entries, language).find(sentence, taken)
     indices = indices_of(match.term for match in matches)
     longer = _words_containing(sentence, entries.keys() - indices.keys())

@@ -6,7 +6,7 @@ from functools import lru_cache
 from termloom_data.morphology import Morphology, morphology_of
 from termloom_data.text.placeholders import protected_set
 from termloom_data.text.spans import SpanSet
-from termloom_data.text.tokens import Match, split_tokens
+from termloom_data.text.tokens import Snippet, split_tokens
 
 _FEW_TERMS = 8
 
@@ -90,23 +90,23 @@ class TermMatcher:
             if not is_other:
                 yield from walk(root, first, False, tokens[first][2])
 
-    def every(self, text: str) -> Iterator[Match]:
+    def every(self, text: str) -> Iterator[Snippet]:
         """Yield every occurrence, overlapping ones too, from left to right."""
-        return (Match(start, end, spellings[0]) for start, end, spellings in self._search(text))
+        return (Snippet(start, end, spellings[0]) for start, end, spellings in self._search(text))
 
     def find(
         self,
         text: str,
-        beside: Sequence[Match] = (),
+        beside: Sequence[Snippet] = (),
         pick: Callable[[str, list[str]], str | None] = lambda written, spellings: spellings[0],
-    ) -> list[Match]:
+    ) -> list[Snippet]:
         """Return the occurrences outside placeholders that overlap neither each other nor `beside`.
 
         The longer one wins. Of terms that differ only in case, `pick` takes the one that the text means, if any.
         """
         if not self._root or (self._openings and not any(map(text.casefold().__contains__, self._openings))):
             return []
-        chosen: list[Match] = []
+        chosen: list[Snippet] = []
         longest_first = sorted(self._search(text), key=lambda hit: hit[0] - hit[1])
         if not longest_first:
             return []
@@ -114,7 +114,7 @@ class TermMatcher:
         for start, end, spellings in longest_first:
             free = not taken.overlaps((start, end)) and not placeholders.cuts(start, end)
             if free and (term := pick(text[start:end], spellings)):
-                chosen.append(Match(start, end, term))
+                chosen.append(Snippet(start, end, term))
                 taken.add((start, end))
         return sorted(chosen)
 

@@ -13,7 +13,7 @@ from termloom_data.morphology.features import NOUN, VERB
 from termloom_data.text.normalisation import unaccented
 from termloom_data.text.placeholders import protected_set
 from termloom_data.text.spans import Span, SpanSet
-from termloom_data.text.tokens import Match, character_before, indices_of, split_tokens
+from termloom_data.text.tokens import Snippet, character_before, indices_of, split_tokens
 
 _GLOSS = regex.compile(r"(?<=\w)\s*[(（][^()（）]+[)）]$")
 _JOINERS = frozenset("-‐‑–'’\"«»“”„…")
@@ -36,10 +36,12 @@ class Rendering(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def words_in(text: str) -> list[Match]:
+def words_in(text: str) -> list[Snippet]:
     """Return the text's words and marks as it spells them, without the marks that only join words."""
     return [
-        Match(start, end, text[start:end]) for token, _, start, end in split_tokens(text) if token not in _JOINERS
+        Snippet(start, end, text[start:end])
+        for token, _, start, end in split_tokens(text)
+        if token not in _JOINERS
     ]
 
 

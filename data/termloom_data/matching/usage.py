@@ -22,7 +22,7 @@ from termloom_data.morphology.rewriting import split_words
 from termloom_data.tagging.tagger import tagger_of
 from termloom_data.text.languages import Languages
 from termloom_data.text.spans import Span, overlapping
-from termloom_data.text.tokens import Match, character_before, indices_of
+from termloom_data.text.tokens import Snippet, character_before, indices_of
 
 _SURE = 0.9
 _SURE_AT_THE_START = 0.9995
@@ -43,7 +43,7 @@ _QUOTED_COMMAND = regex.compile(r"""(?<!\w)['"“‘„«»]([a-z][^\p{Lu}'"“�
 _NAMED_IN_CODE = regex.compile(r" (?:header|attribute|parameter|property|keyword|directive|element)s?\b")
 
 
-class _Place(NamedTuple):
+class _Surroundings(NamedTuple):
     """The words around an occurrence, for the tagger."""
 
     words: tuple[str, ...]
@@ -52,7 +52,7 @@ class _Place(NamedTuple):
     is_label: bool
 
 
-class _Source:
+class _SourceText:
     """What holds for a whole source. It is worked out once, however many terms that has."""
 
     def __init__(self, text: str, language: Morphology) -> None:
@@ -61,7 +61,7 @@ class _Source:
         self.commands = [(*command.span(), command[1]) for command in _QUOTED_COMMAND.finditer(text)]
 
     @cached_property
-    def words(self) -> list[Match]:
+    def words(self) -> list[Snippet]:
         return split_words(self._text) if self._language.spaced else list(_segmented(self._text, self._language))
 
     @cached_property
@@ -69,7 +69,7 @@ class _Source:
         return sum(word.term.isalnum() for word in self.words) <= _LONGEST_LABEL and not self._text.endswith(".")
 
 
-_whole = lru_cache(maxsize=16)(_Source)
+_whole = lru_cache(maxsize=16)(_SourceText)
 
 
 def _is_heading(words: Sequence[str]) -> bool:
@@ -132,7 +132,7 @@ def _name_around(text: str, span: Span, source: Morphology, is_common: bool) -> 
     return _proper_name(text, span, source) if written[0].isupper() else ""
 
 
-def _place(text: str, span: Span, source: Morphology) -> _Place:
+def _place(text: str, span: Span, source: Morphology) -> _Surroundings:
     words = _whole(text, source).words
     inside = overlapping(words, span) or [0]
     index = inside[-1] if source.verb_last else inside[0]
@@ -142,18 +142,18 @@ def _place(text: str, span: Span, source: Morphology) -> _Place:
     # Capitals would make every word of a heading a name.
     window = [source.in_prose(word) if heading and (first or place) else word for place, word in enumerate(window)]
     opens = not index or words[index - 1].term in ".:!?"
-    return _Place(tuple(window), index - first, opens, _whole(text, source).is_label)
+    return _Surroundings(tuple(window), index - first, opens, _whole(text, source).is_label)
 
 
-def _segmented(text: str, source: Morphology) -> Iterator[Match]:
+def _segmented(text: str, source: Morphology) -> Iterator[Snippet]:
     start = 0
     for part in source.segment(text):
         if part.strip():
-            yield Match(start, start + len(part), part.strip())
+            yield Snippet(start, start + len(part), part.strip())
         start += len(part)
 
 
-class _Reading(NamedTuple):
+class _TagEvidence(NamedTuple):
     """What is known of an occurrence's part of speech."""
 
     chances: Mapping[str, float]
@@ -182,35 +182,37 @@ class _Reading(NamedTuple):
         return sum(self.chances.get(pos, 0) for pos in fitting) / (sum(self.chances.values()) or 1)
 
 
-def _plain_reading(text: str, demand: Demand, languages: Languages) -> _Reading | None:
+def _plain_reading(text: str, demand: Demand, languages: Languages) -> _TagEvidence | None:
     """Return the reading of an occurrence that needs no tagger. It has no chances if any reading owes the term."""
     source, (start, end) = morphology_of(languages.source), demand.span or (0, 0)
     kinds = [listed_parts_of_speech(demand.row(sense), languages) for sense in demand.term.senses]
     if demand.term.source.islower() and source.is_prefixed(text[max(start - 8, 0) : start]):
-        return _Reading({_ANOTHER_WORD: 1})
+        return _TagEvidence({_ANOTHER_WORD: 1})
     if not any(kinds) or source.is_participle(demand.entry.lower()):
-        return _Reading({})
+        return _TagEvidence({})
     if all(kind == {VERB} for kind in kinds) and source.is_other_verb(text[end : end + 12]):
-        return _Reading({_ANOTHER_WORD: 1})
+        return _TagEvidence({_ANOTHER_WORD: 1})
     participle, phrase = source.is_participle(demand.term.source.lower()), " " in demand.entry
     if participle and all(kind == {NOUN} for kind in kinds):  # `masking` is no form of the noun `mask`.
-        return _Reading({VERB: 1})
+        return _TagEvidence({VERB: 1})
     as_noun = phrase or (not participle and source.shows_a_noun(text[max(start - 12, 0) : start]))
     if as_noun and all(NOUN in kind for kind in kinds):
-        return _Reading({})
+        return _TagEvidence({})
     if source.shows_a_verb(text[max(start - 12, 0) : start], text[end : end + 12]):
-        return _Reading({VERB: 1})
+        return _TagEvidence({VERB: 1})
     possible = source.parts_of_speech(demand.term.source) if " " not in demand.entry else frozenset()
     if len(possible) == 1 or (possible and all(kind >= possible for kind in kinds)):
         # An entry whose word can't have its part of speech is meant as it stands.
-        return _Reading({} if demand.term.source.lower() == demand.entry.lower() else dict.fromkeys(possible, 1.0))
+        return _TagEvidence(
+            {} if demand.term.source.lower() == demand.entry.lower() else dict.fromkeys(possible, 1.0)
+        )
     return None
 
 
-def _tagged_readings(places: Sequence[_Place], language: str) -> Iterator[_Reading]:
+def _tagged_readings(places: Sequence[_Surroundings], language: str) -> Iterator[_TagEvidence]:
     tagger = tagger_of(language) if places else None
     if not tagger:
-        yield from [_Reading({})] * len(places)
+        yield from [_TagEvidence({})] * len(places)
         return
     windows = list(dict.fromkeys(place.words for place in places))
     tagged = dict(zip(windows, tagger.chances(windows), strict=True))
@@ -224,10 +226,10 @@ def _tagged_readings(places: Sequence[_Place], language: str) -> Iterator[_Readi
         )
         if is_label:  # Its verb, if it has one, comes first.
             verbs = int(not opens and VERB in morphology_of(language).parts_of_speech(words[0]))
-        yield _Reading(chances, verbs, opens, is_label)
+        yield _TagEvidence(chances, verbs, opens, is_label)
 
 
-def _settled(text: str, demand: Demand, reading: _Reading, languages: Languages) -> Demand:
+def _settled(text: str, demand: Demand, reading: _TagEvidence, languages: Languages) -> Demand:
     """Return the demand with only the senses that the occurrence can have. Without any, its target is empty."""
     source = morphology_of(languages.source)
     kinds = {sense: listed_parts_of_speech(demand.row(sense), languages) for sense in demand.term.senses}

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from termloom_data.formats.row import Row
-from termloom_data.memory.index import Entry
+from termloom_data.formats.documents.codes import OPTIONAL_CODE
+from termloom_data.formats.segment import Segment
+from termloom_data.memory.choosing import Entry
 from termloom_data.text.repairs import REPAIRS
 
-VERSION = 2
+VERSION = 3
 """It changes with what a memory holds, so that cached ones are built again."""
 
 
@@ -22,17 +23,24 @@ def _seconds(date: str) -> int:
     return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
 
 
-def entries_of(row: Row, repair: bool = True) -> Iterator[Entry]:
-    """Yield a translated row's pair, and again with its inline codes if it has some.
+def _coded_pair(source: str, target: str) -> tuple[str, str] | None:
+    """Return a pair without the annotations that only its translation has, or None if it can't be written back."""
+    if not (added := set(OPTIONAL_CODE.findall(target)) - set(OPTIONAL_CODE.findall(source))):
+        return source, target
+    return None if any(code.startswith("<esc") for code in added) else (source, OPTIONAL_CODE.sub("", target))
+
+
+def entries_of(segment: Segment, repair: bool = True, doubt: str = "") -> Iterator[Entry]:
+    """Yield a translated segment's pair, and again with its inline codes if it has some.
 
     The text stays as it was approved, with its entities and spaces. `repair` mends only a wrong encoding.
     """
-    if row.reason or not row.source.strip() or not row.target.strip():
+    if segment.reason or not segment.source.strip() or not segment.target.strip():
         return
-    date, coded_source, coded_target, *_ = row.details
-    pairs = [(row.source, row.target)]
-    if coded_source and coded_source != row.source:
-        pairs.append((coded_source, coded_target or row.target))
+    pairs, details = [(segment.source, segment.target)], segment.details
+    if segment.texts[0] != segment.source:
+        pairs += filter(None, [_coded_pair(*segment.texts)])
+    form = details.form.category if details.form else ""
     for pair in pairs:
         source, target = map(REPAIRS["mojibake"], pair) if repair else pair
-        yield Entry(source, target, _seconds(date))
+        yield Entry(source, target, details.key, details.context, form, doubt, _seconds(details.date))

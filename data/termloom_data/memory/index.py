@@ -11,11 +11,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from termloom_data.errors import InputError, check_format
+from termloom_data.formats.segment import NO_DETAILS, Details
 from termloom_data.memory.adapting import adapt, skeleton
+from termloom_data.memory.choosing import Entry, choose_entry
 from termloom_data.memory.postings import Postings, write_postings
 from termloom_data.memory.tokens import Comparable, comparable, plain_words, tokenise, written_words
 
-MEMORY_FORMAT = 1
+MEMORY_FORMAT = 2
+"""Version 1 has no table `in_context`."""
 ENTRIES, POSTINGS = "entries.sqlite", "postings.bin"
 _CANDIDATES = 48
 _MOST_TRIED = 32
@@ -26,24 +29,24 @@ _RARE_SHARE, _RARE_ANYWAY = 0.02, 5
 _SCORE_WORTH, _WORD_COST = 6.0, 0.1
 LEAST_SCORE = 0.25
 """A less similar entry is no match."""
-_CHOOSE = """
+_FILL = """
+    CREATE TEMP TABLE ranked AS SELECT *,
+        row_number() OVER (
+            PARTITION BY source ORDER BY doubt != '', source = target, newest DESC, uses DESC, last DESC
+        ) AS rank,
+        count(*) OVER (PARTITION BY source) AS rivals
+    FROM (
+        SELECT *, max(max(date)) OVER pair AS newest, sum(count(*)) OVER pair AS uses, max(rowid) AS last
+        FROM pairs GROUP BY source, target, key, context, form, doubt WINDOW pair AS (PARTITION BY source, target)
+    );
     INSERT INTO entries (source_hash, skeleton_hash, words, source, target)
-    SELECT source_hash, skeleton_hash, words, source, target FROM (
-        SELECT *, row_number() OVER (PARTITION BY source ORDER BY newest DESC, uses DESC, last DESC) AS rank FROM (
-            SELECT *, max(date) AS newest, count(*) AS uses, max(rowid) AS last FROM pairs GROUP BY source, target
-        )
-    )
-    WHERE rank = 1 ORDER BY newest DESC, uses DESC, last DESC
+    SELECT source_hash, skeleton_hash, words, source, target FROM ranked
+    WHERE rank = 1 AND doubt = '' ORDER BY newest DESC, uses DESC, last DESC;
+    CREATE TABLE in_context AS SELECT source_hash, source, target, key, context, form, doubt FROM ranked
+    WHERE rivals > 1 OR context != '' OR form != '' OR doubt != '' ORDER BY source_hash, rank;
 """
-"""Keeps each source's newest translation, or else its commonest, or else its last, and numbers them so."""
-
-
-class Entry(NamedTuple):
-    """An approved pair. `date` is in seconds since 1970, and 0 if the file gives none."""
-
-    source: str
-    target: str
-    date: int = 0
+"""Fills `entries` with each source's newest translation, or else its commonest, or else its last, numbered so.
+`in_context` gets all translations of each source for which that one may not do. A doubted pair is only there."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,15 @@ class Match:
     source: str
     target: str
     score: float
+
+
+class Hit(NamedTuple):
+    """A match that can be reused, with its translation adapted to the sentence."""
+
+    match: Match
+    translation: str
+    doubt: str
+    """Why a person should look at it, if one should."""
 
 
 class _Scored(NamedTuple):
@@ -70,10 +82,10 @@ def _hash(text: str) -> int:
 
 
 def _rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
-    for source, target, date in entries:
+    for source, *others in entries:
         source = unicodedata.normalize("NFC", source)
         tokens = tokenise(source)
-        yield _hash(source), _hash(skeleton(tokens)), " ".join(plain_words(tokens)), source, target, date
+        yield _hash(source), _hash(skeleton(tokens)), " ".join(plain_words(tokens)), source, *others
 
 
 def write_memory(folder: Path, entries: Iterable[Entry]) -> None:
@@ -83,12 +95,13 @@ def write_memory(folder: Path, entries: Iterable[Entry]) -> None:
     with closing(sqlite3.connect(folder / ENTRIES)) as database:
         database.executescript(f"""
             PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA user_version = {MEMORY_FORMAT};
-            CREATE TEMP TABLE pairs ({columns}, date INTEGER);
+            CREATE TEMP TABLE pairs ({columns}, key TEXT, context TEXT, form TEXT, doubt TEXT, date INTEGER);
             CREATE TABLE entries (id INTEGER PRIMARY KEY, {columns});
         """)
-        database.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?)", _rows(entries))
+        database.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _rows(entries))
         database.executescript(f"""
-            {_CHOOSE};
+            {_FILL}
+            CREATE INDEX in_context_by_source ON in_context (source_hash);
             CREATE INDEX by_source ON entries (source_hash);
             CREATE INDEX by_skeleton ON entries (skeleton_hash);
         """)
@@ -107,7 +120,8 @@ class Memory:
             self._postings = Postings(folder / POSTINGS)
         except (sqlite3.Error, OSError, ValueError) as error:
             raise self._damaged(error) from None
-        check_format(self._query("PRAGMA user_version")[0][0], MEMORY_FORMAT, folder / ENTRIES)
+        self._version: int = self._query("PRAGMA user_version")[0][0]
+        check_format(self._version, MEMORY_FORMAT, folder / ENTRIES)
         self._size: int = self._query("SELECT max(id) FROM entries")[0][0] or 0
 
     def __del__(self) -> None:
@@ -123,24 +137,36 @@ class Memory:
         except sqlite3.Error as error:
             raise self._damaged(error) from None
 
-    def reuse(self, sentence: str) -> tuple[Match, str] | None:
-        """Return the sentence's exact match, or one that can be adapted to it, with the resulting translation."""
-        for source, target in self._query(
-            "SELECT source, target FROM entries WHERE source_hash = ?", [_hash(sentence)]
+    def _translations(self, source: str) -> list[Entry]:
+        """Return the entries that have just this source, the newest first."""
+        where, hashed = "WHERE source_hash = ? ORDER BY rowid", [_hash(source)]
+        rows = (
+            self._query(f"SELECT source, target, key, context, form, doubt FROM in_context {where}", hashed)
+            if self._version > 1
+            else []
+        )
+        rows = rows or self._query(f"SELECT source, target FROM entries {where}", hashed)
+        return [Entry(*row) for row in rows if row[0] == source]
+
+    def reuse(self, sentence: str, details: Details = NO_DETAILS) -> Hit | None:
+        """Return the sentence's exact match, or one that can be adapted to it."""
+        forms = list(details.form.sources.values()) if details.form else []
+        sources = dict.fromkeys([sentence, *forms] if sentence in forms else [sentence])
+        if entry := choose_entry(
+            [entry for text in sources for entry in self._translations(text)], sentence, details
         ):
-            if source == sentence:
-                return Match(source, target, 1.0), target
+            return Hit(Match(entry.source, entry.target, 1.0), entry.target, entry.doubt)
         tokens = tokenise(sentence)
         wanted, words = skeleton(tokens), Comparable(plain_words(tokens), written_words(sentence))
         rows = self._query(
-            "SELECT source, target FROM entries WHERE skeleton_hash = ? ORDER BY id LIMIT ?",
-            [_hash(wanted), _MOST_TRIED],
+            "SELECT source FROM entries WHERE skeleton_hash = ? ORDER BY id LIMIT ?", [_hash(wanted), _MOST_TRIED]
         )
-        matches = [Match(source, target, words.similarity(comparable(source))) for source, target in rows]
-        for match in sorted(matches, key=lambda match: -match.score):
-            same = skeleton(tokenise(match.source)) == wanted  # Two skeletons may have one hash.
-            if same and (translation := adapt(sentence, match.source, match.target, self._language)):
-                return match, translation
+        scores = {source: words.similarity(comparable(source)) for (source,) in rows}
+        for source in sorted(scores, key=lambda source: -scores[source]):
+            same = skeleton(tokenise(source)) == wanted  # Two skeletons may have one hash.
+            entry = choose_entry(self._translations(source), source, details) if same else None
+            if entry and (translation := adapt(sentence, source, entry.target, self._language)):
+                return Hit(Match(source, entry.target, scores[source]), translation, entry.doubt)
         return None
 
     def _rows(self, numbers: Sequence[int]) -> list[tuple[list[str], str, str]]:

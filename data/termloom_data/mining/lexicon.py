@@ -19,7 +19,7 @@ from termloom_data.matching.matcher import TermMatcher
 from termloom_data.mining.settings import TermSettings
 from termloom_data.morphology import morphology_of
 from termloom_data.text.languages import Languages
-from termloom_data.text.tokens import Match, term_key
+from termloom_data.text.tokens import Snippet, term_key
 
 
 class PairList:
@@ -30,7 +30,7 @@ class PairList:
         self._sources = TermMatcher(source for source, _ in self._pairs)
         self._targets = TermMatcher(target for _, target in self._pairs)
 
-    def find(self, source: str, target: str) -> Iterator[tuple[Match, Match]]:
+    def find(self, source: str, target: str) -> Iterator[tuple[Snippet, Snippet]]:
         terms = list(self._sources.every(source))
         translations = self._targets.every(target) if terms else ()
         return (pair for pair in product(terms, translations) if (pair[0].term, pair[1].term) in self._pairs)

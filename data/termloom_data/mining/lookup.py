@@ -14,7 +14,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.morphology.plain import WORDS
 from termloom_data.text.languages import Languages
 from termloom_data.text.placeholders import cuts_placeholder
-from termloom_data.text.tokens import Match, term_key
+from termloom_data.text.tokens import Snippet, term_key
 
 _ENOUGH_PAIRS = 100
 """The most pairs to align for one term. More would seldom change its best sense."""
@@ -39,10 +39,10 @@ class ListedTerms:
                 self._terms[key].append(term)
         self._matcher = TermMatcher(self._terms)
 
-    def find(self, text: str) -> Iterator[Match]:
+    def find(self, text: str) -> Iterator[Snippet]:
         for start, end, key in self._matcher.every(text):
             if not cuts_placeholder(text, start, end):
-                yield from (Match(start, end, term) for term in self._terms[key])
+                yield from (Snippet(start, end, term) for term in self._terms[key])
 
 
 def pairs_with_terms(pairs: pl.DataFrame, listed: ListedTerms) -> pl.DataFrame:

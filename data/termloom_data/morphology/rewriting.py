@@ -11,7 +11,7 @@ from termloom_data.tagging.tagger import Features, ParsedWord, tagger_of
 from termloom_data.text.markup import is_tag
 from termloom_data.text.placeholders import prose_of, protected_spans
 from termloom_data.text.spans import Span
-from termloom_data.text.tokens import Match
+from termloom_data.text.tokens import Snippet
 
 SURE, LIKELY, UNSURE = 1.0, 0.8, 0.4
 """How far a rewritten sentence can be trusted: all was looked up, something was guessed, something is unknown."""
@@ -45,11 +45,11 @@ class Rewrite(NamedTuple):
     confidence: float
 
 
-def split_words(text: str) -> list[Match]:
+def split_words(text: str) -> list[Snippet]:
     """Return the words and marks with their places. A placeholder is one word, and a tag is none."""
-    words = [Match(*word.span(), word[0].replace("’", "'")) for word in _WORD.finditer(prose_of(text, True))]
+    words = [Snippet(*word.span(), word[0].replace("’", "'")) for word in _WORD.finditer(prose_of(text, True))]
     parts = (span for span in protected_spans(text) if not is_tag(text[slice(*span)]))
-    return sorted([*words, *(Match(*span, _PLACEHOLDER_WORD) for span in parts)])
+    return sorted([*words, *(Snippet(*span, _PLACEHOLDER_WORD) for span in parts)])
 
 
 def in_case_of(model: str, words: str) -> str:

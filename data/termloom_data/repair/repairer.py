@@ -10,7 +10,7 @@ from termloom_data.matching.compliance import audit_terms
 from termloom_data.matching.demand import Demand
 from termloom_data.morphology import morphology_of
 from termloom_data.repair.locating import MOST_WORDS, LinkedPair, Links, link_in_windows, linkable_spans
-from termloom_data.repair.result import Repair
+from termloom_data.repair.result import RepairedText
 from termloom_data.repair.sentence import SentenceRepair, faults_of, needs_links
 from termloom_data.text.languages import Languages
 
@@ -19,7 +19,7 @@ LEAST_CONFIDENCE = 0.5
 _LAYER = 5
 _WEAKEST_LINK = 0.02
 
-Pair = tuple[str, str, Sequence[Demand]]
+OwingPair = tuple[str, str, Sequence[Demand]]
 """A source, its translation, and what the source's terms demand."""
 
 
@@ -46,7 +46,7 @@ class Repairer:
             self._genders[term] = morphology_of(self.languages.target).gender_shown(term, self.examples)
         return self._genders[term]
 
-    def _linked(self, pairs: Sequence[Pair]) -> Iterator[LinkedPair]:
+    def _linked(self, pairs: Sequence[OwingPair]) -> Iterator[LinkedPair]:
         if not pairs:
             return
         from termloom_data.alignment.links import encoded_chunks, link_encoded, word_encoder
@@ -76,7 +76,7 @@ class Repairer:
             links = next(at_once) if whole else link_in_windows(*sides, lambda *window: next(linked([window])))
             yield LinkedPair(pair[:2], places, links, (source, target))
 
-    def repair(self, pairs: Sequence[Pair]) -> list[Repair]:
+    def repair(self, pairs: Sequence[OwingPair]) -> list[RepairedText]:
         """Return each translation with its terms put right. One that owes nothing is returned as it is."""
         audited = audit_terms(pairs, self.languages)
         settled = [
@@ -89,6 +89,6 @@ class Repairer:
         return [
             SentenceRepair(pair, self.languages, self._gender_of, self.least_confidence).run(links.get(number))
             if faults_of(*audited[number])
-            else Repair(pair[0], pair[1], pair[1])
+            else RepairedText(pair[1])
             for number, pair in enumerate(settled)
         ]

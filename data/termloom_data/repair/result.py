@@ -1,10 +1,13 @@
 """A repaired translation, with each change that was made and each fault that was left."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, Self
+
+from termloom_data.audit.finding import Finding
 
 Fault = Literal["missing", "forbidden"]
-Reason = Literal["no_link", "part_of_speech", "overlap", "form", "no_translation", "code"]
+Reason = Literal["no_link", "part_of_speech", "overlap", "form", "no_translation", "code", "length", "locked"]
 REASONS: dict[Reason, str] = {
     "no_link": "no words of the translation clearly render it",
     "part_of_speech": "the translation has another part of speech for it",
@@ -12,6 +15,8 @@ REASONS: dict[Reason, str] = {
     "form": "the form that it needs there is not known",
     "no_translation": "the glossary has no translation to put in its place",
     "code": "a placeholder, a code or a number is in the way",
+    "length": "the translation would then be over its limit",
+    "locked": "the segment is locked",
 }
 
 
@@ -32,13 +37,28 @@ class Change:
 
 @dataclass(frozen=True)
 class Unrepaired:
-    """A fault that is still there, since no repair was sure enough."""
+    """A finding as `fix` reports it, with the reason why it is still there."""
 
     kind: Fault
     term: str
     target: str
     reason: Reason
     message: str
+
+    @classmethod
+    def of(cls, finding: Finding, reason: Reason) -> Self:
+        kind: Fault = "forbidden" if finding.kind == "forbidden" else "missing"
+        target = next(iter(finding.expected), "")
+        return cls(kind, finding.term, target, reason, f"{finding.message}, but {REASONS[reason]}")
+
+
+class RepairedText(NamedTuple):
+    """One sentence after its repair."""
+
+    text: str
+    changes: tuple[Change, ...] = ()
+    reasons: Mapping[str, Reason] = {}
+    """For each term as the source has it, why it could not be put in."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Repairing one sentence, a term at a time. Each step is audited, and is undone if it harms anything."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,11 +13,11 @@ from termloom_data.morphology import morphology_of
 from termloom_data.morphology.features import NOUN
 from termloom_data.morphology.rewriting import MISFIT, Rewrite
 from termloom_data.repair.locating import LinkedPair, Located
-from termloom_data.repair.result import REASONS, Change, Fault, Reason, Repair, Unrepaired
+from termloom_data.repair.result import Change, Fault, Reason, RepairedText
 from termloom_data.text.languages import Languages
 from termloom_data.text.numbers import find_numbers
 from termloom_data.text.placeholders import protected_parts, protected_spans
-from termloom_data.text.segments import segments
+from termloom_data.text.sentences import sentence_spans
 from termloom_data.text.spans import Span, SpanSet, overlapping, overlaps, replaced
 from termloom_data.text.tokens import indices_of, tokens_of
 
@@ -25,7 +26,7 @@ _LONGEST_WHOLE = 2000
 _LONGEST_SENTENCE = 500
 
 
-class _Task(NamedTuple):
+class _TermFault(NamedTuple):
     """One fault, with the words to replace if they are known."""
 
     demand: int
@@ -41,8 +42,8 @@ def faults_of(demands: Sequence[Demand], compliance: Compliance) -> set[int]:
 
 def needs_links(demands: Sequence[Demand], compliance: Compliance) -> bool:
     """Return whether a term is missing that no forbidden word stands in the place of."""
-    missing = faults_of(demands, compliance) - {index for index, _ in compliance.forbidden}
-    return any(demands[index].span for index in missing)
+    missing = Counter(demands[index].entry for index in faults_of(demands, compliance) if demands[index].span)
+    return bool(missing - Counter(demands[index].entry for index, _ in compliance.forbidden))
 
 
 def _moved(span: Span, before: str, after: str) -> Span | None:
@@ -76,7 +77,7 @@ class SentenceRepair:
         self._target, self._gender_of = morphology_of(languages.target), gender_of
         self._compliance = check_compliance(self._text, self._demands, languages.target)
 
-    def _tasks(self, links: LinkedPair | None) -> Iterator[_Task]:
+    def _tasks(self, links: LinkedPair | None) -> Iterator[_TermFault]:
         """Yield the faults, a longer term's first. Its translation may bring a shorter one's with it."""
         forbidden, faults = self._compliance.forbidden, faults_of(self._demands, self._compliance)
         of_demand, unrendered = (
@@ -85,9 +86,9 @@ class SentenceRepair:
         )
         for index in sorted(faults, key=lambda index: (-len(self._demands[index].term.source), index)):
             for rank in of_demand.get(index, ()):
-                yield _Task(index, "forbidden", Located(forbidden[rank][1].place[:2], 1.0))
+                yield _TermFault(index, "forbidden", Located(forbidden[rank][1].place[:2], 1.0))
             if index not in of_demand:
-                yield _Task(index, "missing", unrendered.get(index))
+                yield _TermFault(index, "missing", unrendered.get(index))
 
     def _unrendered(self, links: LinkedPair, faults: set[int]) -> dict[int, Located]:
         """Return the words for each occurrence that lacks its term. The audit only counts occurrences."""
@@ -121,7 +122,7 @@ class SentenceRepair:
         gender = term.gender or (self._gender_of(sense) if term.pos in (NOUN, "") else "")
         return self._target.put_term(self._text, span, term._replace(gender=gender))
 
-    def _harm(self, text: str, compliance: Compliance, task: _Task) -> Reason | None:
+    def _harm(self, text: str, compliance: Compliance, task: _TermFault) -> Reason | None:
         """Return what is wrong with a rewritten text, if anything is."""
         term = self._demands[task.demand].term
         numbers = [
@@ -134,7 +135,7 @@ class SentenceRepair:
         )
         return None if after > before else "overlap"
 
-    def _repair(self, task: _Task) -> Change | Reason:
+    def _repair(self, task: _TermFault) -> Change | Reason:
         demand = self._demands[task.demand]
         if not demand.term.target:
             return "no_translation"
@@ -165,7 +166,7 @@ class SentenceRepair:
     def _faulty_entries(self) -> set[str]:
         return {self._demands[index].entry for index in faults_of(self._demands, self._compliance)}
 
-    def _carry_out(self, tasks: Sequence[_Task]) -> Iterator[tuple[int, Change | Reason]]:
+    def _carry_out(self, tasks: Sequence[_TermFault]) -> Iterator[tuple[int, Change | Reason]]:
         """Yield the demand and the outcome of each task that is still needed when its turn comes."""
         faulty = self._faulty_entries()
         for task in tasks:
@@ -174,7 +175,7 @@ class SentenceRepair:
                     faulty = self._faulty_entries()
                 yield task.demand, outcome
 
-    def _carry_out_by_sentence(self, tasks: Sequence[_Task]) -> list[tuple[int, Change | Reason]]:
+    def _carry_out_by_sentence(self, tasks: Sequence[_TermFault]) -> list[tuple[int, Change | Reason]]:
         """Repair each sentence as a text of its own, which owes the terms that it has and those of its tasks."""
         forbidden = SpanSet(met.place for _, met in self._compliance.forbidden)
         outcomes = list(self._carry_out([task for task in tasks if not task.place]))
@@ -184,7 +185,9 @@ class SentenceRepair:
             if task.place and (task.kind == "forbidden" or not forbidden.overlaps(task.place.span))
         ]
         unbroken = [*(place.span for _, place in placed), *(place[:2] for place in self._compliance.taken)]
-        spans = segments(self._draft, self._target, unbroken, lambda span: span[1] - span[0] <= _LONGEST_SENTENCE)
+        spans = sentence_spans(
+            self._draft, self._target, unbroken, lambda span: span[1] - span[0] <= _LONGEST_SENTENCE
+        )
         tasks_in = indices_of(overlapping(spans, place.span).start for _, place in placed)
         met_in = indices_of(
             overlapping(spans, met.place[:2]).start if met else None for met in self._compliance.met
@@ -196,7 +199,7 @@ class SentenceRepair:
             pair = self._source, self._draft[start:end], [self._demands[index] for index in owed]
             sentence = SentenceRepair(pair, self._languages, self._gender_of, self._least)
             shifted = [
-                _Task(owed.index(task.demand), task.kind, Located((first - start, last - start), confidence))
+                _TermFault(owed.index(task.demand), task.kind, Located((first - start, last - start), confidence))
                 for task, ((first, last), confidence) in own
             ]
             outcomes += [(owed[index], outcome) for index, outcome in sentence._carry_out(shifted)]
@@ -207,21 +210,11 @@ class SentenceRepair:
         self._text, self._compliance = text, check_compliance(text, self._demands, self._languages.target)
         return outcomes
 
-    def run(self, links: LinkedPair | None) -> Repair:
+    def run(self, links: LinkedPair | None) -> RepairedText:
         is_long = max(len(self._source), len(self._draft)) > _LONGEST_WHOLE
         outcomes = list((self._carry_out_by_sentence if is_long else self._carry_out)(list(self._tasks(links))))
         changes = [outcome for _, outcome in outcomes if isinstance(outcome, Change)]
-        reasons = {index: outcome for index, outcome in outcomes if not isinstance(outcome, Change)}
-        return Repair(self._source, self._draft, self._text, tuple(changes), tuple(self._left(reasons)))
-
-    def _left(self, reasons: dict[int, Reason]) -> Iterator[Unrepaired]:
-        forbidden = {index: met.sense for index, met in self._compliance.forbidden}
-        for index in sorted(faults_of(self._demands, self._compliance)):
-            term, reason = self._demands[index].term, reasons.get(index, "no_link")
-            fault = (
-                f'"{forbidden[index]}" is forbidden for "{term.source}"'
-                if index in forbidden
-                else f'"{term.source}" needs "{term.target}"'
-            )
-            kind: Fault = "forbidden" if index in forbidden else "missing"
-            yield Unrepaired(kind, term.source, term.target, reason, f"{fault}, but {REASONS[reason]}")
+        reasons = {
+            self._demands[i].term.source: outcome for i, outcome in outcomes if not isinstance(outcome, Change)
+        }
+        return RepairedText(self._text, tuple(changes), reasons)

@@ -1,22 +1,38 @@
-"""ICU messages that choose among branches, such as `{n, plural, one {# file} other {# files}}`."""
+"""A message as its parts: text, and ICU's choices among branches, such as `{n, plural, one {…} other {…}}`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
 
+from termloom_data.errors import InputError
 from termloom_data.text.spans import Span
 
-_HEAD = regex.compile(r"\{\s*(\w+)\s*,\s*(plural|selectordinal|select)\s*,\s*(?:offset\s*:\s*(\d+)\s*)?")
-_SELECTOR = regex.compile(r"\s*(=?[\w-]+)\s*\{")
-_END = regex.compile(r"\s*\}")
-_SPECIAL = regex.compile(r"''|'[{}#][^']*'|[{}]")
+MAX_MESSAGE = 250_000
+"""In characters."""
+MAX_NESTING = 10
+"""Of choices inside one another."""
+
+_HEAD = regex.compile(r"\{\s*+(\w++)\s*+,\s*+(plural|selectordinal|select)\s*+,\s*+(?:offset\s*+:\s*+(\d++)\s*+)?")
+_SELECTOR = regex.compile(r"\s*+(=?[\w-]++)\s*+\{")
+_END = regex.compile(r"\s*+\}")
+_QUOTED = r"''|'[{}#][^']*+'"
 """An apostrophe quotes the syntax that follows it."""
-_MOST_NESTED = 20
+_BRACE, _COUNT = regex.compile(rf"{_QUOTED}|[{{}}]"), regex.compile(rf"{_QUOTED}|#")
+_MOST_BRACES = 2 * MAX_NESTING + 1  # Two for each choice, and one for an argument.
+
+
+class TextPart(NamedTuple):
+    """The place of some text, with any placeholders and markup, or of a `#`."""
+
+    start: int
+    end: int
+    count_of: str = ""
+    """For a `#`, the name of the plural whose count it stands for."""
 
 
 class Choice(NamedTuple):
-    """One plural or select argument, with its place in the message."""
+    """One plural or select argument, with its place."""
 
     start: int
     end: int
@@ -24,32 +40,68 @@ class Choice(NamedTuple):
     kind: str
     head: str
     """Its text up to the first branch, such as `{n, plural, `."""
-    offset: int
-    branches: dict[str, Span]
-    """The place of each branch's message, by its selector."""
+    branches: "dict[str, Message]"
+    """By their selectors."""
+
+    @property
+    def default(self) -> str:
+        return "other" if "other" in self.branches else next(reversed(self.branches))
 
 
-def _message_end(text: str, start: int) -> int | None:
+class Message(NamedTuple):
+    """A text or one of its branches. All places are those in the whole text."""
+
+    start: int
+    end: int
+    parts: tuple[TextPart | Choice, ...]
+
+    @property
+    def choices(self) -> list[Choice]:
+        return [part for part in self.parts if isinstance(part, Choice)]
+
+
+def _branch_end(text: str, start: int, end: int) -> int | None:
     """Return the place of the brace that closes a branch."""
     depth = 0
-    for mark in _SPECIAL.finditer(text, start):
+    for mark in _BRACE.finditer(text, start, end):
         if mark[0] == "}" and not depth:
             return mark.start()
         depth += (mark[0] == "{") - (mark[0] == "}")
-        if depth > _MOST_NESTED:
+        if depth > _MOST_BRACES:
             break
     return None
 
 
-def _choice_at(text: str, head: regex.Match[str]) -> Choice | None:
-    branches, done = {}, head.end()
-    while selector := _SELECTOR.match(text, done):
-        if (end := _message_end(text, selector.end())) is None:
+def _choice_at(text: str, head: regex.Match[str], end: int, counted: str) -> Choice | None:
+    spans, done = dict[str, Span](), head.end()
+    while selector := _SELECTOR.match(text, done, end):
+        if (last := _branch_end(text, selector.end(), end)) is None:
             return None
-        branches[selector[1]], done = (selector.end(), end), end + 1
-    if not branches or not (closing := _END.match(text, done)):
+        spans.pop(selector[1], None)
+        spans[selector[1]], done = (selector.end(), last), last + 1
+    if not spans or not (closing := _END.match(text, done, end)):
         return None
-    return Choice(head.start(), closing.end(), head[1], head[2], head[0], int(head[3] or 0), branches)
+    counted = counted if head[2] == "select" else head[1]
+    branches = {name: _parse(text, *span, counted) for name, span in spans.items()}
+    return Choice(head.start(), closing.end(), head[1], head[2], head[0], branches)
+
+
+def _literals(text: str, start: int, end: int, counted: str) -> Iterator[TextPart]:
+    for sign in _COUNT.finditer(text, start, end) if counted else ():
+        if sign[0] == "#":
+            yield from (TextPart(start, sign.start()), TextPart(*sign.span(), counted))
+            start = sign.end()
+    yield TextPart(start, end)
+
+
+def _parse(text: str, start: int, end: int, counted: str) -> Message:
+    parts, done, searched = list[TextPart | Choice](), start, start
+    while head := _HEAD.search(text, searched, end):
+        searched = head.end()
+        if choice := _choice_at(text, head, end, counted):
+            parts += *_literals(text, done, choice.start, counted), choice
+            done = searched = choice.end
+    return Message(start, end, (*parts, *_literals(text, done, end, counted)))
 
 
 def has_choice_head(text: str) -> bool:
@@ -57,31 +109,47 @@ def has_choice_head(text: str) -> bool:
     return "," in text and "{" in text and bool(_HEAD.search(text))
 
 
-def choices(text: str) -> Iterator[Choice]:
-    """Yield a message's outermost choices. One that isn't well formed is none."""
-    done = 0
-    while "{" in text and (head := _HEAD.search(text, done)):
-        choice = _choice_at(text, head)
-        done = choice.end if choice else head.end()
-        if choice:
-            yield choice
+def choice_names(text: str) -> set[str]:
+    """Return the names of the choices that the text starts, well formed or not."""
+    return {head[1] for head in _HEAD.finditer(text)}
 
 
-def count_signs(branch: str) -> list[int]:
-    """Return the places of each `#` that stands for the count of the plural that this is a branch of."""
-    inner = [(choice.start, choice.end) for choice in choices(branch) if choice.kind != "select"]
-    signs = (sign.start() for sign in regex.finditer(r"'[{}#][^']*'|#", branch) if sign[0] == "#")
-    return [place for place in signs if not any(start <= place < end for start, end in inner)]
+def parse_message(text: str) -> Message:
+    """Return a text's parts. A choice that isn't well formed is text."""
+    return _parse(text, 0, len(text), "")
 
 
-def syntax_spans(text: str, offset: int = 0) -> Iterator[Span]:
+def require_within_limits(text: str, where: object) -> None:
+    """Refuse a text that is too long or too deeply nested to be translated or audited."""
+    if len(text) > MAX_MESSAGE:
+        raise InputError(f"{where}: this text has over {MAX_MESSAGE:,} characters, which is the limit. Split it.")
+    still_open: list[bool] = []
+    choices = 0
+    for mark in _BRACE.finditer(text) if has_choice_head(text) else ():
+        if mark[0] == "{":
+            still_open.append(bool(_HEAD.match(text, mark.start())))
+            choices += still_open[-1]
+        elif mark[0] == "}" and still_open:
+            choices -= still_open.pop()
+        if choices > MAX_NESTING:
+            raise InputError(
+                f"{where}: its plurals and selects are nested over {MAX_NESTING} deep, which is the limit. "
+                "Close each brace, or split the message."
+            )
+
+
+def _syntax(message: Message) -> Iterator[Span]:
+    for part in message.parts:
+        if isinstance(part, Choice):
+            done = part.start
+            for branch in part.branches.values():
+                yield from ((done, branch.start), *_syntax(branch))
+                done = branch.end
+            yield done, part.end
+        elif part.count_of:
+            yield part.start, part.end
+
+
+def syntax_spans(text: str) -> Iterator[Span]:
     """Yield the places of all that belongs to the choices and is no part of a branch's text, and of each `#`."""
-    for choice in choices(text):
-        done = choice.start
-        for start, end in choice.branches.values():
-            yield offset + done, offset + start
-            branch, done = text[start:end], end
-            if choice.kind != "select":
-                yield from ((offset + start + sign, offset + start + sign + 1) for sign in count_signs(branch))
-            yield from syntax_spans(branch, offset + start)
-        yield offset + done, offset + choice.end
+    return _syntax(parse_message(text)) if has_choice_head(text) else iter(())

@@ -9,7 +9,8 @@ import regex
 from termloom_data.text.number_words import locales_of
 from termloom_data.text.tokens import UNSPACED
 
-_GAP = r"\+?[\p{Zs}‑-]*+"
+_GAP = r"\+?[\p{Zs}‑-]*+[多余餘]?"
+"""What may stand before a magnitude. `300+ billion` is `3,000 多亿`."""
 _WORD_END = rf"(?:(?<=[{UNSPACED}\p{{Lao}}\p{{Khmer}}\p{{Hangul}}])|(?![\p{{L}}\p{{M}}]))"
 _DOUBTFUL = {"十": 1, "百": 2, "千": 3, "兆": 12, "십": 1, "백": 2, "천": 3, "조": 12, "k": 3, "m": 6}
 """These may also begin a unit or a noun: `千米` is a kilometre, `兆` is mega, and `조` is an article of law."""
@@ -19,7 +20,7 @@ _MOST_WORDS = 3
 """As in `5千万亿`."""
 
 
-class _Words(NamedTuple):
+class _MagnitudeWords(NamedTuple):
     sure: regex.Pattern[str]
     """A magnitude as CLDR writes it."""
     powers: dict[str, int]
@@ -39,7 +40,7 @@ def _listed(language: str, width: str) -> Iterator[tuple[str, int]]:
 
 
 @cache
-def _words(language: str) -> _Words:
+def _words(language: str) -> _MagnitudeWords:
     short, long = dict(_listed(language, "short")), dict(_listed(language, "long"))
     listed, powers = short | long, short | long
     for word in listed:
@@ -53,7 +54,7 @@ def _words(language: str) -> _Words:
             possible.append((rf"{stem}\w*|{word[:3]}|{consonants}", power))  # `miljoonaan`, `mil`, `bn`
     sure = "|".join(regex.escape(word).replace("\\ ", r"\s") for word in sorted(powers, key=len, reverse=True))
     groups = "|".join(f"(?P<e{power}>{pattern})" for pattern, power in possible)
-    return _Words(
+    return _MagnitudeWords(
         regex.compile(rf"{_GAP}({sure or '(?!)'}){_WORD_END}", regex.IGNORECASE),
         powers,
         regex.compile(rf"{_GAP}(?:{groups}){_WORD_END}", regex.IGNORECASE),

@@ -24,6 +24,8 @@ BLOCK_ELEMENTS = frozenset({
     "hr", "html", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "select", "summary",
     "table", "tbody", "td", "textarea", "tfoot", "th", "thead", "title", "tr", "ul",
 })  # fmt: skip
+_HALVES = {"ept": "bpt", "ex": "bx", "ec": "sc"}
+"""The empty elements by which XLIFF and TMX close a pair, each with the one that opens it."""
 _EMPHASIS = regex.compile(r"\*+|_+|~~")
 
 
@@ -45,7 +47,10 @@ class Formatting(NamedTuple):
 def parse_tag(part: str) -> Tag | None:
     if not (tag := _TAG.fullmatch(part)):
         return None
-    return Tag(tag[2].lower(), not tag[1], bool(tag[1] or tag[4]), tag[3].strip())
+    name, attributes = tag[2].lower(), tag[3].strip()
+    if tag[4] and attributes and name in (*_HALVES, *_HALVES.values()):
+        return Tag(_HALVES.get(name, name), name not in _HALVES, name in _HALVES, attributes)
+    return Tag(name, not tag[1], bool(tag[1] or tag[4]), attributes)
 
 
 def is_tag(part: str) -> bool:

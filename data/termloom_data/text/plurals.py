@@ -40,6 +40,11 @@ def plural_counts(language: str, ordinal: bool = False) -> dict[str, list[int]]:
     return {category: numbers for category, numbers in counts.items() if numbers or category == "other"}
 
 
+def category_of(counts: Sequence[int], language: str) -> str:
+    """Return the category of the form that serves these counts."""
+    return plural_rule(language)(counts[0]) if counts else "other"
+
+
 def count_placeholder(text: str) -> str | None:
     """Return the placeholder of a plural's text that stands for the count, if it has one."""
     parts = protected_parts(text)

@@ -18,7 +18,7 @@ _ALPHABETIC_TOKEN = re.compile(r"\w+|\S")
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-class Match(NamedTuple):
+class Snippet(NamedTuple):
     """A place in a text, with the listed term or the case-folded token that stands there."""
 
     start: int
@@ -66,9 +66,9 @@ def continues_word(text: str) -> bool:
     return bool(_WORD_CHARACTER.match(text))
 
 
-def tokens_of(text: str) -> list[Match]:
+def tokens_of(text: str) -> list[Snippet]:
     """Return the words, marks and Chinese characters, each in folded case with its place."""
-    return [Match(start, end, token) for token, _, start, end in split_tokens(text)]
+    return [Snippet(start, end, token) for token, _, start, end in split_tokens(text)]
 
 
 def words_of(text: str) -> list[str]:

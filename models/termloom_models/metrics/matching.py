@@ -25,7 +25,7 @@ class Tokens(NamedTuple):
         return Tokens(tuple(token.term for token in tokens), tuple(lemmas))
 
 
-class Hit(NamedTuple):
+class TermRange(NamedTuple):
     """The range of tokens where a sense of a term stands, as it is written or by its lemmas."""
 
     start: int
@@ -72,20 +72,20 @@ def term_success(
     return (100 * sum(met for met, _ in counts) / total if total else None), total
 
 
-def hits(text: Tokens, term: Term, language: str) -> Iterator[Hit]:
+def hits(text: Tokens, term: Term, language: str) -> Iterator[TermRange]:
     """Yield each place where a sense of the term stands as it is written, and then each where its lemmas do."""
     for tokens, by_surface in ((text.surface, True), (text.lemmas, False)):
         for sense in term.senses:
             wanted = Tokens.of(sense, language).surface if by_surface else Tokens.of(sense, language).lemmas
             for start in range(len(tokens) - len(wanted) + 1):
                 if wanted and tokens[start : start + len(wanted)] == wanted:
-                    yield Hit(start, start + len(wanted), by_surface, sense)
+                    yield TermRange(start, start + len(wanted), by_surface, sense)
 
 
-def assign_hits(text: Tokens, terms: Sequence[Term], language: str) -> list[Hit | None]:
+def assign_hits(text: Tokens, terms: Sequence[Term], language: str) -> list[TermRange | None]:
     """Give each term a different place, or None if none is left. All surface matches go before those by lemma."""
     choices = [list(hits(text, term, language)) for term in terms]
-    assigned: list[Hit | None] = [None] * len(terms)
+    assigned: list[TermRange | None] = [None] * len(terms)
     for by_surface in (True, False):
         for index in sorted(range(len(terms)), key=lambda index: len(choices[index])):
             taken = {hit[:2] for hit in assigned if hit}
@@ -105,12 +105,14 @@ def has_words(text: Tokens, sense: str, language: str) -> bool:
     return all(surface in text.surface or lemma in text.lemmas for surface, lemma in words)
 
 
-def _window(text: Tokens, hit: Hit, size: int) -> Counter[str]:
+def _window(text: Tokens, hit: TermRange, size: int) -> Counter[str]:
     before, after = (list(filter(_is_word, side)) for side in (text.surface[: hit.start], text.surface[hit.end :]))
     return Counter(before[-size:] + after[:size])
 
 
-def window_overlap(reference: Tokens, place: Hit, output: Tokens, found: Sequence[Hit], size: int) -> float | None:
+def window_overlap(
+    reference: Tokens, place: TermRange, output: Tokens, found: Sequence[TermRange], size: int
+) -> float | None:
     """Return the share of the words around a term in the reference that are around it in the output (Alam et al.).
 
     The best of the output's hits counts. A missing term scores 0, and one that is the whole reference None.

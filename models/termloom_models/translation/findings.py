@@ -1,6 +1,7 @@
-"""What the audit of a sentence's translation says of each of its terms."""
+"""What became of each of a sentence's terms, and why a sentence may have no translation."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from termloom_data.matching.compliance import Compliance
 from termloom_data.matching.demand import Demand
@@ -25,20 +26,13 @@ def unmet_without_model(sentence: str) -> Unmet:
     return Unmet("failed", sentence, "", "it has no translation, since the memory has none and there is no model")
 
 
-def unmet_terms(demands: Sequence[Demand], compliance: Compliance) -> Iterator[Unmet]:
-    """Yield the binding terms that are missing, and then the forbidden words that are there."""
-    for index in sorted(compliance.missing(demands)):
-        source, target = demands[index].term[:2]
-        if demands[index].binding:
-            yield Unmet("missing", source, target, f"{target!r}, for {source!r}, is missing")
-    for index, (word, _) in compliance.forbidden:
-        source = demands[index].term.source
-        yield Unmet("forbidden", source, word, f"{word!r} is forbidden for {source!r}, and is still there")
-
-
-def unmet_numbers(lost: Sequence[str], added: Sequence[str]) -> Iterator[Unmet]:
-    yield from (Unmet("number", number, "", f"the number {number} is missing or changed") for number in lost)
-    yield from (Unmet("number", "", number, f"the number {number} is not in the source") for number in added)
+def placed_in(source: str, uses: Iterable[TermUse]) -> Iterator[TermUse]:
+    """Yield the uses of terms in the parts of a source, with their places in all of it."""
+    done = 0
+    for use in uses:
+        start = start if (start := source.find(use.source, done)) >= 0 else source.find(use.source)
+        yield replace(use, start=None if start < 0 or use.start is None else start)
+        done = max(start + 1, done)
 
 
 def term_uses(

@@ -7,30 +7,27 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
+from termloom_data.audit.numbers import findings_of_numbers
+from termloom_data.audit.terms import findings_of_terms
 from termloom_data.errors import InputError
+from termloom_data.formats.segment import NO_DETAILS, Details
 from termloom_data.matching.demand import Demand
 from termloom_data.memory.index import Match, Memory
 from termloom_data.morphology import morphology_of
 from termloom_data.progress import progress
 from termloom_data.text.placeholders import protected_spans
-from termloom_data.text.segments import segments
+from termloom_data.text.sentences import sentence_spans
 from termloom_data.text.spans import Span, SpanSet
 from termloom_models.translation.backends.backend import Backend, LengthLimitedBackend, NoModel
 from termloom_models.translation.degeneration import degeneration
-from termloom_models.translation.findings import (
-    term_uses,
-    unmet_answer,
-    unmet_numbers,
-    unmet_terms,
-    unmet_without_model,
-)
+from termloom_models.translation.findings import term_uses, unmet_answer, unmet_without_model
 from termloom_models.translation.guarantee.attempt import NO_NOTES, Attempt, Notes, Sentence
 from termloom_models.translation.guarantee.job import Job
 from termloom_models.translation.guarantee.mending import mend_placeholders
 from termloom_models.translation.guarantee.passes import Guarantee
 from termloom_models.translation.neighbours import NO_NEIGHBOURS, Neighbours, sentence_neighbours
 from termloom_models.translation.result import Translation, Unmet
-from termloom_models.translation.reuse import reuse
+from termloom_models.translation.reuse import FindTerms, disqualifying, reuse
 from termloom_models.translation.senses import choose_senses
 from termloom_models.vocab.masking import unspellable
 
@@ -53,6 +50,9 @@ class Line(NamedTuple):
     neighbours: Neighbours = NO_NEIGHBOURS
     notes: Notes = NO_NOTES
     unsplit: bool = False
+    details: Details = NO_DETAILS
+    find_terms: FindTerms = lambda sentence: ()
+    """Gives the demands of a text that the audit has made of the line, such as one without its formatting."""
 
 
 def _shift(demand: Demand, offset: int) -> Demand:
@@ -66,7 +66,10 @@ def _sentence_at(line: Line, span: Span) -> Sentence:
         bisect_left(line.demands, place, key=lambda demand: (demand.span or [len(line.text)])[0]) for place in span
     )
     demands = [_shift(demand, -start) for demand in line.demands[first:last]]
-    return Sentence(line.text[start:end], demands, notes=line.notes)
+    details = line.details
+    if details.limit:  # Each sentence gets its share.
+        details = details._replace(limit=max(details.limit * (end - start) // len(line.text.strip() or " "), 1))
+    return Sentence(line.text[start:end], demands, notes=line.notes, details=details)
 
 
 def _longest_request(backend: LengthLimitedBackend, sentence: Sentence) -> int:
@@ -102,14 +105,14 @@ def _finished(job: Job) -> Translation:
     if best.failure:  # The source keeps the sentence's place while the parts of its message are put together.
         uses = tuple(term_uses(demands, best.compliance))
         return Translation(text, text, uses, (unmet_answer(text, best.failure),), job.passes)
-    unmet = list(unmet_terms(demands, best.compliance))
+    unmet = list(map(Unmet.of, findings_of_terms(demands, best.compliance, best.text)))
     if best.reordered:
         unmet.append(
             Unmet("placeholder", "", "", "placeholders keep their order, but the words around them don't")
         )
     if best.damaged and protected_spans(text):
         unmet.append(Unmet("placeholder", "", "", "the model lost or repeated a placeholder, so check its place"))
-    unmet += unmet_numbers(best.lost_numbers, best.added_numbers)
+    unmet += map(Unmet.of, findings_of_numbers(best.lost_numbers, best.added_numbers))
     if best.degenerate or not best.text:
         unmet.append(Unmet(best.degenerate or "short", "", "", _DEGENERATE[best.degenerate or "short"]))
     translation = mend_placeholders(text, best.text) if best.damaged or best.reordered else best.text
@@ -191,7 +194,7 @@ class LineTranslator:
         return results
 
     def _halves(self, sentence: Sentence) -> _LineWork | None:
-        line = Line(sentence.text, sentence.demands, notes=sentence.notes)
+        line = Line(sentence.text, sentence.demands, notes=sentence.notes, details=sentence.details)
         if len(line.text) < _FEWEST_TO_HALVE or not all(demand.span for demand in line.demands):
             return None
         spans = self._segments(line, lambda span: span != (0, len(line.text)))
@@ -210,11 +213,16 @@ class LineTranslator:
         return self.backend.suited_to(sentence.text, sentence.matches[0].score if sentence.matches else 0.0)
 
     def _reuse(self, work: _LineWork, span: Span, demands: Sequence[Demand]) -> bool:
-        """Take the memory's translation of a part of the line, unless there is none or it breaks the glossary."""
+        """Take the memory's translation of a part of the line, unless there is none or it has a fault."""
         assert self.memory
-        found = reuse(self.memory, work.line.text[slice(*span)], demands, self.backend.languages)
-        if found and found.unmet and self.force:
-            work.match_faults += [fault for fault in found.unmet if fault not in work.match_faults]
+        line, text = work.line, work.line.text[slice(*span)]
+
+        def find_terms(sentence: str) -> Sequence[Demand]:
+            return demands if sentence == text else [demand for demand in line.find_terms(sentence) if demand.span]
+
+        found = reuse(self.memory, text, line.details, find_terms, self.backend.languages)
+        if found and (faults := disqualifying(found, self.force)):
+            work.match_faults += faults
         elif found:
             work.parts[span] = found
         return span in work.parts
@@ -254,7 +262,7 @@ class LineTranslator:
 
     def _segments(self, line: Line, fits: Callable[[Span], bool]) -> list[Span]:
         terms = [demand.span for demand in line.demands if demand.span]
-        return segments(line.text, morphology_of(self.backend.languages.source), terms, fits)
+        return sentence_spans(line.text, morphology_of(self.backend.languages.source), terms, fits)
 
     def _split(self, line: Line, done: Collection[Span] = (), together: bool = False) -> dict[Span, Sentence]:
         """Return the line's sentences that need translating and aren't `done`, by their places in it.
@@ -330,5 +338,5 @@ class LineTranslator:
             max(part.passes for part in parts.values()),
             origin="memory" if from_memory else "model",
             match=min(reused, key=lambda match: match.score) if from_memory else next(iter(work.matches), None),
-            match_faults=tuple(work.match_faults),
+            match_faults=tuple(dict.fromkeys(work.match_faults)),
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from termloom_data.morphology import morphology_of
-from termloom_data.text.segments import segments
+from termloom_data.text.sentences import sentence_spans
 from termloom_data.text.spans import Span
 from termloom_models.translation.llm.settings import MOST_NEIGHBOURS
 
@@ -32,7 +32,7 @@ def sentence_neighbours(
     """Return `count` sentences from each side of each span of a line. `outer` has the lines around that line."""
 
     def split(text: str) -> list[Span]:
-        return segments(text, morphology_of(language), [], lambda span: True)
+        return sentence_spans(text, morphology_of(language), [], lambda span: True)
 
     def sentences_of(texts: Iterable[str]) -> list[str]:
         return [text[start:end] for text in texts for start, end in split(text)]

@@ -1,11 +1,10 @@
 """A line's translation, with what became of its terms."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
+from termloom_data.audit.finding import TERM_KINDS, Finding, Kind
 from termloom_data.memory.index import Match
-
-TERM_FAULTS = ("missing", "forbidden")
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,21 @@ class TermUse:
 
 @dataclass(frozen=True)
 class Unmet:
-    """A fault that is still in a translation. With `failed` there is no translation, and its text is empty."""
+    """A finding as `translate` reports it, or what only the making of a translation can show.
 
-    kind: Literal["missing", "forbidden", "placeholder", "number", "loop", "short", "failed"]
+    With `failed` there is no translation, and its text is empty.
+    """
+
+    kind: Kind | Literal["doubtful", "loop", "short", "failed"]
     source: str
+    """The term, the placeholder or the number, as the source has it."""
     target: str
     message: str
+
+    @classmethod
+    def of(cls, finding: Finding) -> Self:
+        target = finding.expected[0] if finding.kind == "missing" else finding.found
+        return cls(finding.kind, finding.term, target, finding.message)
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,13 @@ class Translation:
     match: Match | None = None
     """The memory's best match for the line."""
     match_faults: tuple[Unmet, ...] = ()
-    """How a match that would have been reused breaks the glossary. The model has translated in its place."""
+    """The findings in a match that would have been reused. The model has translated in its place."""
+    adapted: bool = False
+    """Whether it is from the memory, but was approved for another source, or sentence by sentence."""
+
+    def faults(self, force: bool) -> list[Unmet]:
+        """Return what a person should look at. Terms that aren't forced aren't owed."""
+        return [fault for fault in self.unmet if force or fault.kind not in TERM_KINDS]
 
     @property
     def failed(self) -> bool:

@@ -49,7 +49,9 @@ def check(
     files: _Files,
     src: SrcUnlessProject = None,
     tgt: ProjectTgt = None,
-    glossary: Annotated[Path | None, Option(help="The glossary to check against.")] = None,
+    glossary: Annotated[
+        Path | None, Option(help="The glossary to check against. Without one, all but terms are checked.")
+    ] = None,
     terms: Terms = None,
     waive: Annotated[Path | None, Option(metavar="FILE", help="Accepted findings, which are left out.")] = None,
     write_waivers: Annotated[
@@ -71,9 +73,9 @@ def check(
     sheet: Sheet = None,
     drafts: Drafts = False,
 ) -> None:
-    """Audit translations against a glossary. Exits with 1 if there are findings."""
-    from termloom.audited import languages_of
-    from termloom.checking import FORMS, summary
+    """Audit translations: their placeholders, numbers, lengths and terms. Exits with 1 if there are findings."""
+    from termloom.auditing.audited import languages_of
+    from termloom.auditing.checking import FORMS, summary
 
     if as_json and form not in (None, "json"):
         raise InputError(f"--json and --format {form} are both given. Keep one.")
@@ -110,7 +112,7 @@ def fix(
     terms: Terms = None,
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Rewrite a TMX, XLIFF or PO file, or the translated lines, to here."),
+        Option(metavar="FILE", help="Write the file that has the translations to here, repaired."),
     ] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print JSON Lines, with each change and its confidence.")
@@ -123,7 +125,6 @@ def fix(
     separator: Separator = None,
     columns: Columns = None,
     sheet: Sheet = None,
-    drafts: Annotated[bool, Option("--drafts", hidden=True)] = True,
 ) -> None:
     """Repair the terms of anyone's translations. Prints a line for each pair, or rewrites a file."""
     project, corpus = _project_and_corpus(files, src)
@@ -139,7 +140,7 @@ def fix(
         report=report,
         min_confidence=min_confidence,
         model=model,
-        **read_options(encoding, separator, columns, sheet, drafts),
+        **read_options(encoding, separator, columns, sheet),
     )
     if as_json:
         print_lines(json_line(pair.as_json()) for pair in result.pairs)

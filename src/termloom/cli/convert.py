@@ -51,7 +51,7 @@ def _print_count(count: int, out: Path) -> None:
 
 
 def _import_verdicts(files: list[Path], out: Path, src: str, tgt: str) -> None:
-    from termloom.converting import import_verdicts
+    from termloom.corpora.converting import import_verdicts
 
     counts = Counter(verdict.status for verdict in import_verdicts(files, out, src=src, tgt=tgt))
     listed = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())

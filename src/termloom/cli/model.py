@@ -57,6 +57,8 @@ def translate(
     llm: flags.Llm = None,
 ) -> None:
     """Translate standard input to standard output, line for line, or a file into a file."""
+    from termloom_flows.runtime.signals import unwinding_on_sigterm
+
     if glossary and terms:
         raise InputError("--glossary and --terms are both given. Keep one.")
     if bool(source) != bool(out) or (retranslate and not source):
@@ -84,7 +86,8 @@ def translate(
     )
     try:
         if source and out:
-            report = translator.translate_files(source, out, retranslate=retranslate, encoding=encoding)
+            with unwinding_on_sigterm():
+                report = translator.translate_files(source, out, retranslate=retranslate, encoding=encoding)
             failed = _print_file_report(report, out, as_json)
         else:
             failed = _translate_standard_input(translator, terms, encoding, as_json)

@@ -43,7 +43,7 @@ def up(
     ] = None,
 ) -> None:
     """Run a local Prefect server with its UI, workers, deployments and the schedule."""
-    from termloom.serving import PORT
+    from termloom.web.serving import PORT
 
     service_port = PORT if serve and serve_port is None else serve_port
     with suppress(KeyboardInterrupt):

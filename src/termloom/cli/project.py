@@ -85,7 +85,7 @@ def parse_value(flag: str, text: str) -> object:
 
 
 def _corpora(corpus: list[Path] | None, further: list[str] | None) -> dict[str, list[Path]]:
-    from termloom.projects import source_name
+    from termloom.project.creating import source_name
 
     first = {source_name(corpus[0]): corpus} if corpus else {}
     named = {name: list(map(Path, files.split(","))) for name, files in named_values("--source", further).items()}

@@ -55,7 +55,7 @@ def serve(
 ) -> None:
     """Serve DeepL's and LibreTranslate's APIs, and for a project the pages on which terms are reviewed."""
     from termloom.arguments import is_project
-    from termloom.serving import run_service
+    from termloom.web.serving import run_service
 
     def announce(address: str) -> None:
         pages = [f"The review pages are at {address}/"] * is_project(Path(model))

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from termloom.arguments import File
-from termloom.current_build import CurrentBuild
 from termloom.demo.catalogs import LANGUAGES, MULTILINGUAL, WHEELS, unpack
-from termloom.projects import init_project
-from termloom.running import run_project
+from termloom.project.creating import init_project
+from termloom.project.current_build import CurrentBuild
+from termloom.project.running import run_project
 from termloom_data.datasets.set_files import read_set
 from termloom_data.downloads import fetch
 from termloom_data.errors import InputError
@@ -78,7 +78,7 @@ def draw_samples(project: Path) -> list[DemoSample]:
 
 def compare(project: Path) -> list[DemoSentence]:
     """Translate a few test sentences without and with the glossary. Those that it changes come first."""
-    from termloom.translator import Translator
+    from termloom.translating.translator import Translator
 
     translator = Translator(project.parent / "model", project.parent / "glossary.tsv")
     tests = [example.source for example in read_set(Builds(project).part("data").files["sets"], "test", 1)]

@@ -9,21 +9,23 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from termloom.checking import CHECK_FORMAT
-from termloom.fixing import FixedPair, FixReport
-from termloom.translator import listed_terms
+from termloom.auditing.checking import CHECK_FORMAT
+from termloom.auditing.fixing import FixedPair, FixReport
+from termloom.translating.translator import listed_terms
 from termloom.web.core.protocol import Fields, read_fields
 from termloom.web.core.service import Service, Text
 from termloom.web.core.services import services_of
 from termloom.web.core.texts import with_context
+from termloom_data.audit.corpus import audit_corpus
+from termloom_data.audit.finding import Kind
+from termloom_data.audit.segments import TermSource
 from termloom_data.errors import InputError
 from termloom_data.formats.io.lines import require_equal_lines
-from termloom_data.formats.row import Row
+from termloom_data.formats.segment import Segment
 from termloom_data.glossary.term import Term
-from termloom_data.matching.audit import Kind, TermSource, audit
 from termloom_data.matching.index import given_demands
-from termloom_data.repair.messages import repair_messages
 from termloom_data.repair.repairer import ALIGNER, LEAST_CONFIDENCE, Repairer
+from termloom_data.repair.segments import repair_segments
 
 _FILE = "request"
 
@@ -50,19 +52,23 @@ class _WithTerms(Fields):
         return [self.glossary_id] if self.glossary_id else []
 
 
-class _Translate(_WithTerms):
+class _TranslateRequest(_WithTerms):
     text: list[str] = Field(min_length=1)
     context: str = ""
 
 
-class _Pair(Fields):
+class _RequestPair(Fields):
     source: str
     target: str
 
 
-class _Pairs(_WithTerms):
-    pairs: list[_Pair] = Field(min_length=1)
+class _PairsRequest(_WithTerms):
+    pairs: list[_RequestPair] = Field(min_length=1)
     mined: bool = False
+
+    @property
+    def segments(self) -> list[Segment]:
+        return [Segment(Path(_FILE), line, pair.source, pair.target) for line, pair in enumerate(self.pairs, 1)]
 
     def term_source(self, service: Service) -> TermSource:
         if (terms := self.given_terms(len(self.pairs))) is not None:
@@ -71,16 +77,16 @@ class _Pairs(_WithTerms):
         return lambda number, sentence: index.look_up(sentence)
 
 
-class _Check(_Pairs):
+class _Check(_PairsRequest):
     ignore: list[Kind] = Field([])
 
 
-class _Fix(_Pairs):
+class _Fix(_PairsRequest):
     min_confidence: float = Field(LEAST_CONFIDENCE, ge=0, le=1)
 
 
 async def translate(request: Request) -> Response:
-    asked = await read_fields(request, _Translate)
+    asked = await read_fields(request, _TranslateRequest)
     service = asked.service(request)
     messages, added = with_context(asked.text, asked.context), service.entries_of(asked.glossary_ids)
     if (terms := asked.given_terms(len(messages))) is not None:
@@ -94,8 +100,9 @@ async def translate(request: Request) -> Response:
 async def check(request: Request) -> Response:
     asked = await read_fields(request, _Check)
     service = asked.service(request)
-    rows = [Row(Path(_FILE), line, pair.source, pair.target) for line, pair in enumerate(asked.pairs, 1)]
-    result = await service.in_turn(lambda: audit(rows, asked.term_source(service), service.languages), len(rows))
+    result = await service.in_turn(
+        lambda: audit_corpus(asked.segments, asked.term_source(service), service.languages), len(asked.pairs)
+    )
     result = replace(result, findings=[finding for finding in result.findings if finding.kind not in asked.ignore])
     return JSONResponse({"format": CHECK_FORMAT, "counts": result.counts} | asdict(result))
 
@@ -103,11 +110,10 @@ async def check(request: Request) -> Response:
 async def fix(request: Request) -> Response:
     asked = await read_fields(request, _Fix)
     service = asked.service(request)
-    pairs = [(pair.source, pair.target) for pair in asked.pairs]
-    drafts = [target for _, target in pairs]
+    drafts = [pair.target for pair in asked.pairs]
     repairer = Repairer(service.languages, service.aligner or ALIGNER, asked.min_confidence, drafts, "--aligner")
     repairs = await service.in_turn(
-        lambda: repair_messages(repairer, pairs, asked.term_source(service)), len(pairs)
+        lambda: repair_segments(repairer, asked.segments, asked.term_source(service)), len(drafts)
     )
     report = FixReport([FixedPair(_FILE, line, repair) for line, repair in enumerate(repairs, 1)])
     return JSONResponse({"pairs": [pair.as_json() for pair in report.pairs], "summary": str(report)})

@@ -13,7 +13,7 @@ from termloom.web.core.texts import TextOptions, translate_texts
 from termloom_data.text.languages import Locale
 
 
-class _Translate(Fields):
+class _LibreRequest(Fields):
     q: str | list[str]
     source: str = "auto"
     target: str
@@ -23,7 +23,7 @@ class _Translate(Fields):
 
 
 async def translate(request: Request) -> Response:
-    asked = await read_fields(request, _Translate)
+    asked = await read_fields(request, _LibreRequest)
     service = services_of(request).choose(
         None if asked.source == "auto" else asked.source, asked.target, ("source", "target")
     )

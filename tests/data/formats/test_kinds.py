@@ -9,7 +9,7 @@ from termloom import InputError, convert_corpus, convert_glossary
 from termloom_data.formats.io.compression import write_text
 from termloom_data.formats.io.lines import read_lines
 from termloom_data.formats.kinds import FORMATS, FileFormat
-from termloom_data.formats.row import SIDES
+from termloom_data.formats.segment import SIDES
 
 EN_DE = {"src": "en", "tgt": "de"}
 ARROWS = "".join(f"{source} => {target}\n" for source, target in PAIRS)

@@ -9,13 +9,16 @@ from samples import CATALOG, EN_DE, write
 from termloom_data.errors import InputError
 from termloom_data.formats.corpora.reader import read_corpus
 from termloom_data.memory import postings
+from termloom_data.memory.choosing import Entry
 from termloom_data.memory.entries import entries_of
-from termloom_data.memory.index import ENTRIES, Entry, Match, Memory, write_memory
+from termloom_data.memory.index import ENTRIES, Match, Memory, write_memory
 from termloom_data.memory.tokens import comparable
 
 
 def memory_of(folder, entries):
-    write_memory(folder / "memory", (Entry(*entry) for entry in entries))
+    write_memory(
+        folder / "memory", (e if isinstance(e, Entry) else Entry(*e[:2], date=sum(e[2:])) for e in entries)
+    )
     return Memory(folder / "memory", "de")
 
 
@@ -33,7 +36,7 @@ def test_the_newest_translation_wins_or_else_the_commonest(tmp_path):
     entries = [("Save", "Sichern", 5), ("Save", "Sichern", 6), ("Save", "Speichern", 9), ("Save", "Ablegen")]
     entries += [("Open", "Öffnen"), ("Open", "Offen"), ("Open", "Öffnen"), ("Open", "Auf")]
     memory = memory_of(tmp_path, entries)
-    assert memory.reuse("Save") == (Match("Save", "Speichern", 1.0), "Speichern")
+    assert memory.reuse("Save")[:2] == (Match("Save", "Speichern", 1.0), "Speichern")
     assert [reused(memory, text) for text in ("Open", "Open:", "Close")] == ["Öffnen", "Öffnen:", None]
 
 

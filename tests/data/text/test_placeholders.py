@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from termloom_data.audit.segments import accelerator_of
 from termloom_data.filters.prose import prose
-from termloom_data.matching.messages import accelerator_of
+from termloom_data.formats.segment import NO_DETAILS
 from termloom_data.text.languages import Languages
 from termloom_data.text.numbers import localised, number_damage
 from termloom_data.text.placeholders import prose_of, protected_parts, protected_spans
@@ -64,7 +65,7 @@ def test_parts_never_overlap_and_the_filters_see_the_same_prose(texts):
      ("R&D", None), ("file_name", None), ("a &amp; b", None)],
 )  # fmt: skip
 def test_a_label_s_accelerator(text, letter):
-    found = accelerator_of(text, "en")
+    found = accelerator_of(text, NO_DETAILS, "en")
     assert (found and found.letter) == letter
 
 

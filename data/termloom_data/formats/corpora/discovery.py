@@ -74,7 +74,7 @@ def _json_keys(path: Path) -> set[str]:
 def is_keyed(path: Path) -> bool:
     """Return whether a file has one language, in a format that is paired by key or by structure."""
     form = document_format(path) if path.is_file() else None
-    return bool(form and not form.is_bilingual and (kind_of(path) != "json" or _json_keys(path)))
+    return bool(form and form.kind in ("keyed", "page") and (kind_of(path) != "json" or _json_keys(path)))
 
 
 def _are_partners(source: Path, target: Path) -> bool:

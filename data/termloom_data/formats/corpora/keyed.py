@@ -1,46 +1,77 @@
 """Two files with one language each as a corpus. Strings are paired by key, and a page's units by their order."""
 
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents.unit import Unit
+from termloom_data.formats.documents.unit import PlacedSegment, Unit
 from termloom_data.formats.kinds import open_document
 from termloom_data.formats.reading import Reading
-from termloom_data.formats.row import ONE_COUNT, Details, Row
+from termloom_data.formats.resources.entry import plural_form
+from termloom_data.formats.segment import Segment
 from termloom_data.text.languages import Languages
 from termloom_data.text.plurals import plural_counts, plural_rule
 
 
-def _forms(source: Unit, target: Unit, path: Path, languages: Languages) -> Iterator[Row]:
-    """Yield a row for each form of the target, with the source's form for the first count that it serves."""
-    counts, rule = plural_counts(languages.target), plural_rule(languages.source)
-    other = source.forms.get("other", next(iter(source.forms.values())))
-    for category, text in target.forms.items():
-        served = counts.get(category, []) if len(target.forms) > 1 and category != "other" else []
-        original = source.forms.get(rule(served[0]) if served else category, other)
-        is_plural = len(source.forms) > 1
-        details = Details(other_source=other, flags=ONE_COUNT * (0 < len(served) <= 2)) if is_plural else Details()
-        yield Row(path, target.line, original, text, None if text.strip() else "untranslated", details)
+def _source_of(index: int, source: Unit, target: Unit, languages: Languages) -> Segment | None:
+    """Return the source of a unit's segment. That of a plural is the form for the first count that it serves."""
+    form, source_form = target.segments[index].details.form, source.segments[0].details.form
+    if not source_form:
+        return source.segments[0] if form else next(iter(source.segments[index:]), None)
+    category = form.category if form else "other"
+    served = plural_counts(languages.target).get(category) if category != "other" else None
+    by_category = {segment.details.form.category: segment for segment in source.segments if segment.details.form}
+    wanted = plural_rule(languages.source)(served[0]) if served else category
+    original = by_category.get(wanted) or by_category.get("other") or source.segments[-1]
+    form = plural_form(category, source_form.sources, languages.target)
+    return original._replace(details=original.details._replace(form=form))
 
 
-def keyed_rows(files: tuple[Path, ...], languages: Languages, reading: Reading) -> Iterator[Row]:
-    """Yield a row for each unit of either file."""
-    sources, targets = (open_document(path, languages, reading)[1].units for path in files)
-    if not any(unit.key for unit in (*sources, *targets)) and len(sources) != len(targets):
+def _joined(source: Unit, target: Unit, languages: Languages) -> Iterator[PlacedSegment]:
+    for index, written in enumerate(target.segments):
+        if original := _source_of(index, source, target, languages):
+            reason, coded = (
+                None if written.source.strip() else "untranslated",
+                (original.texts[0], written.texts[0]),
+            )
+            details = original.details._replace(is_locked=written.details.is_locked)
+            segment = Segment(written.file, written.line, original.source, written.source, reason, details, coded)
+            yield PlacedSegment(segment, target, index)
+        else:
+            yield _obsolete(target, index)
+
+
+def _obsolete(unit: Unit, index: int = 0) -> PlacedSegment:
+    file, line, text, *_ = unit.segments[index]
+    return PlacedSegment(Segment(file, line, "", text, "obsolete"), unit, index)
+
+
+def paired_segments(
+    files: Sequence[Path], sources: Sequence[Unit], targets: Sequence[Unit], languages: Languages
+) -> Iterator[PlacedSegment]:
+    """Yield a segment for each string of either file."""
+    by_key = defaultdict[str, deque[Unit]](deque)
+    for unit in targets:
+        by_key[unit.segments[0].details.key].append(unit)
+    is_page = not any(unit.segments[0].details.key for unit in (*sources, *targets))
+    if is_page and len(sources) != len(targets):
         raise InputError(
             f"{files[0]} has {len(sources):,} paragraphs and {files[1]} has {len(targets):,}. They are paired in "
             "their order, so give both the same structure, or align them with a tool that writes TMX."
         )
-    by_key = {unit.key or number: unit for number, unit in enumerate(targets)}
-    for number, source in enumerate(sources):
-        target, text = by_key.pop(source.key or number, None), next(reversed([*source.forms.values()]))
-        if source.state == "locked" or not target:
-            yield Row(
-                files[0], source.line, text, "", "not_translatable" if source.state == "locked" else "untranslated"
-            )
+    for source in sources:
+        last, same_key = source.segments[-1], by_key[source.segments[0].details.key]
+        # Of a key that is there twice, a program takes the last.
+        target = (same_key.popleft() if is_page else same_key.pop()) if same_key else None
+        if last.details.is_locked or not last.source.strip():
+            yield PlacedSegment(last._replace(reason="not_translatable"), source, 0)
         else:
-            yield from _forms(source, target, files[1], languages)
-    yield from (
-        Row(files[1], unit.line, "", next(iter(unit.forms.values())), "obsolete") for unit in by_key.values()
-    )
+            yield from _joined(source, target, languages) if target else [PlacedSegment(last, source, 0)]
+    yield from (_obsolete(unit) for units in by_key.values() for unit in units)
+
+
+def keyed_segments(files: Sequence[Path], languages: Languages, reading: Reading) -> Iterator[Segment]:
+    sources, targets = (open_document(path, languages, reading).document.units for path in files)
+    for placed in paired_segments(files, sources, targets, languages):
+        yield placed.segment

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from termloom_data.errors import InputError, check_format
 from termloom_data.formats.corpora.discovery import FileGroup, group_files, is_keyed
-from termloom_data.formats.corpora.keyed import keyed_rows
+from termloom_data.formats.corpora.keyed import keyed_segments
 from termloom_data.formats.io.compression import ending, require_file
 from termloom_data.formats.io.decoding import Clues
 from termloom_data.formats.io.lines import Unreadable, read_lines, require_equal_lines
-from termloom_data.formats.kinds import format_of, place, read_records
+from termloom_data.formats.kinds import format_of, place, read_records, read_segments
 from termloom_data.formats.reading import DEFAULT_READING, Reading
 from termloom_data.formats.rejects import explain_damage
-from termloom_data.formats.row import DETAILED, SIDES, UNREADABLE, Details, Row
+from termloom_data.formats.segment import SIDES, UNREADABLE, Segment
 from termloom_data.formats.sides import OtherLanguages
 from termloom_data.formats.swapped import SAMPLED, warn_if_swapped
 from termloom_data.formats.tables.formula_guard import unguarded
@@ -29,33 +29,34 @@ _KEY = re.compile(r"[A-Za-z][\w-]*(?:[._][\w-]+)+")
 _KEY_SHARE = 0.8
 
 
-def _bilingual_rows(path: Path, languages: Languages, reading: Reading, detailed: bool) -> Iterator[Row]:
+def _table_rows(path: Path, languages: Languages, reading: Reading) -> Iterator[Segment]:
     file_format = format_of(path)
     if file_format.is_termbase:
         raise InputError(f"{path}: this is a termbase, not a corpus. Give it as a glossary.")
     is_csv = ending(path) == ".csv"
-    for line, names, cells, reason in read_records(path, languages, reading, detailed=detailed):
+    for line, names, cells, reason in read_records(path, languages, reading):
         source, target = names.index("source"), names.index("target")
         if not max(source, target) < len(cells) <= len(names) or reason == "above_header":
             reason = reason or ("malformed" if "".join(cells).strip() else None)
-            yield Row(path, line, "".join(cells[:1]).strip(), "\t".join(cells[1:]).strip(), reason)
+            yield Segment(path, line, "".join(cells[:1]).strip(), "\t".join(cells[1:]).strip(), reason)
         elif is_csv and names == (*SIDES, "format") and cells[-1].isdecimal():  # Termloom wrote it.
             check_format(int(cells[-1]), CSV_FORMAT, f"{path}, line {line}")
-            yield Row(path, line, unguarded(cells[source]), unguarded(cells[target]), reason)
+            yield Segment(path, line, unguarded(cells[source]), unguarded(cells[target]), reason)
         elif file_format.is_delimited:
-            yield Row(path, line, cells[source].strip(), cells[target].strip(), reason)
-        elif names is DETAILED:
-            yield Row(path, line, cells[source], cells[target], reason, Details(*cells[2:]))
+            yield Segment(path, line, cells[source].strip(), cells[target].strip(), reason)
         else:
-            yield Row(path, line, cells[source], cells[target], reason)
+            yield Segment(path, line, cells[source], cells[target], reason)
+
+
+def side_clues(languages: Languages, reading: Reading) -> tuple[Clues, Clues]:
+    """Return what is known of the encodings of two line-aligned files."""
+    source, target = (languages.source,), (languages.target,)
+    return Clues(source, target, reading.encoding), Clues(target, source, reading.encoding)
 
 
 def _side_lines(group: FileGroup, languages: Languages, reading: Reading) -> list[Iterator[str]]:
-    source, target = (languages.source,), (languages.target,)
-    return [
-        read_lines(group[0], Clues(source, target, reading.encoding), tolerant=True),
-        read_lines(group[1], Clues(target, source, reading.encoding), tolerant=True),
-    ]
+    sides = zip(group, side_clues(languages, reading), strict=True)
+    return [read_lines(path, clues, tolerant=True) for path, clues in sides]
 
 
 def _require_aligned(group: FileGroup, languages: Languages, reading: Reading) -> None:
@@ -72,18 +73,18 @@ def _require_aligned(group: FileGroup, languages: Languages, reading: Reading) -
         require_equal_lines(counts)
 
 
-def _aligned_rows(group: FileGroup, languages: Languages, reading: Reading) -> Iterator[Row]:
+def _aligned_rows(group: FileGroup, languages: Languages, reading: Reading) -> Iterator[Segment]:
     for number, (source, target) in enumerate(zip_longest(*_side_lines(group, languages, reading)), 1):
         if type(source) is str and type(target) is str:
-            yield Row(group[0], number, source, target)
+            yield Segment(group[0], number, source, target)
         elif source is not None and target is not None:
             file, damaged = (group[0], source) if isinstance(source, Unreadable) else (group[1], target)
-            yield Row(file, number, str(source), str(target), getattr(damaged, "reason", None))
+            yield Segment(file, number, str(source), str(target), getattr(damaged, "reason", None))
         elif (source or target or "").strip():
             raise InputError(f"{group[0]}, line {number}: it changed while it was read. Run the command again.")
 
 
-def _refuse_mostly_damaged(rows: Iterator[Row], languages: Languages) -> Iterator[Row]:
+def _refuse_mostly_damaged(rows: Iterator[Segment], languages: Languages) -> Iterator[Segment]:
     """Yield the rows, and raise an error once most of those so far are unreadable."""
     first_damaged, damaged, count = None, 0, 0
     for row in rows:
@@ -116,17 +117,19 @@ def _rows(
     reading: Reading,
     limit: int | None = None,
     detailed: bool = False,
-) -> Iterator[Row]:
+) -> Iterator[Segment]:
     """Yield the rows of each group, and warn of one that is empty, swapped or in other languages.
 
     With a `limit`, only so many rows of each are read, and nothing is warned of.
     """
     mismatches = []
     for group in groups:
-        if not group[1:]:
-            rows = _bilingual_rows(group[0], languages, reading, detailed)
+        if group[1:]:
+            rows = (keyed_segments if is_keyed(group[0]) else _aligned_rows)(group, languages, reading)
+        elif format_of(group[0]).read:
+            rows = _table_rows(group[0], languages, reading)
         else:
-            rows = (keyed_rows if is_keyed(group[0]) else _aligned_rows)(group, languages, reading)
+            rows = read_segments(group[0], languages, reading, detailed)
         rows = _refuse_mostly_damaged(islice(rows, limit), languages)
         try:
             top = [] if limit else list(islice(rows, SAMPLED))
@@ -179,9 +182,9 @@ def fits_any_target(files: Sequence[Path], languages: Languages, reading: Readin
 
 def read_corpus(
     files: Sequence[Path], languages: Languages, reading: Reading = DEFAULT_READING, detailed: bool = False
-) -> Iterator[Row]:
+) -> Iterator[Segment]:
     """Check the files now, and return an iterator over every row of bilingual files and of line-aligned ones.
 
-    With `detailed`, the rows have their `details`.
+    With `detailed`, the segments have their `details` and their inline codes.
     """
     return _rows(check_corpus(files, languages, reading), languages, reading, detailed=detailed)

@@ -1,25 +1,37 @@
-"""Reading the pairs of gettext catalogs, as text (.po) or compiled (.mo)."""
+"""gettext's catalogs, as text (.po) or compiled (.mo)."""
 
 import re
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 
 import polib
 
-from termloom_data.formats.documents.po_syntax import Entry, blocks, charset_of, counts_by_form, unreadable
+from termloom_data.formats.documents.po_editing import PoText
+from termloom_data.formats.documents.po_syntax import (
+    EntryLines,
+    PoEntry,
+    blocks,
+    charset_of,
+    counts_by_form,
+    unreadable,
+    usual_plural_forms,
+)
+from termloom_data.formats.documents.unit import Blank, Block, Document, Edit, Origin, Unit, flat_outline
 from termloom_data.formats.io.compression import open_bytes
 from termloom_data.formats.io.decoding import PO_DECLARATION
 from termloom_data.formats.io.lines import Unreadable, excerpt, read_lines
-from termloom_data.formats.row import DETAILED, NO_PRINTF, ONE_COUNT, SIDES, Record
+from termloom_data.formats.segment import NO_DETAILS, Details, PluralForm, Segment, limit_in
 from termloom_data.formats.sides import Sides
 from termloom_data.text.languages import parse_language
+from termloom_data.text.plurals import category_of, source_for
 
-_CHARSET = re.compile(rb'Content-Type:[^"]*charset=([\w-]+)')
+_COMPILED_CHARSET = re.compile(rb"Content-Type:[^\n]*charset=(?!CHARSET)([\w-]+)")
 _FORMAT_FLAG = re.compile(r"(?<![\w-])(?!no-)[\w-]+-format")
 
 
-def language_tags(header: Mapping[str, str]) -> tuple[str, str]:
+def _language_tags(header: Mapping[str, str]) -> tuple[str, str]:
     """Return a catalog's source and target languages. Each is empty if the header doesn't name it."""
     declared = [header.get(name, "") for name in ("X-Source-Language", "Language")]
     source, target = (tag if parse_language(tag.partition(".")[0]) else "" for tag in declared)
@@ -30,64 +42,149 @@ class _Catalog:
     """What a catalog's header says of its entries. One of another language pair is refused."""
 
     def __init__(self, header: Mapping[str, str], sides: Sides, flags_formats: bool = False) -> None:
-        source, target = language_tags(header)
+        source, target = _language_tags(header)
         self._backwards = sides.is_backwards(source, target)
         if self._backwards is None:
-            fields = f"Language: {target}" + f" and X-Source-Language: {source}" * bool(source)
+            fields = f"Language: {target}" + (f" and X-Source-Language: {source}" if source else "")
             raise sides.mismatch(sides.path, f"its header says {fields}")
-        self._date, self._detailed, self._flags_formats = (
-            header.get("PO-Revision-Date", ""),
-            sides.detailed,
-            flags_formats,
-        )
+        self._header, self._sides, self._flags_formats = header, sides, flags_formats
         self._counts = counts_by_form(header.get("Plural-Forms", ""))
 
-    def _has_printf(self, entry: Entry) -> bool:
+    @cached_property
+    def _usual_counts(self) -> list[list[int]]:
+        return counts_by_form(usual_plural_forms(self._sides.languages.target)) or []
+
+    def _has_printf(self, entry: PoEntry) -> bool:
         """Return whether `%` starts a placeholder. In a catalog with such flags, the entry's flags decide."""
         if any(map(_FORMAT_FLAG.fullmatch, entry.flags)):
             return True
         return not self._flags_formats and not any(flag.endswith("-format") for flag in entry.flags)
 
-    def records(self, entry: Entry, line: int) -> Iterator[Record]:
-        """Yield a record for the entry, or for each form of a plural. The form for 1 translates the singular."""
-        forms, fuzzy = entry.translations, "fuzzy" if "fuzzy" in entry.flags else None
-        counts = (
-            self._counts if self._counts and len(self._counts) == len(forms) else [[1], *[[2, 3, 4]] * len(forms)]
+    def _details(self, entry: PoEntry, served: Sequence[int], number: int | None = None) -> Details:
+        form = None
+        if entry.msgid_plural is not None:
+            category = category_of(served, self._sides.languages.target)
+            form = PluralForm(
+                category, {"one": entry.msgid, "other": entry.msgid_plural}, len(served) <= 2, number
+            )
+        return Details(
+            context=entry.msgctxt or "",
+            note=entry.note,
+            limit=limit_in(" ".join([*entry.flags, entry.note])),
+            form=form,
+            date=self._header.get("PO-Revision-Date", ""),
+            has_printf=self._has_printf(entry),
         )
-        for translation, served in zip(forms, counts, strict=False):
-            originals = [entry.msgid, entry.msgid_plural or ""]
-            if entry.msgid_plural and (1 not in served or len(forms) == 1):
-                originals.reverse()
+
+    def _served(self, forms: int) -> Sequence[Sequence[int]]:
+        """Return some of the counts that each of so many forms serves."""
+        for counts in (self._counts, self._usual_counts):
+            if counts and len(counts) == forms:
+                return counts
+        return [[1], *[[2, 3, 4]] * (forms - 1)]
+
+    def segments(self, entry: PoEntry, line: int) -> list[Segment]:
+        """Return a segment for the entry, or for each form of a plural. The form for 1 translates the singular."""
+        forms, fuzzy, segments = entry.translations, "fuzzy" if "fuzzy" in entry.flags else None, []
+        for translation, served in zip(
+            forms, self._served(len(forms)) if forms[1:] else [(2, 3, 4)], strict=False
+        ):
+            source = entry.msgid_plural if entry.msgid_plural and 1 not in served else entry.msgid
             reason = "obsolete" if entry.obsolete else fuzzy if translation else "untranslated"
-            cells = [translation, originals[0]] if self._backwards else [originals[0], translation]
-            flags = NO_PRINTF * (not self._has_printf(entry)) + ONE_COUNT * (len(served) <= 2 <= len(forms))
-            details = (
-                [self._date, "", "", "" if self._backwards else originals[1], flags] if self._detailed else []
-            )
-            yield (
-                line,
-                DETAILED if details else SIDES,
-                cells + details,
-                "not_translatable" if entry.is_credits else reason,
-            )
+            reason = "not_translatable" if entry.is_credits else reason
+            details = self._details(entry, served) if self._sides.detailed else NO_DETAILS
+            segment = Segment(self._sides.path, line, source, translation, reason, details)
+            segments.append(segment.reversed() if self._backwards else segment)
+        return segments
+
+    def blank_forms(self, entry: PoEntry, first: Segment) -> Iterator[Segment]:
+        """Yield a segment for each form that the catalog's language has."""
+        counts, sources = (
+            self._counts or self._usual_counts,
+            {"one": entry.msgid, "other": entry.msgid_plural or ""},
+        )
+        for served in counts:
+            text, number = source_for(sources, served, len(counts), lambda n: "one" if n == 1 else "other")
+            yield first._replace(source=text, details=self._details(entry, served, number))
+
+    def missing_fields(self, has_plurals: bool, encoding: str) -> dict[str, str]:
+        """Return the header's fields that a template leaves open, and that a translated catalog needs."""
+        fields, header = {}, self._header
+        if not _language_tags(header)[1]:
+            fields["Language"] = self._sides.tags[1].replace("-", "_")
+        if header.get("Content-Type", "CHARSET").endswith("CHARSET"):
+            fields["Content-Type"] = f"text/plain; charset={'UTF-8' if encoding.startswith('utf') else encoding}"
+        if (has_plurals or "Plural-Forms" in header) and not self._counts:
+            fields["Plural-Forms"] = usual_plural_forms(self._sides.languages.target)
+        return fields
 
 
-def read_po(sides: Sides) -> Iterator[Record]:
+class _PoUnit(Unit):
+    def __init__(self, entry: PoEntry, lines: EntryLines, catalog: _Catalog, text: PoText | None) -> None:
+        self.segments = catalog.segments(entry, lines.numbers[0])
+        self.entry, self._lines, self._catalog, self._text = entry, lines, catalog, text
+
+    @property
+    def wording(self) -> str:
+        return f"{self.entry.msgid}\0{self.entry.msgid_plural}"
+
+    def _write(self, texts: Sequence[str], origin: Origin) -> Iterator[Edit]:
+        assert self._text
+        keywords = ["msgstr"] if self.entry.msgid_plural is None else [f"msgstr[{n}]" for n in range(len(texts))]
+        return self._text.translating(self._lines, dict(zip(keywords, texts, strict=False)), origin)
+
+    def blank(self, retranslate: bool = False) -> Blank | None:
+        entry, first = self.entry, self.segments[0]
+        if entry.obsolete or entry.is_credits or not entry.msgid or (any(entry.translations) and not retranslate):
+            return None
+        return Blank(
+            [first] if entry.msgid_plural is None else [*self._catalog.blank_forms(entry, first)], self._write
+        )
+
+    def revise(self, texts: Mapping[int, str]) -> Iterator[Edit]:
+        return self._write([texts.get(index, old) for index, old in enumerate(self.entry.translations)], "fixed")
+
+    def block(self) -> Block:
+        assert self._text
+        key, restore = (self.entry.msgctxt, self.entry.msgid), self._text.restoring(self._lines)
+        content = None if restore else self._text.span(self._lines, "msg")
+        return Block(key, self._text.span(self._lines), [self], content, restore=restore)
+
+
+def read_po(sides: Sides, document: Document | None = None) -> Iterator[Unit]:
+    text = PoText(document.text) if document else None
+
     def lines() -> Iterator[str]:
+        if text:
+            return iter(text.lines)
         return read_lines(sides.path, sides.clues._replace(declaration=PO_DECLARATION), True)
 
     remaining = blocks(lines(), sides.path)
     first = next(remaining, None)
-    entry = Entry.parse(first.lines) if first else None
-    header = entry.header_fields() if entry and entry.is_header else {}
+    entry = PoEntry.parse(first.lines) if first else None
+    header, header_lines = (entry.header_fields(), first) if entry and entry.is_header else ({}, None)
+    if document:
+        sides.require_direction(*_language_tags(header), header_lines.numbers[0] if header_lines else 1)
     flags_formats = sides.detailed and any(line.startswith("#,") and _FORMAT_FLAG.search(line) for line in lines())
-    catalog, charset = _Catalog(header, sides, flags_formats), charset_of(header)
-    for numbers, texts in chain(filter(None, [first]), remaining):
-        if (entry := Entry.parse(texts, charset)) is None:
-            reason = next((text.reason for text in texts if isinstance(text, Unreadable)), "malformed")
-            yield numbers[0], SIDES, [excerpt("\n".join(texts)), ""], reason
+    catalog, charset, units = _Catalog(header, sides, flags_formats), charset_of(header), list[_PoUnit]()
+    for block in chain(filter(None, [first]), remaining):
+        if (entry := PoEntry.parse(block.lines, charset)) is None:
+            if document:
+                raise unreadable(sides.place(block.numbers[0]), "this entry is damaged")
+            reason = next((line.reason for line in block.lines if isinstance(line, Unreadable)), "malformed")
+            yield Unit([Segment(sides.path, block.numbers[0], excerpt("\n".join(block.lines)), "", reason)])
         elif not entry.is_header:
-            yield from catalog.records(entry, numbers[0])
+            unit = _PoUnit(entry, block, catalog, text)
+            if document:
+                units.append(unit)
+            if not (document and entry.obsolete):
+                yield unit
+    if document and text:
+        has_plurals = any(unit.entry.msgid_plural is not None for unit in units)
+        if missing := catalog.missing_fields(has_plurals, document.encoding):
+            document.on_change.append(text.with_header(header_lines, header | missing))
+        top = [Block("header", text.span(header_lines))] if header_lines else []
+        document.outline = lambda: flat_outline("PO", document.text, [*top, *map(_PoUnit.block, units)], "\n")
 
 
 def _require_whole(data: bytes) -> None:
@@ -103,12 +200,12 @@ def _require_whole(data: bytes) -> None:
         raise ValueError("it is cut off")
 
 
-def read_mo(sides: Sides) -> Iterator[Record]:
+def read_mo(sides: Sides) -> Iterator[Unit]:
     with open_bytes(sides.path) as stream:
         data = stream.read()
     try:
         _require_whole(data)
-        declared = _CHARSET.search(data.replace(b"charset=CHARSET", b""))
+        declared = _COMPILED_CHARSET.search(data)
         encoding = sides.reading.encoding or (declared[1].decode() if declared else "utf-8")
         compiled = polib.mofile(data, encoding=encoding)  # type: ignore[call-overload]
     except (OSError, ValueError, LookupError, struct.error) as error:
@@ -116,4 +213,6 @@ def read_mo(sides: Sides) -> Iterator[Record]:
     catalog = _Catalog(compiled.metadata, sides)
     for number, entry in enumerate(compiled, 1):
         forms = [text for _, text in sorted(entry.msgstr_plural.items())] or [entry.msgstr]
-        yield from catalog.records(Entry(entry.msgid, entry.msgid_plural or None, entry.msgctxt, forms), number)
+        yield Unit(
+            catalog.segments(PoEntry(entry.msgid, entry.msgid_plural or None, entry.msgctxt, forms), number)
+        )

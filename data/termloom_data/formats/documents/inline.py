@@ -6,12 +6,14 @@ from xml.etree.ElementTree import Element
 
 import regex
 
-from termloom_data.formats.io.xml import unmask_controls
-from termloom_data.text.placeholders import prose_of
+from termloom_data.formats.documents.codes import Codes
+from termloom_data.formats.documents.xml_text import XmlText
+from termloom_data.formats.io.xml import escaped, unmask_controls
 
 _STANDALONE = {"ph", "x", "ut"}
 _PAIR_HALVES = {"bpt", "ept", "it", "bx", "ex", "sc", "ec"}
 """The content of these elements is a code. That of any other element is text."""
+_SPANNING = ("g", "pc")
 _SEPARATES_WORDS = regex.compile(
     r"(?i)</?(?:br|p|div|li|t[dhr]|h[1-6]|d[dt]|hr|title|entry|w:(?:br|tab))\b|\\(?:par|line|tab|cell|[nt])\b"
     r"|&(?:nbsp|#160);|\b(?:lb|linebreak|listitem|paragraph)\b|^\s+$"
@@ -63,7 +65,7 @@ def _pieces(element: Element) -> Iterator[str | _Gap]:
             yield character
         elif child.tag in _STANDALONE or child.tag in _PAIR_HALVES:
             yield _gap_of(child)
-        elif child.tag in ("g", "pc"):
+        elif child.tag in _SPANNING:
             edge = _gap_of(Element("g", child.attrib))
             yield from (edge, *_pieces(child), edge)
         elif not _is_deleted(child):
@@ -102,29 +104,58 @@ def segment_text(element: Element | None, keeps_space: bool = False) -> str:
     return unmask_controls(text if keeps_space else text.strip())
 
 
-def _coded_pieces(element: Element) -> Iterator[str]:
-    yield element.text or ""
+def _element_label(element: Element, name: str) -> str:
+    """Return an element's label without its closing mark, such as `<x id="1"`."""
+    identity = next(filter(None, map(element.get, ("id", "x", "i", "startRef", "mid", "hex"))), "")
+    return f'<{name} id="{identity}"' if identity else f"<{name}"
+
+
+def _coded_pieces(
+    element: Element, codes: Codes, xml: XmlText | None, translate: bool, is_source: bool
+) -> Iterator[str]:
+    def prose(text: str | None) -> str:
+        text = unmask_controls(text or "")
+        return text if translate or not text.strip() else codes.standalone(escaped(text), element="esc")
+
+    opened_natively: list[bool] = []
+    yield prose(element.text)
     for child in element:
-        is_code = child.tag in _STANDALONE or child.tag in _PAIR_HALVES
-        identity = child.get("id") or child.get("x") or child.get("i") or child.get("startRef")
-        opening = f'<{child.tag} id="{identity}"' if identity else f"<{child.tag}"
-        if character := _character(child):
-            yield character
-        elif is_code:
+        tag, markup = child.tag, xml.markup(child) if xml else ""
+        inside = child.get("translate", "yes" if translate else "no") == "yes"
+        if tag in _STANDALONE or tag in _PAIR_HALVES or tag == "cp":
             native = "".join(child.itertext())
-            yield native if native and not prose_of(native).strip() else f"{opening}/>"
-        elif child.tag in ("g", "pc"):
-            yield from (f"{opening}>", *_coded_pieces(child), f"</{child.tag}>")
-        elif not _is_deleted(child):
-            yield from _coded_pieces(child)
-        yield child.tail or ""
+            if tag in ("ept", "ec") and opened_natively and not opened_natively.pop():
+                native = ""  # The two halves must look like a pair.
+            yield (label := codes.standalone(markup, native, _element_label(child, tag) + "/>"))
+            if tag in ("bpt", "sc"):
+                opened_natively.append(not label.startswith(f"<{tag}"))
+        elif _is_deleted(child) or (tag not in _SPANNING and not child.text and not len(child)):
+            # A translation doesn't copy what its source has deleted.
+            yield "" if is_source and _is_deleted(child) else codes.standalone(markup, "<mrk/>", element="mrk")
+        elif child.get("mtype") == "protected" or not (inside or child.find(".//*[@translate='yes']") is not None):
+            yield codes.standalone(markup, _element_label(child, "x") + "/>")
+        elif not child.text and not len(child):
+            yield codes.standalone(markup, _element_label(child, tag) + "/>")
+        else:
+            name = tag if tag in _SPANNING else "mrk"
+            opening, closing = codes.pair(
+                *(xml.tags(child) if xml else ("", "")), (_element_label(child, name) + ">", f"</{name}>")
+            )
+            yield from (opening, *_coded_pieces(child, codes, xml, inside, is_source), closing)
+        yield prose(child.tail)
 
 
-def coded_text(element: Element | None) -> str:
-    """Return an element's text with its inline codes, or nothing if it has none.
+def coded_text(
+    element: Element | None, xml: XmlText | None, keeps_space: bool, is_source: bool, translate: bool = True
+) -> tuple[str, Codes]:
+    """Return an element's text with the labels of its inline codes. With `xml`, the codes can be written again.
 
-    A code is written as the tag or the placeholder that it holds, or else as its element: `<x id="1"/>`.
+    Unless `translate`, only what is inside `translate="yes"` is text.
     """
-    if element is None or not len(element):
-        return ""
-    return unmask_controls(INDENT.sub(" ", "".join(_coded_pieces(element))).strip())
+    if element is None:
+        return "", Codes()
+    codes = Codes(_text_without_codes(element) if len(element) else element.text or "")
+    text = "".join(_coded_pieces(element, codes, xml, translate, is_source))
+    if "\n" in text and (not keeps_space or INDENT.match(element.text or "")):
+        text = INDENT.sub(" ", text).strip()
+    return text, codes

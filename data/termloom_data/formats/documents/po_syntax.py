@@ -25,7 +25,7 @@ _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*(\d+)\s*;\s*plural\s*=\s*([^;]+)")
 _MOST_FORMS = 20
 
 
-class Block(NamedTuple):
+class EntryLines(NamedTuple):
     """The lines of one entry, each with its number."""
 
     numbers: list[int]
@@ -36,14 +36,14 @@ def unreadable(where: object, cause: object) -> InputError:
     return InputError(f"{where}: this is not a readable gettext catalog ({cause}). Copy or export it again.")
 
 
-def blocks(lines: Iterable[str], path: object) -> Iterator[Block]:
+def blocks(lines: Iterable[str], path: object) -> Iterator[EntryLines]:
     """Split a catalog into its entries, and refuse one that ends inside an entry."""
-    block, translated, number = Block([], []), False, 0
+    block, translated, number = EntryLines([], []), False, 0
     for number, line in enumerate(lines, 1):
         line = line if isinstance(line, Unreadable) else line.strip().removeprefix("\ufeff")
         if translated and _ENTRY_START.match(line):
             yield block
-            block, translated = Block([], []), False
+            block, translated = EntryLines([], []), False
         if line:
             block.numbers.append(number)
             block.lines.append(line)
@@ -75,13 +75,15 @@ def quoted_lines(keyword: str, text: str) -> str:
 
 
 @dataclass
-class Entry:
+class PoEntry:
     msgid: str = ""
     msgid_plural: str | None = None
     msgctxt: str | None = None
     translations: list[str] = field(default_factory=list)
     flags: Sequence[str] = ()
     obsolete: bool = False
+    note: str = ""
+    """The comments that the developer has written for the translator."""
 
     @classmethod
     def parse(cls, lines: Sequence[str], charset: str = "utf-8") -> Self | None:
@@ -92,6 +94,8 @@ class Entry:
                 line, entry.obsolete = line[2:].strip(), True
             if line.startswith("#,"):
                 entry.flags = [*entry.flags, *map(str.strip, line[2:].split(","))]
+            elif line.startswith("#."):
+                entry.note = f"{entry.note} {line[2:].strip()}".lstrip()
             elif not line.startswith("#"):
                 if isinstance(line, Unreadable) or not (parsed := _LINE.fullmatch(line)):
                     return None

@@ -49,6 +49,10 @@ class TextFile(NamedTuple):
                 "translation has. Save the file as UTF-8, and have it declare that."
             ) from None
 
+    def with_edits(self, edits: Iterable[Edit], unencodable: str) -> "TextFile":
+        data = self.edited(edits, unencodable)
+        return self._replace(text=data.decode(self.encoding), original=self.original and data)
+
 
 def read_text_file(path: Path, clues: Clues) -> TextFile:
     """Read a whole file, in an encoding that it can be written in again."""

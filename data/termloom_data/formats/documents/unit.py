@@ -1,17 +1,14 @@
 """A file's units, and the edits that put their translations in. All else in the file stays as it is."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Literal, NamedTuple
 
-import regex
+from termloom_data.formats.segment import Segment
+from termloom_data.text.spans import Span, replaced
 
-from termloom_data.text.plurals import CountedText
-from termloom_data.text.spans import Span
-
-State = Literal["empty", "translated", "locked"]
-_CODE = regex.compile(r"(</?\d+/?>)")
+Origin = Literal["exact", "match", "model", "fixed"]
+"""Where a new translation is from. Only `exact`, the memory's as it was approved, needs no review."""
 
 
 class Edit(NamedTuple):
@@ -22,60 +19,113 @@ class Edit(NamedTuple):
     text: str
 
 
-class Filled(NamedTuple):
-    """The translations of a unit's texts."""
+class Blank(NamedTuple):
+    """The segments that a unit needs translated, which for a plural are the forms of the target language."""
 
-    texts: Sequence[str]
-    origin: Literal["exact", "adapted", "model"]
-    """`exact` is the memory's translation as it was approved. The others need a review."""
-
-
-class BrokenCodesError(Exception):
-    """A translation can't be written, as its inline codes are not those of its source."""
+    segments: Sequence[Segment]
+    write: Callable[[Sequence[str], Origin], Iterable[Edit]]
+    """Takes a translation for each segment. It raises `BrokenCodesError` if they lack the source's codes."""
 
 
-class Revisable(NamedTuple):
-    """The translations that a unit of a bilingual file has, with a way to change them."""
+class Unit:
+    """The segments that a file marks for review together: an entry, the forms of a plural, or a paragraph.
 
-    line: int
-    pairs: Sequence[tuple[str, str]]
-    """Each source with its translation. A locked unit's source is empty."""
-    write: Callable[[Sequence[str]], Iterable[Edit]]
-    """Takes all of the translations, and returns the edits that write them and mark the unit for review."""
+    In a file with one language, each segment has the text as its source. Only a `Document`'s units can be edited.
+    """
+
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self.segments = segments
+
+    @property
+    def wording(self) -> str:
+        """The source, in a form that is the same however a tool has segmented or wrapped it."""
+        return "".join("".join(dict.fromkeys(segment.source for segment in self.segments)).split())
+
+    def blank(self, retranslate: bool = False) -> Blank | None:
+        """Return what is still to be translated, or with `retranslate` all that isn't locked."""
+        return None
+
+    def revise(self, texts: Mapping[int, str]) -> Iterable[Edit]:
+        """Return the edits that give the segments with these indices new translations, marked for review."""
+        raise NotImplementedError
+
+
+class PlacedSegment(NamedTuple):
+    """A segment, with the unit that has its translation and its number there."""
+
+    segment: Segment
+    unit: Unit
+    number: int
+
+
+@dataclass(eq=False)
+class Block:
+    """A part of a file that has an id: an entry, or a group of entries. Two files are merged block by block."""
+
+    key: Hashable
+    span: Span
+    units: Sequence[Unit] = ()
+    content: Span | None = None
+    """The part of an entry that has its source, if that is not all of it."""
+    aliases: Sequence[Hashable] = ()
+    """Other keys that the entry may have in another language's file."""
+    restore: Sequence[Edit] = ()
+    """For an obsolete entry, the edits that bring it back."""
+    children: "Sequence[Block]" = ()
+    prepend: Callable[[str], Edit] | None = None
+    """For a group, returns the edit that adds children, each after a separator, where none has to precede."""
+    separator: str = ""
+    """What a group has between two children, beside a line break."""
+    is_list: bool = False
+    """Whether a group's children are known by their order alone."""
+
+    def entries(self) -> "Iterator[Block]":
+        if self.units:
+            yield self
+        for child in self.children:
+            yield from child.entries()
+
+
+def flat_outline(kind: str, text: str, entries: Sequence[Block], separator: str = "") -> Block:
+    """Return the outline of a file that has its entries one after another, in any order."""
+    end = len(text.rstrip("\r\n"))
+    return Block(
+        kind, (0, len(text)), children=entries, prepend=lambda new: Edit(end, end, new), separator=separator
+    )
 
 
 @dataclass
-class Unit:
-    """One entry, segment or paragraph. A file with one language has only empty and locked ones."""
+class Document:
+    """A whole file that is read to be edited. Its format's reader fills in all but the text and the encoding."""
 
-    line: int
-    texts: Sequence[CountedText]
-    """What is to be translated: its one text, or each form of a plural, or each of its segments."""
-    write: Callable[[Filled], Iterable[Edit]]
-    state: State = "empty"
-    key: str = ""
-    """In a file with one language, what the unit shares with its translation in another file."""
-    forms: Mapping[str, str] = field(default_factory=dict)
-    """In such a file, its text by plural category. Any other text has the category `other`."""
-    span: Span = (0, 0)
-    """In such a file, all that `write` replaces."""
-    revisable: Callable[[], Revisable] | None = None
-    """In a bilingual file, returns the translations that it has."""
-
-
-class Document(NamedTuple):
-    units: Sequence[Unit]
-    on_change: Sequence[Edit] = ()
+    text: str
+    encoding: str = "utf-8"
+    units: list[Unit] = field(default_factory=list)
+    on_change: list[Edit] = field(default_factory=list)
     """The further edits that a file with new translations needs, such as naming their language."""
+    outline: Callable[[], Block] | None = None
+    """Returns the file's blocks, if its format has ids. The root's key is the format and its version."""
+    namespaces: dict[str, str] = field(default_factory=dict)
+    """The declarations of an XML file's root, and `declare` returns the edit that adds to them."""
+    declare: Callable[[Mapping[str, str]], Edit] | None = None
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Return the text with the edits, which don't overlap. Insertions at one place keep their order."""
-    pieces, done = list[str](), 0
-    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += text[done:start], new
-        done = end
-    return "".join([*pieces, text[done:]])
+    return replaced(text, (((start, end), new) for start, end, new in sorted(edits, key=lambda edit: edit[:2])))
+
+
+def edited_part(text: str, span: Span, edits: Iterable[Edit]) -> str:
+    """Return a part of the text, with those of the edits that start in it."""
+    first, last = span
+    inside = (Edit(start - first, end - first, new) for start, end, new in edits if first <= start < last)
+    return apply_edits(text[first:last], inside)
+
+
+def indent_before(text: str, place: int) -> str:
+    """Return the line break and the spaces before a place, if only those stand before it on its line."""
+    before = text[max(place - 200, 0) : place]
+    return before[before.rfind("\n") :] if "\n" in before[len(before.rstrip()) :] else ""
 
 
 class LineCounter:
@@ -90,39 +140,3 @@ class LineCounter:
         self._line += self._text.count("\n", self._place, place)
         self._place = place
         return self._line
-
-
-class Codes:
-    """The inline codes of one text. A model sees `<1>`, `</1>` and `<2/>` in the place of the file's markup.
-
-    `taken` is any text in which such names might stand already.
-    """
-
-    def __init__(self, taken: str = "") -> None:
-        used = {name.strip("</>") for name in _CODE.findall(taken.replace("&lt;", "<").replace("&gt;", ">"))}
-        self._numbers = (number for number in count(1) if str(number) not in used)
-        self.markup: dict[str, str] = {}
-
-    def standalone(self, markup: str) -> str:
-        self.markup[name := f"<{next(self._numbers)}/>"] = markup
-        return name
-
-    def pair(self, opening: str, closing: str) -> tuple[str, str]:
-        names = f"<{(number := next(self._numbers))}>", f"</{number}>"
-        self.markup |= zip(names, (opening, closing), strict=True)
-        return names
-
-    def _require_whole(self, names: Sequence[str]) -> None:
-        still_open: list[str] = []
-        for name in names:
-            if name.startswith("</") and (not still_open or still_open.pop() != f"<{name[2:]}"):
-                raise BrokenCodesError
-            still_open += [name] * ("/" not in name)
-        if sorted(names) != sorted(self.markup):
-            raise BrokenCodesError
-
-    def render(self, translation: str, escape: Callable[[str], str]) -> str:
-        """Return a translation as the file writes it. Each code must be there once, and pairs must nest."""
-        pieces = _CODE.split(translation)
-        self._require_whole([piece for piece in pieces if piece in self.markup])
-        return "".join(self.markup[piece] if piece in self.markup else escape(piece) for piece in pieces)

@@ -28,7 +28,8 @@ def is_locked(unit: Attributes, trados: Attributes) -> bool:
 
 def is_unstarted(unit: Attributes, target: Attributes, trados: Attributes) -> bool:
     """Return whether nobody has worked on a segment. `target` has the attributes of the element with its state."""
-    return (trados.get("conf") or unit.get("mq:status") or target.get("state", "")).lower() in _UNSTARTED
+    state = trados.get("conf", "unspecified") if trados else unit.get("mq:status") or target.get("state", "")
+    return state.lower() in _UNSTARTED
 
 
 def is_draft(unit: Attributes, target: Attributes, trados: Attributes) -> bool:

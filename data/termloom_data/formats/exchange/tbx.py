@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from termloom_data.formats.documents.inline import segment_text
 from termloom_data.formats.io.compression import writing
 from termloom_data.formats.io.xml import ILLEGAL, UNDECODABLE, XmlUnit, escaped, read_units
-from termloom_data.formats.row import Record, Tags, warn_of_replaced
+from termloom_data.formats.segment import Record, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 from termloom_data.glossary.concepts import Concept
 from termloom_data.glossary.entries import GLOSSARY_FORMAT, REFUSED, VERBATIM, Sense, status_named
@@ -26,7 +26,7 @@ _EXTRAS_PREFIX = "Termloom "  # It starts the data category that holds the field
 _Facts = list[tuple[str, str]]  # Data categories and their values.
 
 
-class _Term(NamedTuple):
+class _TbxTerm(NamedTuple):
     text: str
     facts: _Facts
 
@@ -62,12 +62,12 @@ def _says(facts: _Facts, names: Sequence[str], answers: Sequence[str]) -> bool:
     return any(value.lower() in answers for value in _values(facts, *names))
 
 
-def _terms(language: Element) -> Iterator[_Term]:
+def _terms(language: Element) -> Iterator[_TbxTerm]:
     shared = list(_facts(language))
     for group in (child for child in language if _is_term(child, language)):
         facts = list(_facts(group))
         for text in _values(facts, "term")[:1]:
-            yield _Term(text, facts + shared)
+            yield _TbxTerm(text, facts + shared)
 
 
 def _status(facts: _Facts) -> str:
@@ -96,7 +96,7 @@ def _extras(facts: _Facts) -> dict[str, str]:
     return {}
 
 
-def _fields(source: _Term, target: _Term, entry: _Facts, context_side: str) -> dict[str, str]:
+def _fields(source: _TbxTerm, target: _TbxTerm, entry: _Facts, context_side: str) -> dict[str, str]:
     """Return the cells of one sense.
 
     A deprecated source term may still turn up in a text, so only the target's status counts.
@@ -119,7 +119,7 @@ def _fields(source: _Term, target: _Term, entry: _Facts, context_side: str) -> d
     return fields
 
 
-def _preference(term: _Term) -> tuple[bool, bool]:
+def _preference(term: _TbxTerm) -> tuple[bool, bool]:
     preferred = any(value.lower().startswith("preferred") for value in _values(term.facts, *_STATUS_CATEGORIES))
     return _status(term.facts) in REFUSED, not preferred
 
@@ -135,8 +135,8 @@ def _records(unit: XmlUnit, sides: Sides) -> Iterator[Record]:
     flags = unit.element.get("weblate-flags", "").split(",")
     entry = [*_facts(unit.element), *(("status", flag.strip()) for flag in flags)]
     context_side = "target" if sides.closest(1, [unit.inherited.get("xml:lang", "")]) else "source"
-    for source in sources or [_Term("", [])]:
-        for target in sorted(targets, key=_preference) or [_Term("", [])]:
+    for source in sources or [_TbxTerm("", [])]:
+        for target in sorted(targets, key=_preference) or [_TbxTerm("", [])]:
             fields = _fields(source, target, entry, context_side)
             undecodable = UNDECODABLE in source.text + target.text
             yield unit.line, tuple(fields), list(fields.values()), "undecodable" if undecodable else None

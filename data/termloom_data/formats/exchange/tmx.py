@@ -1,6 +1,6 @@
 """Translation memories in TMX."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import islice, product
 from pathlib import Path
@@ -8,13 +8,16 @@ from xml.etree.ElementTree import Element, tostring
 from xml.sax.saxutils import quoteattr
 
 from termloom_data.formats.documents.inline import coded_text, segment_text
-from termloom_data.formats.documents.units import UnitPairs, surveyed_units, unit_records
+from termloom_data.formats.documents.unit import Document, Edit, Unit
+from termloom_data.formats.documents.xml_text import XmlText
+from termloom_data.formats.documents.xml_units import oriented, surveyed_units
 from termloom_data.formats.io.compression import writing
 from termloom_data.formats.io.xml import ILLEGAL, XmlUnit, escaped, read_units, unmask_controls
-from termloom_data.formats.row import Pairs, Record, Tags, warn_of_replaced
+from termloom_data.formats.segment import Details, Pairs, Segment, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 
 ROOTS = ("tmx",)
+_REVIEW_MARK = '<prop type="x-termloom-review">term fixed</prop>'
 _NO_VARIANT = Element("tuv")
 
 
@@ -23,28 +26,48 @@ def _unit_tags(unit: XmlUnit) -> list[str]:
     return [variant.get("xml:lang") or variant.get("lang") or "" for variant in unit.element.findall("tuv")]
 
 
-def _date(target: Element, unit: Element) -> str:
+def _details(unit: Element, target: Element) -> Details:
     dates = (element.get(name) for name in ("changedate", "creationdate") for element in (target, unit))
-    return next(filter(None, dates), "")
+    return Details(unit.get("tuid", ""), note=segment_text(unit.find("note")), date=next(filter(None, dates), ""))
 
 
-def _unit_pairs(unit: XmlUnit, sides: Sides) -> UnitPairs:
-    """Yield one pair, unless the unit has several texts in a language."""
-    variants, tags = unit.element.findall("tuv"), _unit_tags(unit)
-    sources, targets = ([variants[index] for index in indexes] for indexes in sides.pick(tags, unit.line))
-    for pair in product(sources or [_NO_VARIANT], targets or [_NO_VARIANT]):
-        segments = [variant.find("seg") for variant in pair]
-        source, target = (segment_text(segment, keeps_space=True) for segment in segments)
-        if sources and targets:
-            reason = "untranslated" if bool(source.strip()) != bool(target.strip()) else None
-        else:
-            reason = "malformed" if not all(tags) else "untranslated" if len(tags) < 2 else "other_language"
-        details = [_date(pair[1], unit.element), *map(coded_text, segments)] if sides.detailed else []
-        yield [source, target, *details], reason
+class _TmxUnit(Unit):
+    """A unit, which has one segment unless it has several texts in a language."""
+
+    def __init__(self, unit: XmlUnit, sides: Sides, xml: XmlText | None = None) -> None:
+        variants, tags = unit.element.findall("tuv"), _unit_tags(unit)
+        sources, targets = ([variants[index] for index in indexes] for indexes in sides.pick(tags, unit.line))
+        self._xml, self._targets, self.segments = xml, targets, []
+        for pair in product(sources or [_NO_VARIANT], targets or [_NO_VARIANT]):
+            elements = pair[0].find("seg"), pair[1].find("seg")
+            source, target = segment_text(elements[0], True), segment_text(elements[1], True)
+            if sources and targets:
+                reason = "untranslated" if bool(source.strip()) != bool(target.strip()) else None
+            else:
+                reason = "malformed" if not all(tags) else "untranslated" if len(tags) < 2 else "other_language"
+            segment = Segment(sides.path, unit.line, source, target, reason)
+            if sides.detailed:
+                coded = coded_text(elements[0], None, True, True)[0], coded_text(elements[1], None, True, False)[0]
+                segment = segment._replace(details=_details(unit.element, pair[1]), coded=coded)
+            self.segments.append(oriented(segment))
+
+    def revise(self, texts: Mapping[int, str]) -> Iterator[Edit]:
+        xml, by_variant = (
+            self._xml,
+            {self._targets[index % len(self._targets)]: new for index, new in texts.items()},
+        )
+        for variant, text in by_variant.items():
+            element = variant.find("seg")
+            assert xml and element is not None
+            if _REVIEW_MARK not in xml.markup(variant):
+                start = xml.span(element)[0]
+                yield Edit(start, start, _REVIEW_MARK + xml.indent(element))
+            yield xml.with_content(element, coded_text(element, xml, True, False)[1].render(text, escaped))
 
 
-def read(sides: Sides) -> Iterator[Record]:
-    return unit_records(sides, ROOTS, ["tu"], _unit_tags, _unit_pairs)
+def read(sides: Sides, document: Document | None = None) -> Iterator[Unit]:
+    xml = XmlText(document.text, sides.path) if document else None
+    return (_TmxUnit(unit, sides, xml) for unit in surveyed_units(sides, xml, ROOTS, ["tu"], _unit_tags))
 
 
 def _header(tags: Tags) -> str:
@@ -83,7 +106,7 @@ def copy_units(files: Sequence[Sides], kept: Iterator[bool], path: Path) -> None
         header = _written(top.element) if top else _header(files[0].tags)
         file.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4"{root}>\n  {header}\n  <body>\n')
         for sides in files:
-            for unit in surveyed_units(sides, ROOTS, ["tu"], _unit_tags):
-                if any(list(islice(kept, sum(1 for _ in _unit_pairs(unit, sides))))):
+            for unit in surveyed_units(sides, None, ROOTS, ["tu"], _unit_tags):
+                if any(list(islice(kept, len(_TmxUnit(unit, sides).segments)))):
                     file.write(f"    {_written(unit.element)}\n")
         file.write("  </body>\n</tmx>\n")

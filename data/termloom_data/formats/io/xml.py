@@ -24,6 +24,10 @@ _ILLEGAL_OR_REFERENCE = re.compile(
 )
 _FIRST_MASK = 0xFDD0  # The first of Unicode's 32 noncharacters.
 _CONTROL_BY_MASK = {_FIRST_MASK + code: code for code in range(32)}
+_REFERENCE_MASK = chr(_FIRST_MASK + 9)  # It stands for the `&` of a reference. A tab needs no mask.
+_MASKED_REFERENCE = re.compile(f"{_REFERENCE_MASK}#(?:x([0-9A-Fa-f]+)|([0-9]+));")
+COMMENT = "!"
+"""The tag that a comment or an instruction has in a tree with places."""
 _CUT_OFF = (
     expat.errors.XML_ERROR_NO_ELEMENTS,
     expat.errors.XML_ERROR_UNCLOSED_TOKEN,
@@ -42,13 +46,26 @@ class XmlUnit(NamedTuple):
 
 
 def _mask_control(match: re.Match[str]) -> str:
-    """Replace a control character, which translation tools write though XML forbids it, with a noncharacter."""
+    """Replace a control character, which translation tools write though XML forbids it, with a noncharacter.
+
+    The text keeps its length, so that places in it are places in the file.
+    """
     code = int(match[1], 16) if match[1] else int(match[2]) if match[2] else ord(match[0])
-    return match[0] if code in (9, 10, 13) else chr(_FIRST_MASK + code) if code < 32 else UNDECODABLE
+    if code in (9, 10, 13):
+        return match[0]
+    mask = UNDECODABLE if code >= 32 else _REFERENCE_MASK if match.lastindex else chr(_FIRST_MASK + code)
+    return mask + match[0][1:]
+
+
+def masked(text: str) -> str:
+    return _ILLEGAL_OR_REFERENCE.sub(_mask_control, text)
 
 
 def unmask_controls(text: str) -> str:
-    return text if text.isprintable() else text.translate(_CONTROL_BY_MASK)
+    if text.isprintable():
+        return text
+    text = _MASKED_REFERENCE.sub(lambda code: chr(int(code[1], 16) if code[1] else int(code[2])), text)
+    return text.translate(_CONTROL_BY_MASK)
 
 
 def escaped(text: str) -> str:
@@ -83,7 +100,10 @@ class _Parser:
         if self._builder:
             self._builder.data(f"&{name};")
 
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
+    def _is_wanted(self, name: str) -> bool:
+        return name in self._wanted
+
+    def _start(self, name: str, attributes: dict[str, str]) -> Element | None:
         depth = len(self._inherited)
         if depth > MAX_DEPTH:
             self._refuse(f"its elements are nested over {MAX_DEPTH} deep, which is the limit. Export it again")
@@ -96,12 +116,12 @@ class _Parser:
             self._inherited.append(self._inherited[-1] | attributes if self._wanted else attributes)
             if len(self.names) < 1000:
                 self.names[name] = None
-            if name not in self._wanted:
-                return
+            if not self._is_wanted(name):
+                return None
             self._builder, self._unit_depth = TreeBuilder(), depth
             self._unit_line, self._unit_start = self._expat.CurrentLineNumber, self._expat.CurrentByteIndex
             self._expat.CharacterDataHandler = self._builder.data
-        self._builder.start(name, attributes)
+        return self._builder.start(name, attributes)
 
     def _end(self, name: str) -> None:
         inherited = self._inherited.pop()
@@ -134,10 +154,39 @@ def element_names(chunks: Iterable[bytes], name: object) -> set[str]:
     return set(parser.names)
 
 
-def require_well_formed(text: str, name: object) -> None:
-    """Refuse a document that isn't well formed, or is past the limits."""
-    parser = _Parser(name)
-    parser.feed(_ILLEGAL_OR_REFERENCE.sub(_mask_control, text.removeprefix("\ufeff").lstrip(" ")), last=True)
+class _PlacingParser(_Parser):
+    """A parser that builds the whole tree, with its comments, and notes where each element starts and ends."""
+
+    def __init__(self, name: object) -> None:
+        super().__init__(name)
+        self.places: dict[Element, list[int]] = {}
+        self._open: list[list[int]] = []
+        self._expat.CommentHandler = self._comment
+        self._expat.ProcessingInstructionHandler = lambda *_: self._comment("")
+
+    def _is_wanted(self, name: str) -> bool:
+        return True
+
+    def _start(self, name: str, attributes: dict[str, str]) -> Element | None:
+        if (element := super()._start(name, attributes)) is not None:
+            self._open.append(self.places.setdefault(element, [self._expat.CurrentByteIndex]))
+        return element
+
+    def _end(self, name: str) -> None:
+        self._open.pop().append(self._expat.CurrentByteIndex)
+        super()._end(name)
+
+    def _comment(self, text: str) -> None:
+        if self._builder:
+            self._start(COMMENT, {"text": text})
+            self._end(COMMENT)
+
+
+def placed_tree(text: str, name: object) -> tuple[Element, dict[Element, list[int]]]:
+    """Return the root of a `masked` document, and the offsets in UTF-8 of each element's start tag and end tag."""
+    parser = _PlacingParser(name)
+    parser.feed(text, last=True)
+    return parser.units[0].element, parser.places
 
 
 def read_units(
@@ -151,10 +200,10 @@ def read_units(
             started = started or bool(text)
             cut = text.find("&", max(len(text) - 12, 0))  # A reference must not fall into two chunks.
             text, held = (text, "") if cut < 0 else (text[:cut], text[cut:])
-            parser.feed(_ILLEGAL_OR_REFERENCE.sub(_mask_control, text))
+            parser.feed(masked(text))
             if parser.names and (root := next(iter(parser.names))) not in roots:
                 raise InputError(f"{path}: its root element is <{root}>. {advice}")
             yield from parser.units
             parser.units.clear()
-    parser.feed(_ILLEGAL_OR_REFERENCE.sub(_mask_control, held), last=True)
+    parser.feed(masked(held), last=True)
     yield from parser.units

@@ -1,18 +1,16 @@
 """Android's string resources: strings, arrays of strings, and plurals."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple, Self
+from collections.abc import Iterator, Mapping
+from xml.etree.ElementTree import Element
 
-from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Codes, Document, Edit, Filled, LineCounter, Unit
-from termloom_data.formats.documents.xml_codes import coded_content
-from termloom_data.formats.documents.xml_tree import Node, parse_xml
-from termloom_data.formats.io import xml
+from termloom_data.formats.documents.codes import Codes
+from termloom_data.formats.documents.unit import Block, Document, Edit, LineCounter, Unit
+from termloom_data.formats.documents.xml_text import XmlText
+from termloom_data.formats.io.xml import COMMENT, escaped, unmask_controls
 from termloom_data.formats.resources import apple
-from termloom_data.formats.resources.entry import entry_unit, plural_sources
+from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
-from termloom_data.text.languages import Languages
 
 ROOTS = ("resources",)
 _SPANNING = frozenset({
@@ -20,6 +18,8 @@ _SPANNING = frozenset({
     "strong", "sub", "sup", "tt", "u", "ul",
 })  # fmt: skip
 _QUOTED_OR_SPACE = re.compile(r'(?s)\\.|"((?:[^"\\]|\\.)*)"?|[ \t\r\n]+')
+_CODE = "\ufffe"
+"""It holds a code's place while the quoting is read. XML can't have it."""
 
 
 def _without_quoting(text: str) -> str:
@@ -32,76 +32,104 @@ def _without_quoting(text: str) -> str:
     )
 
 
-class _String(NamedTuple):
-    text: str
-    codes: Codes
-    in_cdata: bool
+def _prose(element: Element) -> Iterator[str]:
+    """Yield an element's text, with `_CODE` for each tag."""
+    yield element.text or ""
+    for child in element:
+        yield from (
+            (_CODE, *_prose(child), _CODE) if child.tag in _SPANNING and (child.text or len(child)) else _CODE
+        )
+        yield child.tail or ""
 
-    @classmethod
-    def of(cls, element: Node) -> Self:
-        text, codes = coded_content(element, _SPANNING)
-        return cls(_without_quoting(text), codes, "<![CDATA[" in element.markup and not codes.markup)
 
-    @property
-    def plain(self) -> str:
-        """The text with its tags as they are written. `<xliff:g>` only holds a placeholder, and is left out."""
-        return re.sub(r"</?xliff:g[^>]*>", "", self.codes.render(self.text, str))
+def _codes(element: Element, xml: XmlText, codes: Codes) -> Iterator[tuple[str, str]]:
+    """Yield the label of each tag, and what a corpus gets for it. `<xliff:g>` only holds a placeholder."""
+    for child in element:
+        if child.tag in _SPANNING and (child.text or len(child)):
+            tags = xml.tags(child)
+            opening, closing = zip(codes.pair(*tags, tags), tags, strict=True)
+            yield from (opening, *_codes(child, xml, codes), closing)
+        elif child.tag == COMMENT:
+            yield codes.standalone(xml.markup(child), "<mrk/>"), ""
+        else:
+            plain = xml.text[slice(*xml.content_span(child))] if child.tag == "xliff:g" else xml.markup(child)
+            yield codes.standalone(xml.markup(child), plain, f'<x id="{child.get("id", child.tag)}"/>'), plain
 
-    def encode(self, translation: str) -> str:
-        def escaped(text: str) -> str:
-            text = apple.escaped(text).replace("'", "\\'")
-            return text.replace("]]>", "]]]]><![CDATA[>") if self.in_cdata else xml.escaped(text)
 
-        written = re.sub(r"^[@?]", r"\\\g<0>", self.codes.render(translation, escaped))
+def _value(element: Element, xml: XmlText) -> Value:
+    prose = _without_quoting(unmask_controls("".join(_prose(element))))
+    codes = Codes(prose)
+    tags = list(_codes(element, xml, codes))
+    in_cdata = not tags and "<![CDATA[" in xml.markup(element)
+
+    def with_tags(side: int) -> str:
+        texts = (tag[side] for tag in tags)
+        return re.sub(_CODE, lambda mark: next(texts, mark[0]), prose)
+
+    def escape(text: str) -> str:
+        text = apple.escaped(text).replace("'", "\\'")
+        return text.replace("]]>", "]]]]><![CDATA[>") if in_cdata else escaped(text)
+
+    def encode(translation: str) -> str:
+        written = re.sub(r"^[@?]", r"\\\g<0>", codes.render(translation, escape))
         if translation != translation.strip(" ") or "  " in translation:
             written = f'"{written}"'
-        return f"<![CDATA[{written}]]>" if self.in_cdata else written
+        return f"<![CDATA[{written}]]>" if in_cdata else written
+
+    return Value(with_tags(0), xml.content_span(element), encode, with_tags(1))
 
 
-def _is_locked(element: Node) -> bool:
-    is_reference = element.text.strip().startswith(("@", "?"))
-    return is_reference or element.inherited("translatable") == "false"
+class _Resources:
+    def __init__(self, xml: XmlText, sides: Sides) -> None:
+        self._xml, self._sides, self._line_of = xml, sides, LineCounter(xml.text)
+        self._note = ""
+        self.blocks: dict[Element, Block] = {}
 
-
-def _string_unit(element: Node, key: str, line: int) -> Unit:
-    string, span = _String.of(element), (element.content_start, element.content_end)
-    unit = entry_unit(line, key, string.text, span, string.encode, _is_locked(element))
-    unit.forms = {"other": string.plain}
-    return unit
-
-
-def _plural_unit(element: Node, items: list[Node], line: int, languages: Languages) -> Unit:
-    strings = {item.attributes.get("quantity", "other"): _String.of(item) for item in items}
-    sources = plural_sources({name: string.text for name, string in strings.items()}, languages)
-    by_text, span = {string.text: string for string in strings.values()}, (items[0].start, items[-1].end)
-
-    def write(filled: Filled) -> list[Edit]:
-        written = (
-            f'<item quantity="{name}">{by_text[source.text].encode(translation)}</item>'
-            for (name, source), translation in zip(sources.items(), filled.texts, strict=True)
+    def _entry(self, element: Element, key: str, items: list[Element], parent: Element) -> Block:
+        """Return the block of a string, or of a plural with these items."""
+        xml, line = self._xml, self._line_of(self._xml.span(element)[0])
+        is_reference = any((item.text or "").lstrip().startswith(("@", "?")) for item in items or [element])
+        is_locked = is_reference or "false" in (
+            holder.get("translatable") for holder in (element, parent, xml.root)
         )
-        return [Edit(*span, items[0].indent.join(written))]
+        details = noted(key, element.get("description", self._note), False, is_locked)
+        if not items:
+            return Block(key, xml.span(element), [StringUnit(self._sides, line, details, _value(element, xml))])
 
-    forms, key = (
-        {name: string.plain for name, string in strings.items()},
-        f"plurals {element.attributes.get('name')}",
-    )
-    return Unit(
-        line, list(sources.values()), write, "locked" if any(map(_is_locked, items)) else "empty", key, forms, span
-    )
+        def write(forms: Mapping[str, str]) -> Edit:
+            written = (f'<item quantity="{category}">{text}</item>' for category, text in forms.items() if text)
+            return Edit(xml.span(items[0])[0], xml.span(items[-1])[1], xml.indent(items[0]).join(written))
+
+        forms = {item.get("quantity", "other"): _value(item, xml) for item in items}
+        return Block(key, xml.span(element), [PluralUnit(self._sides, line, details, forms, write)])
+
+    def _block(self, element: Element) -> Block | None:
+        name, items = " ".join(filter(None, map(element.get, ("name", "product")))), element.findall("item")
+        if element.tag in ("string", "plurals"):
+            return self._entry(element, name if element.tag == "string" else f"plurals {name}", items, element)
+        if element.tag != "string-array":
+            return None
+        entries = {item: self._entry(item, f"{name}[{number}]", [], element) for number, item in enumerate(items)}
+        array = self._xml.group((element.tag, name), element, entries.get)
+        array.is_list = True
+        return array
+
+    def units(self) -> Iterator[Unit]:
+        done = 0
+        for element in self._xml.root:
+            start, end = self._xml.span(element)
+            if element.tag == COMMENT:  # One on the line of the string before is that string's.
+                self._note = element.attrib["text"] if "\n" in self._xml.text[done:start] else ""
+            else:
+                if block := self._block(element):
+                    self.blocks[element] = block
+                    yield from (unit for entry in block.entries() for unit in entry.units)
+                self._note = ""
+            done = end
 
 
-def _units(root: Node, line_of: LineCounter, languages: Languages) -> Iterator[Unit]:
-    for element in root.descendants("string", "string-array", "plurals"):
-        attributes, items = element.attributes, element.elements("item")
-        name = " ".join(filter(None, (attributes.get("name"), attributes.get("product"))))
-        if element.name == "string":
-            yield _string_unit(element, name, line_of(element.start))
-        elif element.name == "string-array":
-            yield from (_string_unit(item, f"{name}[{n}]", line_of(item.start)) for n, item in enumerate(items))
-        elif items:
-            yield _plural_unit(element, items, line_of(element.start), languages)
-
-
-def open_document(file: TextFile, sides: Sides) -> Document:
-    return Document(list(_units(parse_xml(file), LineCounter(file.text), sides.languages)))
+def read(sides: Sides, document: Document) -> Iterator[Unit]:
+    xml = XmlText(document.text, sides.path)
+    resources = _Resources(xml, sides)
+    xml.outline(document, "Android's XML", resources.blocks.get)
+    return resources.units()

@@ -1,13 +1,14 @@
 """Apple's .strings files."""
 
 import re
+from collections.abc import Iterator
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Document, LineCounter
-from termloom_data.formats.resources.entry import entry_unit
+from termloom_data.formats.documents.unit import Block, Document, LineCounter, Unit, flat_outline
+from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
 
+_COMMENT = re.compile(r"//([^\n]*)|/\*((?s:.*?))\*/")
 _GAP = r"(?:[\s\ufeff]++|//[^\n]*+|/\*(?s:.*?)\*/)*+"
 _TEXT = r'(?:[^"\\]++|\\(?s:.))*+'
 _ENTRY = re.compile(rf'(?:"(?P<key>{_TEXT})"|(?P<bare>[\w.$:/-]+)){_GAP}(?:={_GAP}"(?P<value>{_TEXT})"{_GAP})?;')
@@ -31,16 +32,21 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPED)
 
 
-def open_document(file: TextFile, sides: Sides) -> Document:
-    text, line_of, units, done = file.text, LineCounter(file.text), [], 0
+def read(sides: Sides, document: Document) -> Iterator[Unit]:
+    text, line_of, blocks, done = document.text, LineCounter(document.text), list[Block](), 0
+    document.outline = lambda: flat_outline(".strings", text, blocks)
     while (gap := _SKIPPED.match(text, done)) and gap.end() < len(text):
         line = line_of(gap.end())
         if not (entry := _ENTRY.match(text, gap.end())):
             raise InputError(
                 f'{sides.place(line)}: this is no entry. Write it as "key" = "text"; with its semicolon.'
             )
+        key, units = entry["bare"] or unescaped(entry["key"]), []
         if entry["value"] is not None:
-            key = entry["bare"] or unescaped(entry["key"])
-            units.append(entry_unit(line, key, unescaped(entry["value"]), entry.span("value"), escaped))
+            comments = _COMMENT.findall(gap[0].partition("\n")[2] if done else gap[0])
+            details = noted(key, "".join(comments[-1]) if comments else "", has_accelerator=False)
+            value = Value(unescaped(entry["value"]), entry.span("value"), escaped)
+            units.append(StringUnit(sides, line, details, value))
+        blocks.append(Block(key, entry.span(), units, entry.span("value") if units else None))
+        yield from units
         done = entry.end()
-    return Document(units)

@@ -2,17 +2,19 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from html.parser import HTMLParser
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
-from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Codes, Document, Edit, Filled, LineCounter, Unit, apply_edits
+from termloom_data.formats.documents.codes import Codes
+from termloom_data.formats.documents.unit import Blank, Document, Edit, LineCounter, Unit, edited_part
+from termloom_data.formats.resources.entry import Value, noted
 from termloom_data.formats.sides import Sides
 from termloom_data.text.markup import TEXT_ATTRIBUTES
 from termloom_data.text.placeholders import prose_of
-from termloom_data.text.plurals import CountedText
 from termloom_data.text.spans import Span
 
 _INLINE = frozenset({
@@ -31,7 +33,7 @@ _DESCRIPTIONS = ("description", "og:title", "og:description")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
-class _Token(NamedTuple):
+class _HtmlToken(NamedTuple):
     start: int
     kind: str
     """`text`, `open`, `close`, or `whole` for a void element, a comment or an element that is not translated."""
@@ -43,7 +45,7 @@ class _Token(NamedTuple):
 class _Tokeniser(HTMLParser):
     def __init__(self, text: str) -> None:
         super().__init__(convert_charrefs=True)
-        self.tokens: list[_Token] = []
+        self.tokens: list[_HtmlToken] = []
         self._starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self._skipped: list[str] = []
         self.feed(text)
@@ -52,7 +54,7 @@ class _Tokeniser(HTMLParser):
     def _add(self, kind: str, name: str = "", attributes: Sequence[str] = ()) -> None:
         line, column = self.getpos()
         if not self._skipped:
-            self.tokens.append(_Token(self._starts[line - 1] + column, kind, name, attributes))
+            self.tokens.append(_HtmlToken(self._starts[line - 1] + column, kind, name, attributes))
 
     def _start(self, name: str, listed: list[tuple[str, str | None]], empty: bool) -> None:
         given = dict(listed)
@@ -88,10 +90,10 @@ class _Tokeniser(HTMLParser):
     handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
 
 
-Placed = tuple[_Token, Span]
+Placed = tuple[_HtmlToken, Span]
 
 
-def _attribute_spans(text: str, token: _Token, span: Span) -> Iterator[Span]:
+def _attribute_spans(text: str, token: _HtmlToken, span: Span) -> Iterator[Span]:
     for attribute in _ATTRIBUTE.finditer(text, *span) if token.attributes else ():
         if attribute[1].lower() in token.attributes and any(
             map(str.isalpha, prose_of(attribute[attribute.lastindex or 0]))
@@ -115,45 +117,60 @@ def _escaped(text: str) -> str:
 
 
 def _coded(text: str, run: Sequence[Placed], edits: Sequence[Edit]) -> tuple[str, Codes]:
-    """Return a run's text and its codes. Their markup has the `edits` of its attributes."""
+    """Return a run's text and its codes. Their markup has the `edits` of its attributes, which are in order."""
 
-    def markup(start: int, end: int) -> str:
-        inside = (Edit(a - start, b - start, new) for a, b, new in edits if start <= a < end)
-        return apply_edits(text[start:end], inside)
+    def markup(span: Span) -> str:
+        first, last = (bisect_left(edits, place, key=lambda edit: edit.start) for place in span)
+        return edited_part(text, span, edits[first:last])
 
-    codes, closers, names, pieces = Codes(text[run[0][1][0] : run[-1][1][1]]), _closers(run), {}, []
+    prose = {
+        span: html.unescape(_SPACES.sub(" ", text[slice(*span)])) for token, span in run if token.kind == "text"
+    }
+    codes, closers, closing_labels, pieces = Codes("".join(prose.values())), _closers(run), {}, []
     for index, (token, span) in enumerate(run):
         if token.kind == "text":
-            pieces.append(html.unescape(_SPACES.sub(" ", text[slice(*span)])))
+            pieces.append(prose[span])
         elif index in closers:
-            opening, names[closers[index]] = codes.pair(markup(*span), markup(*run[closers[index]][1]))
+            end = run[closers[index]][1]
+            labels = text[slice(*span)], text[slice(*end)]
+            opening, closing_labels[closers[index]] = codes.pair(markup(span), markup(end), labels)
             pieces.append(opening)
         else:
-            pieces.append(names.get(index) or codes.standalone(markup(*span)))
+            pieces.append(closing_labels.get(index) or codes.standalone(markup(span), text[slice(*span)]))
     return "".join(pieces), codes
 
 
-def _unit(text: str, run: Sequence[Placed], line: int, offset: int) -> Unit | None:
-    """Return the unit of a run of tokens, or None if it has nothing to translate."""
-    attributes = [place for token, span in run for place in _attribute_spans(text, token, span)]
-    source, codes = _coded(text, run, ())
-    whole = text[run[0][1][0] : run[-1][1][1]]
-    span = run[-1][1][1] - len(whole.lstrip(" \t\r\n\ufeff")), run[0][1][0] + len(whole.rstrip(" \t\r\n"))
-    texts = [html.unescape(text[slice(*place)]) for place in attributes]
-    has_text = any(map(str.isalpha, prose_of(source)))
-    texts += [source.strip(" \ufeff")] * has_text
+class HtmlUnit(Unit):
+    """A run of tokens. Its segment is its text, or if it has none, it has one for each attribute with text."""
 
-    def write(filled: Filled) -> list[Edit]:
-        edits = [Edit(*place, html.escape(new)) for place, new in zip(attributes, filled.texts, strict=False)]
-        if has_text:
-            edits = [Edit(*span, _coded(text, run, edits)[1].render(filled.texts[-1], _escaped))]
-        return [Edit(start + offset, end + offset, new) for start, end, new in edits]
+    def __init__(self, path: Path, text: str, run: Sequence[Placed], line: int, offset: int) -> None:
+        self._text, self._run, self._offset = text, run, offset
+        places = [place for token, span in run for place in _attribute_spans(text, token, span)]
+        self._values = [Value(html.unescape(text[slice(*place)]), place, html.escape) for place in places]
+        source, codes = _coded(text, run, ())
+        self._has_text = any(map(str.isalpha, prose_of(source)))
+        if self._has_text:
+            whole = text[run[0][1][0] : run[-1][1][1]]
+            span = run[-1][1][1] - len(whole.lstrip(" \t\r\n\ufeff")), run[0][1][0] + len(whole.rstrip(" \t\r\n"))
+            self._values.append(Value(source.strip(" \ufeff"), span, str, codes.render(source, str).strip()))
+        self._all = [value.segment(path, line, noted("", "", has_accelerator=False)) for value in self._values]
+        self.segments = self._all[-1:] if self._has_text else self._all
 
-    forms = {"other": codes.render(source, str).strip() if has_text else " ".join(texts)}
-    return Unit(line, list(map(CountedText, texts)), write, forms=forms) if texts else None
+    def _edits(self, texts: Mapping[int, str]) -> list[Edit]:
+        edits = [Edit(*self._values[index].span, self._values[index].encode(new)) for index, new in texts.items()]
+        if self._has_text:  # The attributes are in the markup of the text's codes.
+            *attributes, (start, end, new) = edits
+            edits = [Edit(start, end, _coded(self._text, self._run, attributes)[1].render(new, _escaped))]
+        return [Edit(start + self._offset, end + self._offset, new) for start, end, new in edits]
+
+    def blank(self, retranslate: bool = False) -> Blank:
+        return Blank(self._all, lambda texts, origin: self._edits(dict(enumerate(texts))))
+
+    def revise(self, texts: Mapping[int, str]) -> list[Edit]:
+        return self._edits({len(self._all) - 1: texts[0]} if self._has_text else texts)
 
 
-def html_units(text: str, line_of: LineCounter, offset: int = 0) -> Iterator[Unit]:
+def html_units(path: Path, text: str, line_of: LineCounter, offset: int = 0) -> Iterator[HtmlUnit]:
     """Yield the units of some HTML, which starts at `offset` in its file."""
     tokens = _Tokeniser(text).tokens
     spans = pairwise([*(token.start for token in tokens), len(text)])
@@ -166,11 +183,11 @@ def html_units(text: str, line_of: LineCounter, offset: int = 0) -> Iterator[Uni
     for run in filter(None, runs):
         first = next((start for _, (start, end) in run if text[start:end].strip()), run[0][1][0])
         first += len(text[first : first + 200]) - len(text[first : first + 200].lstrip())
-        if unit := _unit(text, run, line_of(offset + first), offset):
+        if (unit := HtmlUnit(path, text, run, line_of(offset + first), offset)).segments:
             yield unit
 
 
-def open_document(file: TextFile, sides: Sides) -> Document:
-    language = re.search(r"""(?i)<html\b[^>]*?\slang\s*=\s*["']?([\w-]+)""", file.text)
-    edits = [Edit(*language.span(1), sides.tags[1].replace("_", "-"))] if language else []
-    return Document(list(html_units(file.text, LineCounter(file.text))), edits)
+def read(sides: Sides, document: Document) -> Iterator[Unit]:
+    if language := re.search(r"""(?i)<html\b[^>]*?\slang\s*=\s*["']?([\w-]+)""", document.text):
+        document.on_change.append(Edit(*language.span(1), sides.tags[1].replace("_", "-")))
+    return html_units(sides.path, document.text, LineCounter(document.text))

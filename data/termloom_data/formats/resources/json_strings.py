@@ -2,112 +2,134 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Document, Edit, Filled, LineCounter, Unit
-from termloom_data.formats.resources.entry import entry_unit, plural_sources
+from termloom_data.formats.documents.unit import Block, Document, Edit, LineCounter, Unit
+from termloom_data.formats.io.xml import MAX_DEPTH
+from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
-from termloom_data.text.languages import Languages
 from termloom_data.text.plurals import CATEGORIES
 from termloom_data.text.spans import Span
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\],]')
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[\w.+-]+')
 _PLURAL_KEY = re.compile(rf"(?s)(.+)_({'|'.join(CATEGORIES)})")
+_MESSAGES = ("message", "defaultMessage")
 _BESIDE_A_MESSAGE = ("description", "placeholders", "context", "meaning", "comment", "id")
 
 
-class _String(NamedTuple):
-    path: tuple[str | int, ...]
-    text: str
-    key_start: int
+@dataclass(slots=True)
+class _Member:
+    """A value, with its name or its number in the object or the array that has it."""
+
+    name: str
+    start: int
+    """Where its name starts, if it has one."""
     span: Span
+    text: str | None = None
+    """The value, if that is a string. `null` counts as an empty one."""
+    members: "list[_Member]" = field(default_factory=list)
+
+    def texts(self) -> dict[str, str]:
+        return {member.name: member.text for member in self.members if member.text is not None}
 
 
-def _strings(text: str) -> Iterator[_String]:
-    """Yield the strings of valid JSON that are values. In `path`, an object that awaits its next key has None."""
-    path: list[str | int | None] = []
-    key_start = 0
+def _tree(text: str, sides: Sides) -> _Member:
+    """Return the value of valid JSON, with the places of its members."""
+    still_open, name = [_Member("", 0, (len(text), 0))], None
     for token in _TOKEN.finditer(text):
-        if token[0] in "{[":
-            path.append(None if token[0] == "{" else 0)
-        elif token[0] in "}]":
-            path.pop()
-        elif token[0] == ",":
-            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
-        elif path and path[-1] is None:
-            path[-1], key_start = json.loads(token[0]), token.start()
+        parent = still_open[-1]
+        if token[0] in "}]":
+            still_open.pop().span = parent.span[0], token.end()
+        elif name is None and text.startswith("{", parent.span[0]):
+            name = token
         else:
-            yield _String(
-                tuple(step for step in path if step is not None), json.loads(token[0]), key_start, token.span()
+            member = _Member(
+                json.loads(name[0]) if name else str(len(parent.members)), (name or token).start(), token.span()
             )
+            member.text, name = json.loads(token[0]) or "" if token[0].startswith(('"', "null")) else None, None
+            parent.members.append(member)
+            if token[0] in "{[":
+                still_open.append(member)
+            if len(still_open) > MAX_DEPTH:
+                raise InputError(
+                    f"{sides.path}: it is nested over {MAX_DEPTH} deep, which is the limit. Flatten it."
+                )
+    return still_open[0].members[0]
 
 
 def _encoded(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _key(path: tuple[str | int, ...]) -> str:
-    return ".".join(map(str, path))
+def _plural_stem(member: _Member) -> str | None:
+    parsed = _PLURAL_KEY.fullmatch(member.name) if member.text is not None else None
+    return parsed[1] if parsed else None
 
 
-def _plural_stem(string: _String) -> tuple[str | int, ...] | None:
-    parsed = _PLURAL_KEY.fullmatch(str(string.path[-1])) if string.path else None
-    return (*string.path[:-1], parsed[1]) if parsed else None
+class _Strings:
+    def __init__(self, text: str, root: _Member, sides: Sides) -> None:
+        self._text, self._sides, self._line_of = text, sides, LineCounter(text)
+        with_text = [member for member in root.members if member.members or member.text is not None]
+        self._all_are_messages = all(member.texts().keys() & _MESSAGES for member in with_text)
+        self._notes = {
+            member.name.removeprefix("@"): member.texts().get("description", "")
+            for member in root.members
+            if self._all_are_messages or member.name.startswith("@")
+        }
+
+    def _is_metadata(self, path: tuple[str, ...]) -> bool:
+        beside_a_message = self._all_are_messages and len(path) > 1 and path[1] in _BESIDE_A_MESSAGE
+        return beside_a_message or "".join(path[:1]).startswith(("@", "$schema"))
+
+    def _plural(self, group: list[_Member], stem: str, path: tuple[str, ...]) -> Block:
+        span, gap = (group[0].start, group[-1].span[1]), self._text[group[0].span[1] : group[1].start]
+
+        def write(forms: Mapping[str, str]) -> Edit:
+            return Edit(*span, gap.join(f"{_encoded(f'{stem}_{name}')}: {text}" for name, text in forms.items()))
+
+        forms = {
+            member.name.rpartition("_")[2]: Value(member.text or "", member.span, _encoded) for member in group
+        }
+        key, line = ".".join((*path, f"{stem}_other")), self._line_of(span[0])
+        unit = PluralUnit(self._sides, line, noted(key, ""), forms, write, zero_in_any_language=True)
+        return Block(key, span, [unit], aliases=[".".join((*path, f"{stem}_{name}")) for name in CATEGORIES])
+
+    def _children(self, parent: _Member, path: tuple[str, ...]) -> Iterator[Block]:
+        for stem, neighbours in groupby(parent.members, _plural_stem):
+            group = list(neighbours)
+            if stem and group[1:] and any(member.name.endswith("_other") for member in group):
+                yield self._plural(group, stem, path)
+            else:
+                yield from (self.block(member, (*path, member.name)) for member in group)
+
+    def block(self, member: _Member, path: tuple[str, ...]) -> Block:
+        (start, end), key = member.span, ".".join(path)
+        block = Block(key, (member.start, end), content=member.span)
+        if member.text is not None:
+            details = noted(key, self._notes.get("".join(path[:1]), ""), is_locked=self._is_metadata(path))
+            value = Value(member.text, member.span, _encoded)
+            block.units = [StringUnit(self._sides, self._line_of(start), details, value)]
+        elif self._text[start] in "{[":
+            block.children, block.separator = list(self._children(member, path)), ","
+            block.is_list = self._text[start] == "["
+            after = "," if member.members else ""
+            block.prepend = lambda new: Edit(start + 1, start + 1, new.replace(",", "", 1) + after)
+        return block
 
 
-def _plural_unit(
-    source: str, strings: list[_String], stem: tuple[str | int, ...], line: int, languages: Languages
-) -> Unit:
-    forms = {str(string.path[-1]).rpartition("_")[2]: string.text for string in strings}
-    # i18next takes `zero` for a count of 0 in every language.
-    sources = plural_sources(forms, languages)
-    sources = (
-        {"zero": sources["other"]._replace(text=forms["zero"], number=None)} | sources
-        if "zero" in forms
-        else sources
-    )
-    span, gap = (strings[0].key_start, strings[-1].span[1]), source[strings[0].span[1] : strings[1].key_start]
-
-    def write(filled: Filled) -> list[Edit]:
-        members = (
-            f"{_encoded(f'{stem[-1]}_{name}')}: {_encoded(text)}"
-            for name, text in zip(sources, filled.texts, strict=True)
-        )
-        return [Edit(*span, gap.join(members))]
-
-    return Unit(line, list(sources.values()), write, "empty", _key((*stem[:-1], f"{stem[-1]}_other")), forms, span)
-
-
-def open_document(file: TextFile, sides: Sides) -> Document:
+def read(sides: Sides, document: Document) -> Iterator[Unit]:
+    text = document.text
     try:
-        json.loads(file.text.removeprefix("\ufeff"))
+        json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         where, cause = sides.place(getattr(error, "lineno", 1)), getattr(error, "msg", "it is nested too deeply")
         raise InputError(f"{where}: this is not JSON ({cause}). Mend it, or export it again.") from None
-    strings, line_of, units = list(_strings(file.text)), LineCounter(file.text), []
-    messages = {
-        s.path[:-1] for s in strings if s.path[-1:] in (("message",), ("defaultMessage",)) and len(s.path) == 2
-    }
-    all_are_messages = bool(messages) and messages == {s.path[:1] for s in strings}
-
-    def is_metadata(path: tuple[str | int, ...]) -> bool:
-        return str(path[:1] and path[0]).startswith(("@", "$schema")) or (
-            all_are_messages and path[1] in _BESIDE_A_MESSAGE
-        )
-
-    for stem, neighbours in groupby(strings, _plural_stem):
-        group = list(neighbours)
-        touching = all(file.text[a.span[1] : b.key_start].strip() == "," for a, b in pairwise(group))
-        if stem and group[1:] and touching and any(str(s.path[-1]).endswith("_other") for s in group):
-            units.append(_plural_unit(file.text, group, stem, line_of(group[0].key_start), sides.languages))
-        else:
-            units += [
-                entry_unit(line_of(s.span[0]), _key(s.path), s.text, s.span, _encoded, is_metadata(s.path))
-                for s in group
-            ]
-    locale = [Edit(*s.span, _encoded(sides.tags[1].replace("-", "_"))) for s in strings if s.path == ("@@locale",)]
-    return Document(units, locale)
+    root = _tree(text, sides)
+    outline = _Strings(text, root, sides).block(root, ())
+    outline.key, document.outline = "a JSON list" if outline.is_list else "JSON", lambda: outline
+    locale = _encoded(sides.tags[1].replace("-", "_"))
+    document.on_change += [Edit(*member.span, locale) for member in root.members if member.name == "@@locale"]
+    return (unit for entry in outline.entries() for unit in entry.units)

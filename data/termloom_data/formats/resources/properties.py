@@ -2,11 +2,11 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Document, LineCounter
-from termloom_data.formats.resources.entry import entry_unit
+from termloom_data.formats.documents.unit import Block, Document, LineCounter, Unit, flat_outline
+from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
 
 _ENTRY = re.compile(
@@ -41,9 +41,10 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16")
 
 
-def open_document(file: TextFile, sides: Sides) -> Document:
+def read(sides: Sides, document: Document) -> Iterator[Unit]:
     """Read the strings. A file in ASCII gets escapes for other characters, which every version of Java reads."""
-    line_of, units, in_ascii = LineCounter(file.text), [], file.text.isascii()
+    line_of, blocks, in_ascii = LineCounter(document.text), list[Block](), document.text.isascii()
+    document.outline = lambda: flat_outline(".properties", document.text, blocks)
 
     def encode(translation: str) -> str:
         if _MESSAGE_FORMAT.search(translation):  # MessageFormat takes a lone apostrophe for a quote.
@@ -51,8 +52,13 @@ def open_document(file: TextFile, sides: Sides) -> Document:
         written = re.sub(r"^[ =:]", r"\\\g<0>", translation.translate(_ESCAPED))
         return written.encode("ascii", AS_ESCAPES).decode() if in_ascii else written
 
-    for entry in (match for match in _ENTRY.finditer(file.text) if match["key"]):
+    comments, last_line = list[str](), 0
+    for entry in _ENTRY.finditer(document.text):
         line = line_of(entry.start())
+        comments, last_line = comments if line == last_line + 1 else [], line
+        if not entry["key"]:
+            comments.append(entry[0].lstrip("\ufeff \t\f#!"))
+            continue
         try:
             key, text = _unescaped(entry["key"]), _unescaped(entry["value"])
         except ValueError:
@@ -60,5 +66,13 @@ def open_document(file: TextFile, sides: Sides) -> Document:
                 f"{sides.place(line)}: a \\u needs four hexadecimal digits. Write \\\\ for a backslash."
             ) from None
         text = text.replace("''", "'") if _MESSAGE_FORMAT.search(text) else text
-        units.append(entry_unit(line, key, text, entry.span("value"), encode))
-    return Document(units)
+        yield (
+            unit := StringUnit(
+                sides, line, noted(key, " ".join(comments)), Value(text, entry.span("value"), encode)
+            )
+        )
+        has_separator = entry.end("key") < entry.start("value")
+        blocks.append(
+            Block(key, (entry.start("key"), entry.end()), [unit], entry.span("value") if has_separator else None)
+        )
+        comments = []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from termloom_data.errors import AmbiguousInputError
-from termloom_data.formats.row import SIDES
+from termloom_data.formats.segment import SIDES
 from termloom_data.formats.sides import Sides, language_of
 from termloom_data.text.languages import NAMES
 

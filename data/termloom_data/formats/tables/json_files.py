@@ -12,7 +12,7 @@ from termloom_data.files import json_line
 from termloom_data.formats.io.compression import ending, open_bytes, write_text
 from termloom_data.formats.io.decoding import decode
 from termloom_data.formats.io.lines import Unreadable, read_lines
-from termloom_data.formats.row import SIDES, Pairs, Record, Tags
+from termloom_data.formats.segment import SIDES, Pairs, Record, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables.objects import ObjectReader
 from termloom_data.glossary.entries import GLOSSARY_FORMAT, Sense

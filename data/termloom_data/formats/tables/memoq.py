@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from termloom_data.formats.row import SIDES, Record
+from termloom_data.formats.segment import SIDES, Record
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables.delimited import Cells
 from termloom_data.formats.tables.header import languages_named

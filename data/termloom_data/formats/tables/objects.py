@@ -7,7 +7,7 @@ from typing import Any
 
 from termloom_data.formats.io.decoding import UNDECODED
 from termloom_data.formats.io.lines import MAX_LINE, excerpt
-from termloom_data.formats.row import SIDES, Record
+from termloom_data.formats.segment import SIDES, Record
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables.header import languages_named, name_columns
 

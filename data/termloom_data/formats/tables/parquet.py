@@ -6,7 +6,7 @@ from pathlib import Path
 
 from termloom_data.errors import AmbiguousInputError, InputError
 from termloom_data.formats.io.compression import check_growth, open_seekable, writing
-from termloom_data.formats.row import SIDES, Pairs, Record, Tags
+from termloom_data.formats.segment import SIDES, Pairs, Record, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables.objects import NESTED, ObjectReader
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from termloom_data.errors import AmbiguousInputError, InputError
 from termloom_data.formats.io.lines import Unreadable
-from termloom_data.formats.row import SIDES, Record
+from termloom_data.formats.segment import SIDES, Record
 from termloom_data.formats.sides import Sides, language_of
 from termloom_data.formats.tables.delimited import Cells, usual_width
 from termloom_data.formats.tables.header import chosen_columns, languages_named, meanings, name_columns

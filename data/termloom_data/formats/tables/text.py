@@ -8,7 +8,7 @@ from pathlib import Path
 from termloom_data.errors import InputError
 from termloom_data.formats.io.compression import ending, write_text
 from termloom_data.formats.io.lines import MAX_LINE, read_lines
-from termloom_data.formats.row import SIDES, Pairs, Record, Tags, warn_of_replaced
+from termloom_data.formats.segment import SIDES, Pairs, Record, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables import delimited
 from termloom_data.formats.tables.delimited import BARS, Dialect, quoted, split_rows

@@ -15,7 +15,7 @@ from typing import IO, Any
 from termloom_data.errors import AmbiguousInputError, InputError
 from termloom_data.formats.io.compression import CHUNK, check_growth, open_seekable, writing
 from termloom_data.formats.io.xml import element_names
-from termloom_data.formats.row import Pairs, Record, Tags
+from termloom_data.formats.segment import Pairs, Record, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables.delimited import Cells
 from termloom_data.formats.tables.glossary_columns import glossary_table

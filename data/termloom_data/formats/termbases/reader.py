@@ -13,7 +13,7 @@ from termloom_data.errors import AmbiguousInputError, InputError, check_format
 from termloom_data.formats.kinds import format_of, place, read_records
 from termloom_data.formats.reading import DEFAULT_READING, Reading
 from termloom_data.formats.rejects import Rejects, explain_damage
-from termloom_data.formats.row import SIDES, UNREADABLE, Row
+from termloom_data.formats.segment import SIDES, UNREADABLE, Segment
 from termloom_data.formats.swapped import SAMPLED, warn_if_swapped
 from termloom_data.formats.tables.formula_guard import unguarded
 from termloom_data.formats.tables.glossary_columns import COLUMNS, LAYOUTS
@@ -27,14 +27,14 @@ _COLUMNS_BY_WIDTH = {len(columns) + 1: (*columns, "format") for columns in LAYOU
 _YES = ("yes", "y", "true", "1", "x", "ja", "wahr", "是", "✓")
 _NO = ("no", "n", "false", "0", "nein", "falsch", "否", "-")
 _BETWEEN_SENSES = re.compile(r"(?<=[^\W\d_])(?:; |；| \| )\s*(?=\w)")
-Entry = dict[str, str]
+NamedCells = dict[str, str]
 
 
 class _BadRow(Exception):
     """A row gives no sense. The arguments are the reason's name and a message."""
 
 
-def _name_cells(names: Sequence[str], cells: Sequence[str], is_guarded: bool, where: str) -> Entry:
+def _name_cells(names: Sequence[str], cells: Sequence[str], is_guarded: bool, where: str) -> NamedCells:
     # A row of a mined glossary, pasted whole into a shorter table, keeps its own columns.
     has_extra = len(cells) > len(names) or UNNAMED in names
     if has_extra and cells[-1].isdecimal() and cells[2:] and cells[2].lower() in (*STATUSES, CORRECTED, VERBATIM):
@@ -58,21 +58,21 @@ def _is_answer(cell: str) -> bool:
     return cell.lower() in (*_YES, *_NO) or status_named(cell) in ("forbidden", VERBATIM)
 
 
-def _yes_or_no(entry: Entry, name: str) -> bool | None:
+def _yes_or_no(entry: NamedCells, name: str) -> bool | None:
     value = entry.get(name, "").lower()
     if value and not _is_answer(value):
         raise _BadRow("malformed", f"the column `{name}` has {entry[name]!r}. Write yes or no, or empty it.")
     return value not in _NO if value else None
 
 
-def _number(entry: Entry, name: str) -> float:
+def _number(entry: NamedCells, name: str) -> float:
     with suppress(ValueError):
         if math.isfinite(value := float(unicodedata.normalize("NFKC", entry.get(name) or "0").replace(",", "."))):
             return value
     raise _BadRow("malformed", f"`{name}` must be a number, and is {entry[name]!r}. Correct or empty it.")
 
 
-def _sense(entry: Entry) -> Sense:
+def _sense(entry: NamedCells) -> Sense:
     cells = {name: tidy(cell) for name, cell in entry.items() if cell}
     source, target, kind = cells.get("source", ""), cells.get("target", ""), cells.get("kind") or "glossary"
     status = status_named(cells.get("status") or "approved")
@@ -100,7 +100,7 @@ def _sense(entry: Entry) -> Sense:
     )
 
 
-def _as_reviewed(entry: Entry) -> list[Entry]:
+def _as_reviewed(entry: NamedCells) -> list[NamedCells]:
     """Return the entries that a row with a `correction` column stands for."""
     status, correction = entry.get("status", "").strip(), entry["correction"].strip()
     if correction:
@@ -127,9 +127,9 @@ class _GlossaryReader:
             self.damaged.append(f"{place(self._path, line)}: {why}")
             if self._strict:
                 raise InputError(self.damaged[0])
-        self.rejects.add(Row(self._path, line, texts[0], "\t".join(texts[1:]), reason))
+        self.rejects.add(Segment(self._path, line, texts[0], "\t".join(texts[1:]), reason))
 
-    def entries(self, columns: Sequence[str]) -> Iterator[tuple[int, Entry]]:
+    def entries(self, columns: Sequence[str]) -> Iterator[tuple[int, NamedCells]]:
         is_guarded = format_of(self._path).is_delimited
         for line, names, cells, reason in read_records(self._path, self._languages, self._reading, columns):
             if reason or "\0" in "".join(cells):  # No repair follows, as it does for a corpus.
@@ -142,7 +142,7 @@ class _GlossaryReader:
                 except _BadRow as error:
                     self.reject(line, cells, *error.args)
 
-    def _single_entries(self) -> Iterator[tuple[int, Entry]]:
+    def _single_entries(self) -> Iterator[tuple[int, NamedCells]]:
         """Yield an entry for each translation of a row. A cell may list several, or words not to use."""
         form, warned = format_of(self._path), False
         is_table = form.counted_in != "entry" and not form.xml_roots
@@ -192,7 +192,7 @@ def _check_sides(senses: Iterable[Sense], languages: Languages, path: Path) -> N
     warn_if_swapped(((sense.source, sense.target) for sense in islice(senses, SAMPLED)), languages, path)
 
 
-def read_entries(path: Path, languages: Languages, columns: Sequence[str]) -> Iterator[tuple[int, Entry]]:
+def read_entries(path: Path, languages: Languages, columns: Sequence[str]) -> Iterator[tuple[int, NamedCells]]:
     """Yield each line's number and its cells by column name. `columns` are those of a table with no header."""
     reader = _GlossaryReader(path, languages, DEFAULT_READING, None)
     yield from reader.entries(columns)

@@ -8,6 +8,8 @@ from typing import NamedTuple, Self
 
 import regex
 
+from termloom_data.audit.length import shown_length
+from termloom_data.formats.segment import NO_DETAILS, Details
 from termloom_data.matching.compliance import Compliance, check_compliance, respell
 from termloom_data.matching.demand import Demand
 from termloom_data.memory.index import Match
@@ -43,6 +45,7 @@ class Sentence(NamedTuple):
     """The memory's fuzzy matches, the best first."""
     neighbours: Neighbours = NO_NEIGHBOURS
     notes: Notes = NO_NOTES
+    details: Details = NO_DETAILS
 
 
 class Candidate(NamedTuple):
@@ -61,6 +64,8 @@ class Candidate(NamedTuple):
     lost_numbers: Sequence[str] = ()
     added_numbers: Sequence[str] = ()
     degenerate: Degeneration | None = None
+    too_long: bool = False
+    """Whether it is over the sentence's limit."""
     failure: Failure | None = None
     """Why the backend's answer was no translation. The text is then empty."""
 
@@ -228,4 +233,5 @@ class Attempt:
             lost_numbers=lost_numbers,
             added_numbers=[number for number in added_numbers if number not in of_terms],
             degenerate=degeneration(original, spelled),
+            too_long=(limit := self.sentence.details.limit) is not None and shown_length(spelled) > limit,
         )

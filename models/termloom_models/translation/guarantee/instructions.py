@@ -64,6 +64,8 @@ def _orders_for_faults(job: Job, attempt: Attempt) -> Iterator[str]:
         yield f"Write each of {masks} exactly once{order}." if masks else "Add no placeholder, tag or address."
     yield from (f"Keep the number {number}." for number in best.lost_numbers if number in attempt.source.text)
     yield from (f"Do not write the number {number}." for number in best.added_numbers)
+    if best.too_long:
+        yield f"Be shorter: write at most {job.sentence.details.limit} characters."
     if best.degenerate:
         yield (
             "Repeat nothing." if best.degenerate == "loop" else "Translate all of the text, and leave nothing out."
@@ -80,13 +82,16 @@ def owed_orders(backend: InstructedBackend, job: Job, attempt: Attempt) -> list[
 
 def brief(backend: InstructedBackend, job: Job, attempt: Attempt) -> Briefing:
     """Return the briefing for a job's next pass. A prompt that didn't fit loses its matches and its neighbours."""
-    sentence = job.sentence
+    sentence, details = job.sentence, job.sentence.details
     shown = (demand for demand in sentence.demands if not _is_masked(demand, attempt))
     terms = {(demand.entry, demand.term.senses): demand for demand in shown}
     briefing = Briefing(
         [_briefed(demand, sentence.notes) for demand in terms.values()],
         owed=owed_orders(backend, job, attempt),
         was_cut_off="cut off" in job.failures,
+        key=" ".join(filter(None, (details.context, "" if details.key.isdecimal() else details.key))),
+        note=details.note,
+        limit=details.limit,
     )
     if "too long" in job.failures:
         return briefing

@@ -33,7 +33,8 @@ class Job:
         if not self.passes or (self.best.failure and not top.failure):
             self.first = self.best = top
         self.passes += 1
-        flawed = self.faults(top) or top.garbled or top.reordered or self._repeats(top) or self._split_verbs(top)
+        flawed = top.garbled or top.reordered or top.too_long
+        flawed = flawed or bool(self.faults(top) or self._repeats(top) or self._split_verbs(top))
         self.best = min(self.best, top, *(candidates if flawed else ()), key=self._cost)
 
     def prefer(self, candidate: Candidate) -> None:
@@ -75,6 +76,7 @@ class Job:
             candidate.garbled,
             candidate.reordered,
             self._repeats(candidate),
+            candidate.too_long,
             len(self.missing(candidate) - self.binding),
             self._split_verbs(candidate),
         )

@@ -102,7 +102,7 @@ class Guarantee:
 
     def _retry_with_orders(self, backend: InstructedBackend, job: Job) -> Attempt | None:
         """Plan a pass that names what the best translation owes, unless the last pass has named just that."""
-        if not job.faults(job.best) and not job.best.reordered:
+        if not (job.faults(job.best) or job.best.reordered or job.best.too_long):
             return None
         attempt = self._first_attempt(job)
         return attempt if owed_orders(backend, job, attempt) != job.orders else None

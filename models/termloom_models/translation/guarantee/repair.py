@@ -26,5 +26,5 @@ def repair_answers(backend: InstructedBackend, jobs: Sequence[Job]) -> None:
         return
     for job, repair in zip(owing, repairs, strict=True):
         attempt = Attempt.of(backend, job.sentence)
-        if repair.changes and (masked := attempt.source.mask_translation(repair.translation)):
+        if repair.changes and (masked := attempt.source.mask_translation(repair.text)):
             job.prefer(attempt.read(masked))

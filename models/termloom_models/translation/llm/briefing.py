@@ -41,6 +41,12 @@ class Briefing(NamedTuple):
     owed: Sequence[str] = ()
     """An order for each fault of the best answer so far. It is empty in the first pass."""
     was_cut_off: bool = False
+    key: str = ""
+    """What the string's file calls it: its context and its key."""
+    note: str = ""
+    """The developer's."""
+    limit: int | None = None
+    """In characters."""
 
     @property
     def senses(self) -> list[str]:

@@ -28,6 +28,9 @@ _SAMPLE = Briefing(
     ["Before."],
     ["After."],
     ["Write Datei."],
+    key="menu.open",
+    note="A button",
+    limit=30,
 )
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
@@ -106,6 +109,9 @@ class PromptTemplate:
             ],
             "before": list(map(_as_data, briefing.before)),
             "after": list(map(_as_data, briefing.after)),
+            "key": _as_data(briefing.key),
+            "note": _as_data(briefing.note),
+            "limit": briefing.limit,
             "owed": list(map(_as_data, briefing.owed)),
         }
 

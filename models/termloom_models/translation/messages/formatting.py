@@ -16,10 +16,10 @@ from termloom_data.morphology import morphology_of
 from termloom_data.text.damage import placeholder_damage
 from termloom_data.text.markup import BLOCK_ELEMENTS, Formatting, pair_up, tag_name
 from termloom_data.text.placeholders import prose_of, protected_spans
-from termloom_data.text.segments import segments
+from termloom_data.text.sentences import sentence_spans
 from termloom_data.text.spans import Span, cuts, overlaps
 from termloom_data.text.tokens import tokens_of
-from termloom_models.translation.messages.pieces import Message, Translate, joined
+from termloom_models.translation.messages.pieces import Passage, Translate, joined
 from termloom_models.translation.result import Translation
 
 _LONGEST_TEXT = 2000
@@ -49,7 +49,7 @@ def inline_pairs(text: str, language: str) -> list[Formatting]:
     if crossed or not pairs:
         return []
     sentences, prose = (
-        segments(text, morphology_of(language), [], lambda span: True),
+        sentence_spans(text, morphology_of(language), [], lambda span: True),
         prose_of(text, keep_places=True),
     )
     return [
@@ -141,7 +141,7 @@ def _place_codes(stripped: Stripped, translation: str, probes: Sequence[str]) ->
     return with_codes(stripped, translation, places)
 
 
-def translate_formatted(messages: Sequence[Message], language: str, translate: Translate) -> list[Translation]:
+def translate_formatted(messages: Sequence[Passage], language: str, translate: Translate) -> list[Translation]:
     """Translate messages that may have formatting. `language` is the source's."""
     stripped = {
         index: strip(message.text, pairs)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import regex
 
-from termloom_data.matching.messages import accelerator_of
+from termloom_data.audit.segments import accelerator_of
 from termloom_data.text.accelerators import with_accelerator, without_accelerator
 from termloom_data.text.placeholders import protected_set
 from termloom_data.text.spans import Span, replaced
 from termloom_data.text.tokens import UNSPACED
-from termloom_models.translation.messages.pieces import Message, Pieces, joined
+from termloom_models.translation.messages.pieces import Passage, Pieces, joined
 from termloom_models.translation.result import Translation, Unmet
 
 _BREAK = regex.compile(r"(?<![^\S\n])[^\S\n]*+\n\s*+")
@@ -41,7 +41,7 @@ def _wrapped_like(translation: str, lines: Sequence[str], gaps: Sequence[str]) -
     return result, sum(gap.count("\n") for gap in gaps) - result.count("\n")
 
 
-def split_lines(message: Message) -> Pieces | None:
+def split_lines(message: Passage) -> Pieces | None:
     """Split a message at its line breaks. Lines that wrap a sentence are translated as one, and wrapped again."""
     text = message.text
     if "\n" not in text:
@@ -80,9 +80,9 @@ def split_lines(message: Message) -> Pieces | None:
     return Pieces(pieces, join)
 
 
-def split_accelerator(message: Message, language: str) -> Pieces | None:
+def split_accelerator(message: Passage, language: str) -> Pieces | None:
     """Translate a label without its accelerator, and then give the translation one."""
-    if not message.may_have_accelerator or not (accelerator := accelerator_of(message.text, language)):
+    if not (accelerator := accelerator_of(message.text, message.details, language)):
         return None
 
     def join(parts: Sequence[Translation]) -> Translation:

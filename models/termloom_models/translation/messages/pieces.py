@@ -1,18 +1,19 @@
-"""A message, and translating it by pieces: the step that ICU, line breaks and accelerators share."""
+"""A passage, and translating it by pieces: the step that ICU, line breaks and accelerators share."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from termloom_data.formats.segment import NO_DETAILS, Details
 from termloom_data.glossary.term import Term
 from termloom_data.matching.index import GlossaryIndex
+from termloom_models.translation.findings import placed_in
 from termloom_models.translation.neighbours import NO_NEIGHBOURS, Neighbours
 from termloom_models.translation.result import Translation, Unmet
 
 
-class Message(NamedTuple):
-    """A text as a file or a caller has it, with any markup."""
+class Passage(NamedTuple):
+    """A text to translate, as a file or a caller has it, with any markup."""
 
     text: str
     terms: Sequence[Term] | None = None
@@ -21,35 +22,31 @@ class Message(NamedTuple):
     """For a form of a plural, the number that the translation must suit."""
     unplaced: Collection[str] | None = None
     """The given terms that are required though the text doesn't show them. With None, all are."""
-    may_have_accelerator: bool = True
+    details: Details = NO_DETAILS
     neighbours: Neighbours = NO_NEIGHBOURS
     glossary: GlossaryIndex | None = None
     """A glossary for this message alone, so that messages with different ones can share a batch."""
     unsplit: bool = False
     """Whether its sentences are translated as one, if the model takes that much."""
 
-    def piece(self, text: str, first: bool = False) -> "Message":
+    def piece(self, text: str, first: bool = False) -> "Passage":
         """Return a message for a part of this one. Only the `first` part gets the terms that have no place."""
         return self._replace(text=text, unplaced=self.unplaced if first else ())
 
 
-Translate = Callable[[Sequence[Message]], list[Translation]]
+Translate = Callable[[Sequence[Passage]], list[Translation]]
 
 
 class Pieces(NamedTuple):
     """A message's pieces, and the function that makes its translation from theirs."""
 
-    messages: Sequence[Message]
+    messages: Sequence[Passage]
     join: Callable[[Sequence[Translation]], Translation]
 
 
 def joined(source: str, text: str, parts: Sequence[Translation], unmet: Sequence[Unmet] = ()) -> Translation:
     """Return the translation of a message, with all that was found of its parts."""
-    uses, done = [], 0
-    for use in (use for part in parts for use in part.terms):
-        start = source.find(use.source, done) if use.source in source[done:] else source.find(use.source)
-        uses.append(replace(use, start=None if start < 0 or use.start is None else start))
-        done = max(start + 1, done)
+    uses = placed_in(source, (use for part in parts for use in part.terms))
     from_memory = bool(parts) and all(part.origin == "memory" for part in parts)
     matches = sorted((part.match for part in parts if part.match), key=lambda match: match.score)
     return Translation(
@@ -64,10 +61,10 @@ def joined(source: str, text: str, parts: Sequence[Translation], unmet: Sequence
     )
 
 
-def by_pieces(split: Callable[[Message], Pieces | None], translate: Translate) -> Translate:
+def by_pieces(split: Callable[[Passage], Pieces | None], translate: Translate) -> Translate:
     """Return a function that translates the pieces of all its messages in one batch."""
 
-    def translate_messages(messages: Sequence[Message]) -> list[Translation]:
+    def translate_messages(messages: Sequence[Passage]) -> list[Translation]:
         plans = [split(message) or Pieces([message], lambda parts: parts[0]) for message in messages]
         done = iter(translate([piece for plan in plans for piece in plan.messages]))
         return [plan.join(list(islice(done, len(plan.messages)))) for plan in plans]

@@ -5,11 +5,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
-from termloom_data.formats.documents.text_file import TextFile
-from termloom_data.formats.documents.unit import Codes, Filled, LineCounter, apply_edits
-from termloom_data.formats.documents.xml_tree import Node, parse_xml
-from termloom_data.formats.io.xml import escaped
+from termloom_data.formats.documents.codes import Codes
+from termloom_data.formats.documents.unit import LineCounter, apply_edits
+from termloom_data.formats.documents.xml_text import XmlText
+from termloom_data.formats.io.xml import escaped, unmask_controls
 from termloom_data.formats.resources.html_pages import html_units
 from termloom_data.text.markup import parse_tag
 from termloom_data.text.placeholders import protected_spans
@@ -23,7 +24,7 @@ _ENTITY = re.compile(r"(&[A-Za-z][A-Za-z0-9]*;)")
 _STAND_IN = re.compile(r"</?\w+ data-termloom=(\d+)>")
 
 
-class Tags(NamedTuple):
+class ElementLists(NamedTuple):
     """The client's lists of elements, under DeepL's names."""
 
     ignore: Collection[str] = ()
@@ -42,57 +43,67 @@ class Parsed(NamedTuple):
     join: Callable[[Sequence[str]], str]
 
 
-def parse_plain(text: str, tags: Tags) -> Parsed:
+def parse_plain(text: str, tags: ElementLists) -> Parsed:
     return Parsed([text], lambda translations: translations[0])
 
 
-def _is_kept(node: Node, tags: Tags) -> bool:
+def _children(element: Element) -> list[Element | str]:
+    every: list[Element | str] = [unmask_controls(element.text or "")]
+    for child in element:
+        every += child, unmask_controls(child.tail or "")
+    return [part for part in every if part != ""]
+
+
+def _is_kept(element: Element, tags: ElementLists) -> bool:
     """Return whether an element stays as it is, with all of its content."""
-    return (
-        not node.children
-        or node.name in (*tags.ignore, *_NATIVE_CODES)
-        or node.attributes.get("translate") == "no"
-    )
+    is_empty = not element.text and not len(element)
+    return is_empty or element.tag in (*tags.ignore, *_NATIVE_CODES) or element.get("translate") == "no"
 
 
-def _splits(node: Node, beside_text: bool, tags: Tags) -> bool:
+def _splits(element: Element, beside_text: bool, tags: ElementLists) -> bool:
     """Return whether an element ends the sentence. One that stands beside text is a part of that text."""
-    if node.name in tags.splitting or next(node.descendants(*tags.splitting), None):
+    if tags.splitting and any(inner.tag in tags.splitting for inner in element.iter()):
         return True
-    inline = beside_text or _is_kept(node, tags) or node.name in (*tags.non_splitting, *_INLINE)
+    inline = beside_text or _is_kept(element, tags) or element.tag in (*tags.non_splitting, *_INLINE)
     return tags.outline_detection and not inline
 
 
-def _coded(children: Sequence[Node | str], codes: Codes, tags: Tags) -> Iterator[str]:
+def _coded(children: Sequence[Element | str], xml: XmlText, codes: Codes, tags: ElementLists) -> Iterator[str]:
     for child in children:
         if isinstance(child, str):
             yield child
         elif _is_kept(child, tags):
-            yield codes.standalone(child.markup)
+            yield codes.standalone(xml.markup(child))
         else:
-            opening, closing = codes.pair(child.opening, child.closing)
-            yield from (opening, *_coded(child.children, codes, tags), closing)
+            opening, closing = codes.pair(*xml.tags(child))
+            yield from (opening, *_coded(_children(child), xml, codes, tags), closing)
 
 
-def _xml_parts(parent: Node, tags: Tags) -> Iterator[str | tuple[str, Codes]]:
+def _xml_parts(parent: Element, xml: XmlText, tags: ElementLists) -> Iterator[str | tuple[str, Codes]]:
     """Yield an element's content as markup that stays, and as texts with their codes."""
-    has_text = any(isinstance(child, str) and child.strip() for child in parent.children)
-    for splits, group in groupby(parent.children, lambda c: isinstance(c, Node) and _splits(c, has_text, tags)):
-        children = list(group)
+    children = _children(parent)
+    has_text = any(isinstance(child, str) and child.strip() for child in children)
+    for splits, group in groupby(
+        children, lambda child: not isinstance(child, str) and _splits(child, has_text, tags)
+    ):
         if not splits:
-            codes = Codes(parent.text)
-            yield "".join(_coded(children, codes, tags)), codes
-        for node in (child for child in children if splits and isinstance(child, Node)):
+            codes = Codes()
+            yield "".join(_coded(list(group), xml, codes, tags)), codes
+            continue
+        for element in (child for child in group if not isinstance(child, str)):
+            opening, closing = xml.tags(element)
             yield from (
-                [node.markup] if _is_kept(node, tags) else (node.opening, *_xml_parts(node, tags), node.closing)
+                [xml.markup(element)]
+                if _is_kept(element, tags)
+                else (opening, *_xml_parts(element, xml, tags), closing)
             )
 
 
-def parse_xml_text(text: str, tags: Tags) -> Parsed:
+def parse_xml_text(text: str, tags: ElementLists) -> Parsed:
     """Read XML, which needs no root element."""
     prolog = (_PROLOG.match(text) or [""])[0]
-    root = parse_xml(TextFile(Path("text"), f"<text>{text[len(prolog) :]}</text>", "utf-8"))
-    parts = list(_xml_parts(root, tags))
+    xml = XmlText(f"<text>{text[len(prolog) :]}</text>", "text")
+    parts = list(_xml_parts(xml.root, xml, tags))
     # XML's reader leaves an entity such as `&nbsp;` as it is written, and so it is written back.
     unknown = set(_ENTITY.findall(text)) - {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"}
 
@@ -108,7 +119,7 @@ def parse_xml_text(text: str, tags: Tags) -> Parsed:
     return Parsed([part[0] for part in parts if not isinstance(part, str)], join)
 
 
-def _with_stand_ins(text: str, tags: Tags) -> tuple[str, list[str]]:
+def _with_stand_ins(text: str, tags: ElementLists) -> tuple[str, list[str]]:
     """Replace the listed elements by ones that HTML's reader treats as asked. Also return the originals."""
     names = {name.lower(): "span" for name in tags.non_splitting} | {name.lower(): "hr" for name in tags.splitting}
     names |= {name.lower(): "wbr" for name in tags.ignore}
@@ -132,22 +143,22 @@ def _with_stand_ins(text: str, tags: Tags) -> tuple[str, list[str]]:
     return "".join([*pieces, text[done:]]), originals
 
 
-def parse_html(text: str, tags: Tags) -> Parsed:
+def parse_html(text: str, tags: ElementLists) -> Parsed:
     page, originals = _with_stand_ins(text, tags)
-    units = list(html_units(page, LineCounter(page)))
+    blanks = [unit.blank() for unit in html_units(Path("text"), page, LineCounter(page))]
 
     def join(translations: Sequence[str]) -> str:
         done = iter(translations)
         edits = [
-            edit for unit in units for edit in unit.write(Filled(list(islice(done, len(unit.texts))), "model"))
+            edit for blank in blanks for edit in blank.write(list(islice(done, len(blank.segments))), "model")
         ]
         result = apply_edits(page, edits)
         return _STAND_IN.sub(lambda match: originals[int(match[1])], result) if originals else result
 
-    return Parsed([counted.text for unit in units for counted in unit.texts], join)
+    return Parsed([segment.texts[0] for blank in blanks for segment in blank.segments], join)
 
 
-PARSERS: dict[str | None, Callable[[str, Tags], Parsed]] = {
+PARSERS: dict[str | None, Callable[[str, ElementLists], Parsed]] = {
     None: parse_plain,
     "xml": parse_xml_text,
     "html": parse_html,

@@ -16,7 +16,7 @@ KEY_FIELDS = ("auth_key", "api_key")
 TEXT_BYTES, GLOSSARY_BYTES, FILE_BYTES = 128 << 10, 10 << 20, 30 << 20
 """The limits of a request's body."""
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
-Endpoint = Callable[[Request], Awaitable[Response]]
+RouteHandler = Callable[[Request], Awaitable[Response]]
 
 
 class Refusal(TermloomError):

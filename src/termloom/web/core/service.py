@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from termloom.translator import Translator
+from termloom.translating.translator import Translator
 from termloom.web.core.batching import Batcher
 from termloom.web.core.client_glossaries import ClientGlossaries, Entries
 from termloom.web.core.live_glossary import LiveGlossary, ProjectGlossary
@@ -19,7 +19,7 @@ from termloom_flows.builds.current import build_folder
 from termloom_flows.builds.folder import read_manifest
 from termloom_flows.config.project_file import read_project
 from termloom_flows.config.targets import Target, usual_code
-from termloom_models.translation.messages.pieces import Message
+from termloom_models.translation.messages.pieces import Passage
 from termloom_models.translation.result import Translation
 
 log = logging.getLogger("termloom")
@@ -30,7 +30,7 @@ _WARM_UP_SENTENCES = 50
 class Text(NamedTuple):
     """A message to translate, with the entries of the client's glossaries."""
 
-    message: Message
+    message: Passage
     added: Sequence[Entries] = ()
 
 

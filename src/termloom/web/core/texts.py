@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from termloom.web.core.client_glossaries import Entries
-from termloom.web.core.markup import PARSERS, Parsed, Tags
+from termloom.web.core.markup import PARSERS, ElementLists, Parsed
 from termloom.web.core.service import Service, Text
 from termloom_data.errors import InputError, TermloomError
-from termloom_data.formats.documents.unit import BrokenCodesError
-from termloom_models.translation.messages.pieces import Message
+from termloom_data.formats.documents.codes import BrokenCodesError
+from termloom_data.formats.segment import Details
+from termloom_data.text.markup import is_tag
+from termloom_data.text.placeholders import protected_spans
+from termloom_models.translation.messages.pieces import Passage
 from termloom_models.translation.neighbours import Neighbours
-from termloom_models.translation.result import TERM_FAULTS, Translation
+from termloom_models.translation.result import Translation
 
-_CODE = re.compile(r"(</?\d+/?>)")
 _BREAK_IN_SENTENCE = re.compile(r"(?<=[^\s.!?:。！？])[ \t]*\r?\n[ \t]*(?=\S)")
-_PLAIN = Tags()
+_PLAIN = ElementLists()
 
 
 class TextOptions(NamedTuple):
     markup: str | None = None
-    tags: Tags = _PLAIN
+    tags: ElementLists = _PLAIN
     added: Sequence[Entries] = ()
     context: str = ""
     unsplit: bool = False
@@ -39,15 +41,15 @@ class Translated(NamedTuple):
         return {"X-Termloom-Unmet": ",".join(map(str, self.faulty[:200]))} if self.faulty else {}
 
 
-def with_context(texts: Sequence[str], context: str) -> list[Message]:
+def with_context(texts: Sequence[str], context: str) -> list[Passage]:
     """Return messages whose one neighbour is the context. A request's texts need not belong together."""
-    return [Message(text, neighbours=Neighbours((context,) * bool(context))) for text in texts]
+    return [Passage(text, neighbours=Neighbours((context,) * bool(context))) for text in texts]
 
 
 async def _translate(service: Service, texts: Sequence[str], options: TextOptions) -> list[Translation]:
     texts = [_BREAK_IN_SENTENCE.sub(" ", text) for text in texts] if options.joins_lines else texts
     messages = [
-        message._replace(unsplit=options.unsplit, may_have_accelerator=options.markup != "html")
+        message._replace(unsplit=options.unsplit, details=Details(has_accelerator=options.markup != "html"))
         for message in with_context(texts, options.context)
     ]
     results = await service.translate([Text(message, options.added) for message in messages])
@@ -60,9 +62,15 @@ async def _translate(service: Service, texts: Sequence[str], options: TextOption
     return results
 
 
+def _split_at_codes(text: str) -> list[str]:
+    """Return a text's prose and its tags in turn."""
+    borders = [place for span in protected_spans(text) if is_tag(text[slice(*span)]) for place in span]
+    return [text[start:end] for start, end in pairwise([0, *borders, len(text)])]
+
+
 async def _between_codes(service: Service, parsed: Parsed, options: TextOptions) -> str:
     """Translate the text between each two codes by itself, which leaves the codes as they were."""
-    split = [_CODE.split(text) for text in parsed.texts]
+    split = list(map(_split_at_codes, parsed.texts))
     results = iter(await _translate(service, [prose for pieces in split for prose in pieces[::2]], options))
     for pieces in split:
         pieces[::2] = [next(results).translation for _ in pieces[::2]]
@@ -75,7 +83,7 @@ async def translate_texts(service: Service, texts: Sequence[str], options: TextO
     translated = Translated([], [])
     for number, entry in enumerate(parsed, 1):
         parts = list(islice(results, len(entry.texts)))
-        faulty = any(service.force or fault.kind not in TERM_FAULTS for part in parts for fault in part.unmet)
+        faulty = any(part.faults(service.force) for part in parts)
         try:
             translated.texts.append(entry.join([part.translation for part in parts]))
         except BrokenCodesError:

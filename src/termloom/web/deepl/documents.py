@@ -19,7 +19,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from termloom.documents import FillOptions, translate_files
+from termloom.translating.files import translate_files
+from termloom.translating.output_files import FillOptions
 from termloom.web.core.client_glossaries import Entries
 from termloom.web.core.protocol import Fields, Refusal, read_fields
 from termloom.web.core.service import Service, Text
@@ -28,9 +29,9 @@ from termloom.web.deepl.options import TranslationOptions
 from termloom_data.errors import InputError, TermloomError
 from termloom_data.formats.documents.text_file import read_text_file
 from termloom_data.formats.io.decoding import Clues
-from termloom_data.formats.kinds import document_format
+from termloom_data.formats.kinds import TRANSLATED, is_translatable
 from termloom_data.formats.reading import DEFAULT_READING
-from termloom_models.translation.messages.pieces import Message, Translate
+from termloom_models.translation.messages.pieces import Passage, Translate
 from termloom_models.translation.neighbours import NO_NEIGHBOURS
 from termloom_models.translation.result import Translation
 
@@ -47,12 +48,12 @@ class _Upload(TranslationOptions):
     output_format: str | None = None
 
 
-class _Key(Fields):
+class _DocumentKey(Fields):
     document_key: str
 
 
 @dataclass
-class _Document:
+class _UploadedFile:
     source: Path
     key: str = field(default_factory=lambda: secrets.token_hex(32).upper())
     status: str = "queued"
@@ -72,7 +73,7 @@ def _translate_plain_text(source: Path, out: Path, translate: Translate) -> list
     pieces = re.split(r"(^\ufeff|\r\n?|\n)", text)
     lines = pieces[::2]
     results = translate(
-        [Message(line, neighbours=NO_NEIGHBOURS.around(lines, index)) for index, line in enumerate(lines)]
+        [Passage(line, neighbours=NO_NEIGHBOURS.around(lines, index)) for index, line in enumerate(lines)]
     )
     pieces[::2] = [result.translation for result in results]
     out.parent.mkdir()
@@ -84,7 +85,7 @@ class Documents:
     """The uploaded documents, each in a temporary folder. They are translated one after another."""
 
     def __init__(self) -> None:
-        self._documents = dict[str, _Document]()
+        self._documents = dict[str, _UploadedFile]()
         self._worker = ThreadPoolExecutor(1, "termloom-documents")
 
     def close(self) -> None:
@@ -110,33 +111,34 @@ class Documents:
             re.sub(r"[^\w.-]|^\.|^$", "_", name, flags=re.ASCII)[-100:],
         )
         source.write_bytes(content)
-        if source.suffix.lower() != ".txt" and not document_format(source):
+        if source.suffix.lower() != ".txt" and not is_translatable(source):
             shutil.rmtree(source.parent)
-            raise InputError(
-                f"Invalid file data. {name}: Termloom translates XLIFF, PO, Qt's .ts, JSON, .properties, "
-                ".strings, Android's XML, Markdown, HTML and .txt."
-            )
-        document = self._documents[document_id] = _Document(source)
+            raise InputError(f"Invalid file data. {name}: Termloom translates {TRANSLATED}, and .txt.")
+        document = self._documents[document_id] = _UploadedFile(source)
         self._worker.submit(self._work_on, document, service, added)
         return document_id, document.key
 
-    def find(self, document_id: str, key: str) -> _Document:
+    def find(self, document_id: str, key: str) -> _UploadedFile:
         document = self._documents.get(document_id)
         if not document or not hmac.compare_digest(document.key.encode(), key.encode()):
             raise Refusal(404, "Document not found. Check its id and its key. It can be downloaded only once.")
         return document
 
-    def _translate(self, document: _Document, service: Service, added: Sequence[Entries]) -> None:
-        def translate(messages: Sequence[Message]) -> list[Translation]:
+    def _translate(self, document: _UploadedFile, service: Service, added: Sequence[Entries]) -> None:
+        def translate(messages: Sequence[Passage]) -> list[Translation]:
             results = []
             for start in range(0, len(messages), _AT_ONCE):
                 texts = [Text(message, added) for message in messages[start : start + _AT_ONCE]]
                 results += service.batcher.submit(service.translate_batch, texts, admitted=True).result()
             return results
 
-        if document_format(document.source):
+        if is_translatable(document.source):
             options = FillOptions(
-                service.languages, DEFAULT_READING.in_locales(*service.locales), False, service.force
+                service.languages,
+                DEFAULT_READING.in_locales(*service.locales),
+                False,
+                service.force,
+                is_temporary=True,
             )
             report = translate_files(document.source, document.out, options, translate)
             results, document.summary = [unit.result for unit in report.translations], str(report)
@@ -147,7 +149,7 @@ class Documents:
             raise TermloomError(f"{cause} no translation for {failed:,} of the texts.")
         document.characters = sum(len(result.source) for result in results)
 
-    def _work_on(self, document: _Document, service: Service, added: Sequence[Entries]) -> None:
+    def _work_on(self, document: _UploadedFile, service: Service, added: Sequence[Entries]) -> None:
         document.status = "translating"
         try:
             self._translate(document, service, added)
@@ -168,9 +170,9 @@ async def upload(request: Request) -> Response:
     return JSONResponse({"document_id": document_id, "document_key": key})
 
 
-async def _named_document(request: Request) -> _Document:
+async def _named_document(request: Request) -> _UploadedFile:
     documents: Documents = request.app.state.documents
-    return documents.find(request.path_params["id"], (await read_fields(request, _Key)).document_key)
+    return documents.find(request.path_params["id"], (await read_fields(request, _DocumentKey)).document_key)
 
 
 async def status(request: Request) -> Response:

@@ -24,7 +24,7 @@ _LONGEST_TERM = 1024
 _FORM_FIELD = re.compile(r"dictionaries\[(\d+)\][.\[](\w+)\]?")
 
 
-class _Pair(Fields):
+class _LanguagePair(Fields):
     source_lang: str
     target_lang: str
 
@@ -36,7 +36,7 @@ class _Pair(Fields):
         return source, target
 
 
-class _NewDictionary(_Pair):
+class _NewDictionary(_LanguagePair):
     entries: str
     entries_format: Literal["tsv", "csv"] = "tsv"
 
@@ -174,7 +174,7 @@ def entries_v2(request: Request) -> Response:
 
 
 async def entries_v3(request: Request) -> Response:
-    asked = await read_fields(request, _Pair)
+    asked = await read_fields(request, _LanguagePair)
     found = _dictionary_for(_store(request).get(request.path_params["id"]), asked.pair)
     described = found.model_dump(exclude={"entries"}) | {"entries": _as_tsv(found), "entries_format": "tsv"}
     return JSONResponse(described | {"dictionaries": [described]})  # The specification's form, and the clients'.
@@ -201,7 +201,7 @@ async def put_dictionary(request: Request) -> Response:
 
 
 async def delete_dictionary(request: Request) -> Response:
-    pair = (await read_fields(request, _Pair)).pair
+    pair = (await read_fields(request, _LanguagePair)).pair
 
     def edit(glossary: ClientGlossary) -> None:
         glossary.dictionaries.remove(_dictionary_for(glossary, pair))

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from termloom.web.core.markup import Tags
+from termloom.web.core.markup import ElementLists
 from termloom.web.core.protocol import Fields, read_fields
 from termloom.web.core.services import Services, services_of
 from termloom.web.core.texts import TextOptions, translate_texts
@@ -22,7 +22,7 @@ _VARIANTS = ("en-GB", "en-US", "pt-BR", "pt-PT", "zh-Hans", "zh-Hant")
 _FEATURES = {"translate_text": ("glossary", "tag_handling"), "translate_document": ("glossary",), "glossary": ()}
 
 
-class _Translate(TranslationOptions):
+class _DeeplRequest(TranslationOptions):
     text: list[str] = Field(min_length=1)
     context: str = ""
     show_billed_characters: bool = False
@@ -38,7 +38,7 @@ class _Translate(TranslationOptions):
     custom_instructions: list[str] = Field([])
 
 
-class _Languages(Fields):
+class _LanguagesQuery(Fields):
     type: Literal["source", "target"] = "source"
     enable_beta_languages: bool = False
 
@@ -60,13 +60,13 @@ def _bare_targets(services: Services) -> list[str]:
 
 
 async def translate(request: Request) -> Response:
-    asked = await read_fields(request, _Translate)
+    asked = await read_fields(request, _DeeplRequest)
     service, added = asked.admit(services_of(request))
     if asked.model_type == "quality_optimized":
         raise InputError("Value for 'model_type' not supported. There is one model. Use prefer_quality_optimized.")
     if asked.custom_instructions:
         raise InputError("Parameter 'custom_instructions' is not supported. Leave it out.")
-    tags = Tags(asked.ignore_tags, asked.splitting_tags, asked.non_splitting_tags, asked.outline_detection)
+    tags = ElementLists(asked.ignore_tags, asked.splitting_tags, asked.non_splitting_tags, asked.outline_detection)
     if tags.ignore and not asked.tag_handling:
         raise InputError("'ignore_tags' needs 'tag_handling'. Set that to xml or html.")
     split = str(asked.split_sentences)
@@ -83,7 +83,7 @@ async def translate(request: Request) -> Response:
 
 
 async def languages(request: Request) -> Response:
-    services, asked = services_of(request), await read_fields(request, _Languages)
+    services, asked = services_of(request), await read_fields(request, _LanguagesQuery)
     if asked.type == "source":
         code = services.source
         return JSONResponse([{"language": code.upper(), "name": Locale.of(code).english_name}])

@@ -17,14 +17,14 @@ def _tidied(text: str) -> str:
     return tidy(text)
 
 
-Phrase = Annotated[str, Field(max_length=1000), AfterValidator(_tidied)]
+TypedPhrase = Annotated[str, Field(max_length=1000), AfterValidator(_tidied)]
 
 
 class Action(Fields):
     action: Literal["approve", "reject", "forbid", "correct", "do-not-translate", "reject-term"]
-    source: Phrase
-    target: Phrase = ""
-    correction: Phrase = ""
+    source: TypedPhrase
+    target: TypedPhrase = ""
+    correction: TypedPhrase = ""
     revision: str | None = None
     """The state of the term that the reviewer saw."""
 

@@ -30,7 +30,7 @@ class Selection(Fields):
     order: Literal["useful", "frequent", "alphabet"] = "useful"
 
 
-class Facts(NamedTuple):
+class TermFacts(NamedTuple):
     """What the corpus says of a term. No verdict changes it, so a term keeps its place in the queue."""
 
     pairs: int = 0
@@ -83,13 +83,15 @@ class Ranking:
     """One build's terms, in each order."""
 
     def __init__(self, glossary: ReviewedGlossary, new: Collection[str]) -> None:
-        self.glossary, self._facts = glossary, dict[str, Facts]()
+        self.glossary, self._facts = glossary, dict[str, TermFacts]()
         for key, senses in glossary.mined.items():
             count, rivals = sum(sense.count for sense in senses), len(senses) > 1 and bool(inconsistencies(senses))
             # The score says how much of a term it is, so that everyday words don't lead by their count alone.
             usefulness = math.sqrt(count * max(senses[0].score, 0.1)) * (_RIVAL_WEIGHT if rivals else 1)
             searched = _plain("\n".join([senses[0].source, *(sense.target for sense in senses)]))
-            self._facts[key] = Facts(count, senses[0].kind, senses[0].source in new, rivals, usefulness, searched)
+            self._facts[key] = TermFacts(
+                count, senses[0].kind, senses[0].source in new, rivals, usefulness, searched
+            )
         facts = self._facts
         self._orders = {
             "useful": sorted(facts, key=lambda key: (not facts[key].new, -facts[key].usefulness)),
@@ -100,8 +102,8 @@ class Ranking:
     def kinds(self) -> list[str]:
         return sorted({facts.kind for facts in self._facts.values()})
 
-    def facts(self, key: str) -> Facts:
-        return self._facts.get(key) or Facts()
+    def facts(self, key: str) -> TermFacts:
+        return self._facts.get(key) or TermFacts()
 
     def _searched(self, key: str, term: ReviewedTerm) -> str:
         given = (text for sense in (*term.termbase, *term.verdicts) for text in (sense.source, sense.target))

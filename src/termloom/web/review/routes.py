@@ -15,8 +15,8 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from termloom.converting import chosen_statuses, reasons_to_leave_out
-from termloom.web.core.protocol import Endpoint, F, Fields, read_fields
+from termloom.corpora.converting import chosen_statuses, reasons_to_leave_out
+from termloom.web.core.protocol import F, Fields, RouteHandler, read_fields
 from termloom.web.core.service import Service, Text
 from termloom.web.core.services import services_of
 from termloom.web.review.actions import Action
@@ -29,7 +29,7 @@ from termloom_data.formats.termbases.services import SERVICES, write_for_service
 from termloom_data.formats.writer import glossary_writer
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Locale
-from termloom_models.translation.messages.pieces import Message
+from termloom_models.translation.messages.pieces import Passage
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -38,7 +38,7 @@ class _Page(Selection):
     after: int = -1
 
 
-class _Term(Fields):
+class _TermQuery(Fields):
     source: str
 
 
@@ -63,7 +63,7 @@ class _Returned(Fields):
     file: UploadFile
 
 
-class _Sentence(Fields):
+class _TrialRequest(Fields):
     text: str = Field(min_length=1, max_length=5000)
 
 
@@ -78,7 +78,7 @@ def _review(request: Request) -> Review:
     return review
 
 
-def _endpoint(kind: type[F], answer: Callable[[Review, F], Json]) -> Endpoint:
+def _endpoint(kind: type[F], answer: Callable[[Review, F], Json]) -> RouteHandler:
     async def endpoint(request: Request) -> Response:
         return JSONResponse(await run_in_threadpool(answer, _review(request), await read_fields(request, kind)))
 
@@ -148,9 +148,9 @@ def _without_model(review: Review, text: str, force_mined: bool) -> dict[str, An
 
 
 async def try_sentence(request: Request) -> Response:
-    service, text = _service(request), (await read_fields(request, _Sentence)).text
+    service, text = _service(request), (await read_fields(request, _TrialRequest)).text
     if service.has_model:
-        result = asdict((await service.translate([Text(Message(text))]))[0])
+        result = asdict((await service.translate([Text(Passage(text))]))[0])
     else:
         result = await run_in_threadpool(_without_model, _review(request), text, service.force_mined)
     spans = [
@@ -162,7 +162,7 @@ async def try_sentence(request: Request) -> Response:
 _READ: dict[str, Callable[[Request], Any]] = {
     "overview": overview,
     "terms": _endpoint(_Page, lambda review, asked: review.page(asked, asked.after)),
-    "term": _endpoint(_Term, lambda review, asked: review.term(asked.source)),
+    "term": _endpoint(_TermQuery, lambda review, asked: review.term(asked.source)),
     "download": download,
 }
 _POSTED: dict[str, Callable[[Request], Any]] = {

@@ -62,7 +62,7 @@ def test_what_stays_unmet_is_reported(translate, endpoint, tmp_path):
     endpoint.script = in_turn("Öffne das Blatt.")
     ended = translate("--glossary", tmp_path / "terms.tsv", stdin="Open the page.\n")
     assert (ended.returncode, ended.stdout) == (0, "Öffne das Blatt.\n")
-    assert "line 1: 'Blatt' is forbidden for 'page', and is still there" in ended.stderr
+    assert 'line 1: "Blatt" is forbidden for "page"' in ended.stderr
 
 
 def test_any_sense_will_do_unless_the_first_is_asked_for(translator, endpoint):

@@ -1,0 +1,1 @@
+"""The one audit. `check` reports its findings, `fix` repairs them, and `translate` retries on them."""

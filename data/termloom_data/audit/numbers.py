@@ -1,0 +1,26 @@
+"""The finding `number`: a number, a date or a version that is lost, changed or added."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from termloom_data.audit.finding import AuditedPair, Finding
+from termloom_data.text.numbers import number_damage
+
+
+def findings_of_numbers(lost: Sequence[str], added: Sequence[str]) -> Iterator[Finding]:
+    for number, other in zip_longest(lost, added, fillvalue=""):
+        if not number:
+            yield Finding.of("number", f'"{other}" is not in the source', found=other)
+        else:
+            message = f'"{number}" is "{other}" here' if other else f'"{number}" is missing'
+            yield Finding.of("number", message, number, [number], other)
+
+
+def number_findings(pair: AuditedPair) -> Iterator[Finding]:
+    lost, added = number_damage(pair.source, pair.target, pair.languages)
+    if pair.details.form or pair.counts:  # One side may write the count as a number.
+        lost, added = ([number for number in side if number not in ("0", "1", "2")] for side in (lost, added))
+    if added:  # A term's translation may have a number that its source lacks, as `2FA` has.
+        of_terms = " ".join(met.sense for met in pair.compliance.met if met)
+        added = [number for number in added if number not in of_terms]
+    return findings_of_numbers(lost, added)

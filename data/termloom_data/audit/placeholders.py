@@ -1,0 +1,54 @@
+"""The finding `placeholder`: a placeholder or an inline code that is lost, added or out of order."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from termloom_data.audit.finding import AuditedPair, Finding, quoted
+from termloom_data.formats.documents.codes import OPTIONAL_CODE
+from termloom_data.text.damage import Damage, numbered_like, placeholder_damage
+from termloom_data.text.placeholders import is_printf
+from termloom_data.text.plurals import count_placeholder
+
+_ARGUMENT = re.compile(r"\{\s*+(\w++)\s*+(?:,\s*+number\b[^{}]*+)?\}")
+
+
+def findings_of_damage(lost: Sequence[str], added: Sequence[str], misplaced: Sequence[str]) -> Iterator[Finding]:
+    for part in lost:
+        yield Finding.of("placeholder", f'"{part}" is missing or changed', part, [part])
+    for part in added:
+        yield Finding.of("placeholder", f'"{part}" is not in the source, or not as often', found=part)
+    if misplaced:
+        yield Finding.of("placeholder", f"the order must be {quoted(misplaced, ', ')}", expected=misplaced)
+
+
+def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
+    def compared(text: str) -> str:
+        text = OPTIONAL_CODE.sub("", text) if "<" in text else text
+        return (
+            _ARGUMENT.sub(lambda found: " " if found[1] in pair.counts else found[0], text)
+            if pair.counts
+            else text
+        )
+
+    source, target = compared(source), compared(target)
+    damage = placeholder_damage(numbered_like(source, target), target, strict=False)
+    if pair.details.has_printf:
+        return damage
+    return Damage(*([part for part in parts if not is_printf(part)] for parts in damage))
+
+
+def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
+    """Compare the placeholders. Any form of a plural may have the count, and one for few counts may lack it."""
+    (lost, added, misplaced), form = _damage(pair.source, pair.target, pair), pair.details.form
+    if form and (lost or added):
+        for other in form.sources.values():
+            added_there = set(_damage(other, pair.target, pair).added)
+            added = [part for part in added if part in added_there]
+        count = count_placeholder(pair.source) if form.for_one_count else None
+        lost = [part for part in lost if part != count]
+    yield from findings_of_damage(lost, added, misplaced)
+    if pair.counts:
+        unshown = set(_ARGUMENT.findall(pair.source)) - set(_ARGUMENT.findall(pair.target))
+        for name, selector in pair.counts.items():
+            if selector and name in unshown:
+                yield Finding.of("placeholder", f'the branch "{selector}" of "{name}" lacks the count')

@@ -1,0 +1,1 @@
+"""The commands on corpora and glossaries that need no project."""

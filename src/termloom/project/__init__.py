@@ -1,0 +1,1 @@
+"""Starting and running a project, and using its builds."""

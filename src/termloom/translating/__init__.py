@@ -1,0 +1,1 @@
+"""Translating lines and files."""

@@ -1,0 +1,51 @@
+"""The memory of a corpus, for `translate --memory`."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from termloom.arguments import Corpus, paths
+from termloom_data.derived import derived_folder
+from termloom_data.files import checksum, read_json, write_json
+from termloom_data.formats.corpora.discovery import find_corpus
+from termloom_data.formats.corpora.reader import read_corpus
+from termloom_data.formats.io.compression import require_file
+from termloom_data.formats.reading import Reading
+from termloom_data.formats.segment import UNREADABLE
+from termloom_data.memory.entries import VERSION, entries_of
+from termloom_data.memory.index import Entry, write_memory
+from termloom_data.text.languages import Languages
+
+log = logging.getLogger("termloom")
+_LEFT_OUT = "left-out.json"
+
+
+def index_corpus(corpus: Corpus, languages: Languages, reading: Reading) -> Path:
+    """Return the folder with the memory of a corpus. The user's cache keeps it until the files change."""
+    files = find_corpus(paths(corpus), languages)
+    for path in files:
+        require_file(path)
+
+    def build(folder: Path) -> None:
+        left_out = Counter[str]()
+
+        def entries() -> Iterator[Entry]:
+            for row in read_corpus(files, languages, reading, detailed=True):
+                if row.reason or bool(row.source.strip()) != bool(row.target.strip()):
+                    left_out[row.reason or "empty"] += 1
+                yield from entries_of(row)
+
+        write_memory(folder, entries())
+        write_json(folder / _LEFT_OUT, left_out)
+
+    contents = [(path.name, checksum(path)) for path in files]
+    folder = derived_folder("memories", [VERSION, contents, languages.model_dump(), reading.model_dump()], build)
+    if left_out := read_json(folder / _LEFT_OUT):
+        log.log(
+            logging.WARNING if left_out.keys() & UNREADABLE else logging.INFO,
+            "%s: the memory leaves out these rows: %s. `termloom convert corpus` lists them.",
+            files[0],
+            ", ".join(f"{count:,} {reason}" for reason, count in left_out.items()),
+        )
+    return folder
