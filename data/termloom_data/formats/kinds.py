@@ -15,8 +15,9 @@ from termloom_data.formats.documents.unit import Document, Edit, Unit
 from termloom_data.formats.exchange import tbx, tmx, wordfast
 from termloom_data.formats.io.compression import ending, open_bytes, require_file
 from termloom_data.formats.io.decoding import HTML_DECLARATION, PO_DECLARATION, XML_DECLARATION
+from termloom_data.formats.pages import html_pages, markdown
 from termloom_data.formats.reading import Reading
-from termloom_data.formats.resources import android, apple, html_pages, json_strings, markdown, properties
+from termloom_data.formats.resources import android, apple, json_strings, properties
 from termloom_data.formats.segment import SIDES, Pairs, Record, Segment, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables import json_files, parquet, text, workbook
@@ -113,7 +114,7 @@ FORMATS = {
         document=DocumentFormat(properties.read, "keyed", None, properties.AS_ESCAPES, "iso-8859-1"),
     ),
     "apple": FileFormat([".strings"], document=DocumentFormat(apple.read, "keyed")),
-    "markdown": FileFormat([".md", ".markdown"], document=DocumentFormat(markdown.read, "page")),
+    "markdown": FileFormat([".md", ".markdown", ".mdx"], document=DocumentFormat(markdown.read, "page")),
     "html": FileFormat(
         [".html", ".htm", ".xhtml"],
         document=DocumentFormat(html_pages.read, "page", HTML_DECLARATION, _REFERENCES),

@@ -103,6 +103,8 @@ class Document:
     units: list[Unit] = field(default_factory=list)
     on_change: list[Edit] = field(default_factory=list)
     """The further edits that a file with new translations needs, such as naming their language."""
+    unknown_lines: list[int] = field(default_factory=list)
+    """Where each part of a page starts whose syntax is not known. It has no units, and needs a look."""
     outline: Callable[[], Block] | None = None
     """Returns the file's blocks, if its format has ids. The root's key is the format and its version."""
     namespaces: dict[str, str] = field(default_factory=dict)

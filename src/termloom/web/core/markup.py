@@ -11,7 +11,7 @@ from termloom_data.formats.documents.codes import Codes
 from termloom_data.formats.documents.unit import LineCounter, apply_edits
 from termloom_data.formats.documents.xml_text import XmlText
 from termloom_data.formats.io.xml import escaped, unmask_controls
-from termloom_data.formats.resources.html_pages import html_units
+from termloom_data.formats.pages.html_pages import html_units
 from termloom_data.text.markup import parse_tag
 from termloom_data.text.placeholders import protected_spans
 

@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 
 from termloom_data.formats.documents.codes import Codes
 from termloom_data.formats.documents.unit import Document, LineCounter, Unit
+from termloom_data.formats.pages.html_pages import html_units
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
-from termloom_data.formats.resources.html_pages import html_units
 from termloom_data.formats.sides import Sides
 from termloom_data.text.placeholders import prose_of
 from termloom_data.text.spans import Span
