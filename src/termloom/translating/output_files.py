@@ -93,7 +93,7 @@ class OutputFile(ABC):
         waiting = defaultdict[Hashable, list[Filled]](list)
         for filled in reversed(finished):
             waiting[_identity(filled.task.blank)].append(filled)
-        edits, used = list[Edit](), []
+        edits, used = list(opened.document.mends), []
         for blank in filter(None, (unit.blank(self.options.retranslate) for unit in units)):
             if same := waiting.get(_identity(blank)):
                 used.append(filled := same.pop() if same[1:] else same[0])

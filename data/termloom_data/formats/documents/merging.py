@@ -55,6 +55,20 @@ def _pruned(block: Block, text: str, is_wanted: IsWanted) -> str:
     return head + body + text[_end(children[-1], text) : _end(block, text)]
 
 
+def _indented(new: str, group: Block, other: Block) -> str:
+    """Return a child of a group as it must stand in the other one."""
+    if group.indent is None or other.indent is None:
+        return new
+    new = new if new.lstrip(" ").startswith(("\n", "\r")) else f"\n{' ' * group.indent}{new}"
+    return re.sub(rf"\n {{0,{group.indent}}}+(?![\r\n])", "\n" + " " * other.indent, new)
+
+
+def _can_take(other: Block, group: Block) -> bool:
+    """Return whether a group of the output has the shape that the children of the source's group need."""
+    is_alike = group.is_list == other.is_list and (group.indent is None) == (other.indent is None)
+    return bool(group.children and other.prepend and is_alike)
+
+
 def pruning(document: Document, is_wanted: IsWanted) -> Edit:
     """Return the edit that removes the entries that aren't wanted."""
     assert document.outline
@@ -122,12 +136,12 @@ class Merger:
         for index, child in enumerate(group.children):
             if place := self._place_of(child, other):
                 anchor = place
-                if child.children and place.prepend and child.is_list == place.is_list:
+                if _can_take(place, child):
                     yield from self._additions(child, place, is_new)
             elif False in (states := _states(child, is_new)) and group.is_list:
                 break
             elif True in states or group.is_list:
-                new = _lead(group, index, source) + _pruned(child, source, is_new)
+                new = _indented(_lead(group, index, source) + _pruned(child, source, is_new), group, other)
                 if anchor:
                     yield Edit(end := _end(anchor, output), end, new)
                 else:
@@ -150,7 +164,7 @@ class Merger:
             old, new = (
                 (other.content, entry.content) if other.content and entry.content else (other.span, entry.span)
             )
-            edits.append(Edit(*old, self._source.text[slice(*new)]))
+            edits.append(other.refill(entry) if other.refill else Edit(*old, self._source.text[slice(*new)]))
         revived = (other for entry, other in self.counterparts.items() if other.restore and is_wanted(entry))
         edits += [edit for other in dict.fromkeys(revived) if other not in replacements for edit in other.restore]
         # After the others, since an empty value stands at the very place where the next entry is added.

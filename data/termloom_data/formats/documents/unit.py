@@ -78,6 +78,10 @@ class Block:
     """What a group has between two children, beside a line break."""
     is_list: bool = False
     """Whether a group's children are known by their order alone."""
+    indent: int | None = None
+    """The column of a group's children, in a format where that is syntax."""
+    refill: "Callable[[Block], Edit] | None" = None
+    """For an entry that can't take a copy of another file's text, returns the edit that gives it that source."""
 
     def entries(self) -> "Iterator[Block]":
         if self.units:
@@ -105,6 +109,8 @@ class Document:
     """The further edits that a file with new translations needs, such as naming their language."""
     unknown_lines: list[int] = field(default_factory=list)
     """Where each part of a page starts whose syntax is not known. It has no units, and needs a look."""
+    mends: list[Edit] = field(default_factory=list)
+    """The edits that any output needs for what it has taken from its source, such as the locale in YAML's root."""
     outline: Callable[[], Block] | None = None
     """Returns the file's blocks, if its format has ids. The root's key is the format and its version."""
     namespaces: dict[str, str] = field(default_factory=dict)
