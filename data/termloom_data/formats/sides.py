@@ -71,6 +71,12 @@ def locale_distance(wanted_tag: str, tag: str) -> int | None:
     return _OTHER_REGION if full_wanted.script == full_given.script else None
 
 
+def is_same_locale(wanted_tag: str, tag: str) -> bool:
+    """Return whether a tag is the wanted one or implied by it. A bare language takes any of its regions."""
+    distance = locale_distance(wanted_tag, tag)
+    return distance is not None and (distance <= _IMPLIED or not any(_subtags(wanted_tag)[1:]))
+
+
 @dataclass
 class Sides:
     """What a format's reader is given: a file, the two languages that are asked of it, and the reading options."""

@@ -36,7 +36,10 @@ class _Member:
         return {member.name: member.text for member in self.members if member.text is not None}
 
 
-def _tree(text: str, sides: Sides) -> _Member:
+JsonMember = _Member
+
+
+def json_tree(text: str, sides: Sides) -> _Member:
     """Return the value of valid JSON, with the places of its members."""
     still_open, name = [_Member("", 0, (len(text), 0))], None
     for token in _TOKEN.finditer(text):
@@ -127,7 +130,7 @@ def read(sides: Sides, document: Document) -> Iterator[Unit]:
     except (ValueError, RecursionError) as error:
         where, cause = sides.place(getattr(error, "lineno", 1)), getattr(error, "msg", "it is nested too deeply")
         raise InputError(f"{where}: this is not JSON ({cause}). Mend it, or export it again.") from None
-    root = _tree(text, sides)
+    root = json_tree(text, sides)
     outline = _Strings(text, root, sides).block(root, ())
     outline.key, document.outline = "a JSON list" if outline.is_list else "JSON", lambda: outline
     locale = _encoded(sides.tags[1].replace("-", "_"))
