@@ -59,6 +59,18 @@ def keep_a_copy(path: Path) -> None:
     log.warning("%s is replaced. What it had is kept in %s.", path, spare)
 
 
+def keep_in_cache(path: Path) -> None:
+    """Copy a file whose translations the user has asked to replace into the user's cache."""
+    copy = user_cache() / "replaced" / checksum(path)[:16] / path.name
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        shutil.copyfile(path, copy)
+    except OSError:
+        keep_a_copy(path)
+    else:
+        log.warning("%s: what it had before is kept in %s.", path, copy)
+
+
 def rescue(path: Path, data: bytes, cause: Exception) -> TermloomError:
     """Write the work that an output could not take to another file, and return the error that says where it is."""
     kind = InputError if isinstance(cause, InputError) else TermloomError

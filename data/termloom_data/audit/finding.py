@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from termloom_data.formats.segment import Details, Segment
 from termloom_data.matching.compliance import Compliance
 from termloom_data.matching.demand import Demand
+from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.languages import Languages
 
 Kind = Literal["missing", "forbidden", "placeholder", "number", "length", "inconsistent", "unreadable"]
@@ -54,6 +55,8 @@ class AuditedPair(NamedTuple):
     """The two sides without their formatting, which may stand inside a term. The terms' places are in these."""
     demands: Sequence[Demand]
     compliance: Compliance
+    dialect: Dialect
+    """Both sides have been read in it."""
 
 
 def quoted(texts: Iterable[str], joint: str) -> str:

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from termloom_data.audit.finding import AuditedPair, Finding, quoted
 from termloom_data.formats.documents.codes import OPTIONAL_CODE
 from termloom_data.text.damage import Damage, numbered_like, placeholder_damage
+from termloom_data.text.dialects.dialect import as_written
 from termloom_data.text.placeholders import is_printf
-from termloom_data.text.plurals import count_placeholder
+from termloom_data.text.plurals import count_placeholder, plural_counts
 
 _ARGUMENT = re.compile(r"\{\s*+(\w++)\s*+(?:,\s*+number\b[^{}]*+)?\}")
 
 
 def findings_of_damage(lost: Sequence[str], added: Sequence[str], misplaced: Sequence[str]) -> Iterator[Finding]:
-    for part in lost:
+    for part in map(as_written, lost):
         yield Finding.of("placeholder", f'"{part}" is missing or changed', part, [part])
-    for part in added:
+    for part in map(as_written, added):
         yield Finding.of("placeholder", f'"{part}" is not in the source, or not as often', found=part)
     if misplaced:
         yield Finding.of("placeholder", f"the order must be {quoted(misplaced, ', ')}", expected=misplaced)
@@ -30,23 +31,28 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
             else text
         )
 
-    source, target = compared(source), compared(target)
-    damage = placeholder_damage(numbered_like(source, target), target, strict=False)
+    source, target = pair.dialect.compared(compared(source), compared(target))
+    damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
     if pair.details.has_printf:
         return damage
     return Damage(*([part for part in parts if not is_printf(part)] for parts in damage))
 
 
 def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
-    """Compare the placeholders. Any form of a plural may have the count, and one for few counts may lack it."""
+    """Compare the placeholders. Any form of a plural may have the count, and one for a single count may lack it."""
     (lost, added, misplaced), form = _damage(pair.source, pair.target, pair), pair.details.form
     if form and (lost or added):
         for other in form.sources.values():
-            added_there = set(_damage(other, pair.target, pair).added)
+            added_there = set(_damage(pair.dialect.read(other), pair.target, pair).added)
             added = [part for part in added if part in added_there]
-        count = count_placeholder(pair.source) if form.for_one_count else None
+        count = count_placeholder(form.sources) if form.for_one_count else None
         lost = [part for part in lost if part != count]
     yield from findings_of_damage(lost, added, misplaced)
+    if form and not lost and not form.for_one_count:
+        served = [count for count in plural_counts(pair.languages.target).get(form.category, ()) if count > 1]
+        count = count_placeholder(form.sources) if served and form.category == "one" else None
+        if count and count in _damage(pair.dialect.read(form.sources["other"]), pair.target, pair).lost:
+            yield Finding.of("placeholder", f'this form is also for {served[0]}, and so needs "{count}"', count)
     if pair.counts:
         unshown = set(_ARGUMENT.findall(pair.source)) - set(_ARGUMENT.findall(pair.target))
         for name, selector in pair.counts.items():

@@ -18,6 +18,7 @@ from termloom_data.matching.compliance import Compliance, audit_terms
 from termloom_data.matching.demand import Demand
 from termloom_data.morphology import morphology_of
 from termloom_data.text.accelerators import Accelerator, find_accelerator, without_accelerator
+from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.icu import require_within_limits
 from termloom_data.text.languages import Languages
 from termloom_data.text.markup import BLOCK_ELEMENTS, pair_up, tag_name
@@ -78,6 +79,7 @@ def _parts_words(text: str, start: int, end: int) -> bool:
 def _pairs(
     texts: Sequence[tuple[int, str, Variant]],
     segments: Sequence[Segment],
+    dialects: Sequence[Dialect],
     terms_of: TermSource,
     languages: Languages,
 ) -> list[AuditedPair]:
@@ -93,7 +95,16 @@ def _pairs(
         target_words = _without_formatting(target) if demands else target
         pairs.append(
             AuditedPair(
-                source, target, details, languages, variant.counts, words, target_words, demands, _NO_TERMS
+                source,
+                target,
+                details,
+                languages,
+                variant.counts,
+                words,
+                target_words,
+                demands,
+                _NO_TERMS,
+                dialects[number],
             )
         )
     wanted, variant_counts = {}, Counter(number for number, *_ in texts)
@@ -115,24 +126,26 @@ def _findings(pair: AuditedPair) -> list[Finding]:
 
 def audit_segments(segments: Sequence[Segment], terms_of: TermSource, languages: Languages) -> list[SegmentAudit]:
     """Return each segment's findings. Each branch of a message is judged, and once."""
-    texts, faults = list[tuple[int, str, Variant]](), []
+    texts, faults, dialects = list[tuple[int, str, Variant]](), [], []
     for number, segment in enumerate(segments):
-        source, target = (unicodedata.normalize("NFC", text) for text in segment.texts)
-        for text in (source, target):
+        for text in segment.texts:
             require_within_limits(text, segment.place)
-        variants, of_choices = aligned_variants(source, target, languages)
-        if (form := segment.details.form) and len(variants) == 1:
-            variants = [variants[0]._replace(general=form.sources["other"])]
+        dialect, form = segment.details.dialect(segment.texts[0]), segment.details.form
+        source, target = (dialect.read(unicodedata.normalize("NFC", text)) for text in segment.texts)
+        variants, of_choices = aligned_variants(source, target, languages, dialect)
+        if form and len(variants) == 1:
+            variants = [variants[0]._replace(general=dialect.read(form.sources["other"]))]
+        dialects.append(dialect)
         texts += ((number, variant.source, variant) for variant in variants)
-        faults.append([Finding.of("placeholder", fault) for fault in of_choices])
-    pairs = _pairs(texts, segments, terms_of, languages)
+        faults.append([Finding.of("placeholder", fault) for fault in (*of_choices, *segment.details.faults)])
+    pairs = _pairs(texts, segments, dialects, terms_of, languages)
     findings = list(map(_findings, pairs))
     # A form of a plural is also right if it is a sound translation of the general form.
     doubted = [
         index for index, (_, source, variant) in enumerate(texts) if findings[index] and source != variant.general
     ]
     general = [(number, variant.general, variant) for number, _, variant in map(texts.__getitem__, doubted)]
-    for index, pair in zip(doubted, _pairs(general, segments, terms_of, languages), strict=True):
+    for index, pair in zip(doubted, _pairs(general, segments, dialects, terms_of, languages), strict=True):
         if not _findings(pair):
             pairs[index], findings[index] = pair, []
     by_segment: list[list[VariantAudit]] = [[] for _ in segments]

@@ -2,9 +2,12 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+from termloom_data.text.dialects import GUESSED, dialect_of
+from termloom_data.text.dialects.dialect import Dialect
 
 T = TypeVar("T")
 
@@ -22,7 +25,7 @@ class PluralForm(NamedTuple):
     sources: Mapping[str, str]
     """The source's forms, by category. There is always an `other`."""
     for_one_count: bool = False
-    """Whether it serves at most two counts, and so may spell them out."""
+    """Whether it serves one count alone, and so may spell that out."""
     number: int | None = None
     """For a form that is still to be translated, a number that its words must agree with."""
 
@@ -45,6 +48,15 @@ class Details(NamedTuple):
     """Whether `%` starts a placeholder."""
     has_accelerator: bool = True
     """Whether `&` or `_` may mark a keyboard shortcut."""
+    dialects: Sequence[Dialect] = ()
+    """Those that the format allows. There are none if it is not a program's string."""
+    faults: Sequence[str] = ()
+    """What the reader has seen to be wrong with the translation that the file has."""
+
+    def dialect(self, source: str) -> Dialect:
+        if not self.dialects:
+            return GUESSED
+        return dialect_of("\n".join(self.form.sources.values()) if self.form else source, self.key, self.dialects)
 
 
 NO_DETAILS = Details()
@@ -80,7 +92,7 @@ class Segment(NamedTuple):
 
     def reversed(self) -> "Segment":
         """Return the segment of a file that translates the other way. Its limit and its forms don't apply."""
-        details = self.details._replace(limit=None, form=None)
+        details = self.details._replace(limit=None, form=None, faults=())
         coded = self.coded and self.coded[::-1]
         return Segment(self.file, self.line, self.target, self.source, self.reason, details, coded)
 

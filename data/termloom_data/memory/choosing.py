@@ -35,7 +35,8 @@ def _of_its_form(entries: Sequence[Entry], source: str, details: Details) -> lis
         return list(entries)
     if same := [entry for entry in entries if entry.form == form.category]:
         return same
-    formless = [entry for entry in entries if not entry.form and entry.source == source and form.number is None]
+    suits = form.number is None or (form.number == 1 and source != form.sources["other"])
+    formless = [entry for entry in entries if not entry.form and entry.source == source and suits]
     if form.for_one_count and len(set(form.sources.values())) == 1:
         return [entry._replace(doubt="it doesn't say which form of the plural it is") for entry in formless]
     return formless

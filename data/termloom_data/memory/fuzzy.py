@@ -29,12 +29,19 @@ def _key(token: Token) -> str:
     return _POSITION.sub("", value_key(token))
 
 
+def _mask_pattern(name: str) -> str:
+    """A sample value is not found inside a longer number or name."""
+    if name[0].isdigit():
+        return rf"(?<![\dA-Za-z]|\d[.,/]){regex.escape(name)}(?![.,/]\d)"
+    return rf"(?<![A-Za-z]){name}(?![a-z])" if name.istitle() else regex.escape(name)
+
+
 def mask_spans(text: str, masks: Sequence[str]) -> list[Span]:
     """Return the places of the masks with these names."""
     # One pattern finds all that are numbered. Trying thousands of names at each place would be slow.
     names = set(masks)
     patterns = [
-        *(regex.escape(name) for name in masks if not _NUMBERED_MASK.fullmatch(name)),
+        *(_mask_pattern(name) for name in masks if not _NUMBERED_MASK.fullmatch(name)),
         _NUMBERED_MASK.pattern,
     ]
     found = regex.finditer(rf"(?:{'|'.join(patterns)})(?!\d)", text) if names else ()

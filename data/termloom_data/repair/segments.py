@@ -76,7 +76,9 @@ def _rewritten(segment: Segment, audit: SegmentAudit, repairs: Mapping[int, Repa
             accelerator = accelerator_of(variant.source, segment.details, audited.pair.languages.source)
             text = _marked_again(text, repairs[index].text, accelerator) if accelerator else repairs[index].text
         sentences.append((audited, text))
-    return _message_with(unicodedata.normalize("NFC", segment.texts[1]), sentences)
+    dialect = segment.details.dialect(segment.texts[0])
+    message = _message_with(dialect.read(unicodedata.normalize("NFC", segment.texts[1])), sentences)
+    return message and dialect.write(message)
 
 
 def _harm(before: Sequence[Finding], after: Sequence[Finding]) -> Reason | None:

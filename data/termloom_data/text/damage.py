@@ -27,9 +27,9 @@ class Damage(NamedTuple):
     misplaced: list[str]
 
 
-def numbered_like(source: str, translation: str) -> str:
-    """Return the source with its printf placeholders numbered, if the translator has numbered them."""
-    if not regex.search(r"%\d+\$", translation):
+def numbered_like(source: str, other_side: str) -> str:
+    """Return a text with its printf placeholders numbered, if the other side has numbered them."""
+    if "$" not in other_side or not regex.search(r"%\d+\$", other_side):
         return source
     unnumbered = [
         start

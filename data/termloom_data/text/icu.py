@@ -42,10 +42,17 @@ class Choice(NamedTuple):
     """Its text up to the first branch, such as `{n, plural, `."""
     branches: "dict[str, Message]"
     """By their selectors."""
+    offset: int = 0
+    """What is taken from the count before its category is found. An exact selector sees the whole count."""
 
     @property
     def default(self) -> str:
         return "other" if "other" in self.branches else next(reversed(self.branches))
+
+    @property
+    def exact_counts(self) -> set[int]:
+        """The counts, less the offset, that exact selectors take from the categories."""
+        return {count - self.offset for count in map(exact_count, self.branches) if count is not None}
 
 
 class Message(NamedTuple):
@@ -58,6 +65,10 @@ class Message(NamedTuple):
     @property
     def choices(self) -> list[Choice]:
         return [part for part in self.parts if isinstance(part, Choice)]
+
+
+def exact_count(selector: str) -> int | None:
+    return int(selector[1:]) if selector[0] == "=" and selector[1:].isdecimal() and len(selector) < 20 else None
 
 
 def _branch_end(text: str, start: int, end: int) -> int | None:
@@ -83,7 +94,7 @@ def _choice_at(text: str, head: regex.Match[str], end: int, counted: str) -> Cho
         return None
     counted = counted if head[2] == "select" else head[1]
     branches = {name: _parse(text, *span, counted) for name, span in spans.items()}
-    return Choice(head.start(), closing.end(), head[1], head[2], head[0], branches)
+    return Choice(head.start(), closing.end(), head[1], head[2], head[0], branches, int((head[3] or "0")[:9]))
 
 
 def _literals(text: str, start: int, end: int, counted: str) -> Iterator[TextPart]:

@@ -26,6 +26,7 @@ BLOCK_ELEMENTS = frozenset({
 })  # fmt: skip
 _HALVES = {"ept": "bpt", "ex": "bx", "ec": "sc"}
 """The empty elements by which XLIFF and TMX close a pair, each with the one that opens it."""
+_ANGULAR_HALF = regex.compile(r'id="(START|CLOSE)_(\w+?)(?:_\d+)?"')
 _EMPHASIS = regex.compile(r"\*+|_+|~~")
 
 
@@ -48,6 +49,8 @@ def parse_tag(part: str) -> Tag | None:
     if not (tag := _TAG.fullmatch(part)):
         return None
     name, attributes = tag[2].lower(), tag[3].strip()
+    if half := name == "x" and _ANGULAR_HALF.fullmatch(attributes):
+        return Tag(f"x-{half[2].lower()}", half[1] == "START", half[1] == "CLOSE", attributes)
     if tag[4] and attributes and name in (*_HALVES, *_HALVES.values()):
         return Tag(_HALVES.get(name, name), name not in _HALVES, name in _HALVES, attributes)
     return Tag(name, not tag[1], bool(tag[1] or tag[4]), attributes)

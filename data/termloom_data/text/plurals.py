@@ -11,6 +11,7 @@ from termloom_data.text.placeholders import protected_parts
 TRIED_COUNTS = (*range(1, 130), 0, 1000)
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _COUNT = regex.compile(r"%L?n|%.*[diu]|.*(?:\bn\b|count|num|#).*", regex.IGNORECASE)
+_VALUE = regex.compile(r"[%{$](?!%)|<(?:x|ph) id=\"(?!START_|CLOSE_|LINE_BREAK)")
 
 
 class CountedText(NamedTuple):
@@ -45,24 +46,53 @@ def category_of(counts: Sequence[int], language: str) -> str:
     return plural_rule(language)(counts[0]) if counts else "other"
 
 
-def count_placeholder(text: str) -> str | None:
-    """Return the placeholder of a plural's text that stands for the count, if it has one."""
-    parts = protected_parts(text)
-    return next((part for part in parts if _COUNT.fullmatch(part) and parts.count(part) == 1), None)
+def count_placeholder(forms: Mapping[str, str], name: str = "") -> str | None:
+    """Return the placeholder that stands for the count in a plural's forms. `name` is what ICU selects on."""
+    other = forms.get("other", [*forms.values()][-1])
+    singular, parts = forms.get("one", other), protected_parts(other)
+    parts = [part for part in parts if parts.count(part) == 1 and _VALUE.match(part)]
+    if selected := [part for part in parts if name and regex.match(rf"\{{\s*(?:#|{name})\s*[,}}]", part)]:
+        return selected[0]
+    spelt_out = [part for part in parts if part not in singular]
+    before_a_plural = [part for part in parts if _words_after(part, other) != _words_after(part, singular)]
+    likely = [part for part in parts if _COUNT.fullmatch(part) and not name]
+    ranked = sorted(parts, key=lambda part: [part not in kind for kind in (spelt_out, before_a_plural, likely)])
+    return ranked[0] if spelt_out or before_a_plural or likely else None
+
+
+def _words_after(placeholder: str, text: str) -> list[str]:
+    """Return the two words after a placeholder, which may agree with it. A pronoun or an article ends them."""
+    words = regex.match(
+        r"(?:</\w+>)?(?: (?!(?:an?|is|are|has|have)\b)\p{L}+){0,2}", text.partition(placeholder)[2]
+    )
+    return words[0].split() if words else []
+
+
+def counted_singular(forms: Mapping[str, str], count: str | None) -> str | None:
+    """Return `%d map` for `One map` beside `%d maps`, or None if the singular can't be given the count."""
+    if not count or "one" not in forms or "other" not in forms or count in forms["one"]:
+        return None
+    singular, other = (
+        regex.findall(rf"{regex.escape(count)}|\w+\s*|\W", forms[name]) for name in ("one", "other")
+    )
+    start = other.index(count) if count in other else -1
+    if start < 0 or singular[:start] != other[:start] or len(other) - len(singular) not in (1, 2):
+        return None
+    return "".join([*other[: start + 2], *singular[start + 2 - len(other) + len(singular) :]])
 
 
 def source_for(
-    texts: Mapping[str, str], counts: Sequence[int], forms: int, rule: Callable[[int], str]
+    texts: Mapping[str, str], counts: Sequence[int], forms: int, rule: Callable[[int], str], name: str = ""
 ) -> CountedText:
     """Return what to translate for the form that serves these counts, in a language with so many forms.
 
-    `texts` are the source's by category, and `rule` is its language's. A form that also serves 21 isn't made from
-    `One file`.
+    `texts` are the source's by category, and `rule` is its language's. A form that also serves 0 or 21 isn't made
+    from `One file`.
     """
     other = texts.get("other", [*texts.values()][-1])
     if forms == 1 or not counts:
         return CountedText(other)
     count, text = counts[0], texts.get(rule(counts[0]), other)
-    if max(counts) > 1 and count_placeholder(other) and not count_placeholder(text):
-        count, text = next(count for count in counts if count > 1), other
-    return CountedText(text, count if forms > 2 else None)
+    if counts[1:] and (placeholder := count_placeholder(texts, name)) and placeholder not in text:
+        count, text = next((count for count in counts if count > 1), 1), other
+    return CountedText(text, count if forms > 2 or count == 1 else None)

@@ -3,9 +3,19 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from termloom_data.text.icu import Choice, Message, TextPart, choice_names, has_choice_head, parse_message
+from termloom_data.text.dialects import GUESSED
+from termloom_data.text.dialects.dialect import EXACT_CATEGORIES, Dialect, Forms
+from termloom_data.text.icu import (
+    Choice,
+    Message,
+    TextPart,
+    choice_names,
+    exact_count,
+    has_choice_head,
+    parse_message,
+)
 from termloom_data.text.languages import Languages
-from termloom_data.text.plurals import plural_counts, plural_rule
+from termloom_data.text.plurals import count_placeholder, plural_rule
 
 _MOST_GROWTH, _FREE_CHARACTERS = 8, 20_000
 """How much longer than a message its sentences may be in all. Past that, a branch is taken without its frame."""
@@ -21,7 +31,7 @@ class Variant(NamedTuple):
     pieces: Sequence[TextPart]
     """The places of the target's parts in its message."""
     counts: Mapping[str, str | None] = {}
-    """For each plural's name, the target's selector. It is None if that serves so few counts as to spell them."""
+    """For each plural's name, the target's selector. It is None if that serves one count, and may spell it."""
 
 
 def shown(text: str, piece: TextPart) -> str:
@@ -50,12 +60,9 @@ def _paths(message: Message) -> Iterator[dict[int, str]]:
             yield from ({choice.start: selector} | path for path in _paths(branch))
 
 
-def _exact_count(selector: str) -> int | None:
-    return int(selector[1:]) if selector[0] == "=" and selector[1:].isdecimal() and len(selector) < 20 else None
-
-
 class _BranchAligner:
-    def __init__(self, source: str, target: str, languages: Languages) -> None:
+    def __init__(self, source: str, target: str, languages: Languages, dialect: Dialect) -> None:
+        self._dialect = dialect
         self._source, self._target, self._languages = source, target, languages
         self._compared: set[tuple[int, int]] = set()
         self._headed = choice_names(target)
@@ -64,14 +71,36 @@ class _BranchAligner:
     def _source_selector(self, wanted: Choice, written: Choice, selector: str) -> str:
         """Return the source's branch that a branch of the target translates."""
         if selector not in wanted.branches and wanted.kind != "select":
-            if (count := _exact_count(selector)) is not None:
-                selector = plural_rule(self._languages.source, wanted.kind == "selectordinal")(count)
+            if (count := exact_count(selector)) is not None:
+                selector = plural_rule(self._languages.source, wanted.kind == "selectordinal")(
+                    count - written.offset
+                )
             elif selector == "one" and "=1" not in written.branches:
                 selector = "=1"
         return selector if selector in wanted.branches else wanted.default
 
-    def _counts(self, choice: Choice) -> dict[str, list[int]]:
-        return plural_counts(self._languages.target, choice.kind == "selectordinal")
+    def _source_for(self, wanted: Choice, written: Choice, selector: str) -> str:
+        """A branch that also serves 21 translates no singular that spells its count out."""
+        own = self._source_selector(wanted, written, selector)
+        if wanted.kind == "select" or own == wanted.default or len(self._served(written, selector)) <= 2:
+            return own
+        texts = {
+            form: "".join(shown(self._source, part) for part in branch.parts if isinstance(part, TextPart))
+            for form, branch in (("one", wanted.branches[own]), ("other", wanted.branches[wanted.default]))
+        }
+        count = count_placeholder(texts, wanted.name)
+        return wanted.default if count and count not in texts["one"] else own
+
+    def _served(self, choice: Choice, selector: str) -> set[int]:
+        """Return some of the counts that a branch of the target serves."""
+        if self._dialect.exact_is_category:
+            selector = EXACT_CATEGORIES.get(selector, selector)
+        return set(self._counts(choice).get(selector, ())) - choice.exact_counts
+
+    def _counts(self, choice: Choice) -> Forms:
+        if self._dialect.has_fixed_branches:
+            return {}
+        return self._dialect.forms(self._languages.target, choice.kind == "selectordinal")
 
     def _compare(self, wanted: Choice, written: Choice | None) -> bool:
         """Note what is wrong with the target's form of a choice, and return whether its text can be judged."""
@@ -84,7 +113,11 @@ class _BranchAligner:
             return not (is_needed or is_broken)
         if (wanted.start, written.start) not in self._compared:
             self._compared.add((wanted.start, written.start))
-            exact = set(map(_exact_count, written.branches))
+            exact, present = written.exact_counts, set(written.branches)
+            if self._dialect.exact_is_category:
+                present |= {EXACT_CATEGORIES.get(name, name) for name in present}
+            if wanted.offset != written.offset:
+                self.faults[f"{named} must have the offset {wanted.offset}"] = None
             needed = (
                 list(wanted.branches)
                 if wanted.kind == "select"
@@ -94,9 +127,7 @@ class _BranchAligner:
                     if name == "other" or not exact.issuperset(counts)
                 ]
             )
-            self.faults |= {
-                f'{named} lacks the branch "{name}"': None for name in needed if name not in written.branches
-            }
+            self.faults |= {f'{named} lacks the branch "{name}"': None for name in needed if name not in present}
         return True
 
     def _variant(self, source: Message, target: Message, path: Mapping[int, str]) -> Variant | None:
@@ -105,7 +136,7 @@ class _BranchAligner:
         taken = {choice.name: (choice, name) for choice, name in sorted(written, key=lambda c: c[0].start in path)}
 
         def select(choice: Choice) -> str:
-            return self._source_selector(choice, *taken[choice.name]) if choice.name in taken else choice.default
+            return self._source_for(choice, *taken[choice.name]) if choice.name in taken else choice.default
 
         def select_general(choice: Choice) -> str:
             return select(choice) if choice.kind == "select" else choice.default
@@ -147,17 +178,19 @@ class _BranchAligner:
             wanted = same.pop() if same[1:] else same[0]
             for name, branch in choice.branches.items():
                 own = {} if choice.kind == "select" else {choice.name: self._shown_by(choice, name)}
-                for variant in self.variants(wanted.branches[self._source_selector(wanted, choice, name)], branch):
+                for variant in self.variants(wanted.branches[self._source_for(wanted, choice, name)], branch):
                     yield variant._replace(counts={**own, **variant.counts})
 
     def _shown_by(self, choice: Choice, selector: str) -> str | None:
         """Return the selector of a branch that must show its count, and None for any other."""
-        return selector if selector == "other" or len(self._counts(choice).get(selector, ())) > 2 else None
+        return selector if selector == "other" or len(self._served(choice, selector)) > 1 else None
 
 
-def aligned_variants(source: str, target: str, languages: Languages) -> tuple[list[Variant], list[str]]:
+def aligned_variants(
+    source: str, target: str, languages: Languages, dialect: Dialect = GUESSED
+) -> tuple[list[Variant], list[str]]:
     """Return the translation's variants, and what is wrong with its choices."""
     if not has_choice_head(source) and not has_choice_head(target):
         return [Variant(source, target, source, [TextPart(0, len(target))])], []
-    alignment = _BranchAligner(source, target, languages)
+    alignment = _BranchAligner(source, target, languages, dialect)
     return list(alignment.variants(parse_message(source), parse_message(target))), list(alignment.faults)

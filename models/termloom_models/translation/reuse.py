@@ -26,6 +26,7 @@ def reuse(
     if not text.strip() or not (hit := memory.reuse(text, details)):
         return None
     translation = hit.translation if "\n" in text else one_line(hit.translation)
+    translation = details.dialect(text).mended(translation)
     ((findings, variants),) = audit_segments(
         [as_segment(text, translation, details)], lambda _, sentence: find_terms(sentence), languages
     )

@@ -69,13 +69,24 @@ class MaskedText:
 
     @classmethod
     def over(
-        cls, sentence: str, spans: Iterable[Span], lacks: Callable[[str], set[str]], terms: Sequence[Term] = ()
+        cls,
+        sentence: str,
+        spans: Iterable[Span],
+        lacks: Callable[[str], set[str]],
+        terms: Sequence[Term] = (),
+        samples: Callable[[str], Sequence[str]] = lambda text: (),
     ) -> Self:
-        """Mask these spans. Those that touch share a mask, and no mask has a name that the text or a term uses."""
+        """Mask these spans. Those that touch share a mask, and no mask has a name that the text or a term uses.
+
+        `samples` gives names that are tried first for a masked text, unless that touches a word.
+        """
         taken = " ".join([sentence, *(term.target for term in terms)])
         edits, masks, shifts = [], [], [(0, 0)]
         for (start, end), name in zip(merge_touching(spans), _names(lacks, taken), strict=False):
-            masks.append(Mask(name, sentence[start:end], _glued(sentence, (start, end))))
+            text, glued = sentence[start:end], _glued(sentence, (start, end))
+            if sample := next((s for s in samples(text) if not (any(glued) or s in taken or lacks(s))), None):
+                name, taken = sample, f"{taken} {sample}"
+            masks.append(Mask(name, text, glued))
             edits.append(((start, end), written := _parted(name, masks[-1].glued)))
             shifts.append((end, shifts[-1][1] + len(written) - (end - start)))
 

@@ -11,6 +11,7 @@ from termloom.outputs import (
     content_of,
     edited_meanwhile,
     keep_a_copy,
+    keep_in_cache,
     leave_receipt,
     receipt_of,
     rescue,
@@ -121,6 +122,7 @@ class Rewriter:
             is_changed = content_of(self._out) != self._content
             if self._in_place:
                 if repairs:
+                    keep_in_cache(self._out)
                     write_bytes(self._out, self._as_it_is_now(repairs) if is_changed else data)
                 return
             if is_changed:

@@ -122,8 +122,7 @@ class _Run:
         for segment in task.blank.segments:
             details = segment.details
             details = details._replace(note=newest.note or details.note, limit=details.limit or newest.limit)
-            number = details.form.number if details.form else None
-            yield Passage(segment.texts[0], number=number, details=details, neighbours=neighbours)
+            yield Passage(segment.texts[0], details=details._replace(faults=()), neighbours=neighbours)
 
     def _flag(self, where: str, faults: Sequence[str]) -> None:
         for fault in dict.fromkeys(faults):

@@ -5,14 +5,17 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 
-from termloom.outputs import content_of, edited_meanwhile, keep_a_copy
+from termloom.outputs import content_of, edited_meanwhile, keep_a_copy, keep_in_cache
 from termloom.translating.output_files import Filled, FillOptions, OutputFile, Task
+from termloom_data.audit.length import shown_length
 from termloom_data.errors import InputError
 from termloom_data.formats.documents.codes import BrokenCodesError
 from termloom_data.formats.documents.merging import Merger, pruning
 from termloom_data.formats.documents.text_file import write_bytes
 from termloom_data.formats.documents.unit import Block, Edit, Unit
+from termloom_data.formats.io.lines import excerpt
 from termloom_data.formats.kinds import OpenFile
+from termloom_data.formats.segment import Segment
 from termloom_data.text.plurals import plural_counts
 
 log = logging.getLogger("termloom")
@@ -28,6 +31,18 @@ def _name(unit: Unit) -> Hashable:
 
 def _is_open(entry: Block) -> bool:
     return any(unit.blank(retranslate=True) for unit in entry.units)
+
+
+def _uneven_lists(source: Block, output: Block, out: Path) -> Iterator[tuple[Segment, str]]:
+    """Yield a remark for each list whose items, which are paired by their order, may no longer be in step."""
+    others = {child.key: child for child in output.children}
+    if source.is_list and 0 < len(others) != len(source.children):
+        if first := next(filter(_is_open, source.entries()), None):
+            sizes = f"{len(source.children)} items, and {len(others)} in {out}"
+            yield first.units[0].segments[0], f"this list has {sizes}. They are paired by their order"
+    for child in source.children:
+        if child.children and child.key in others:
+            yield from _uneven_lists(child, others[child.key], out)
 
 
 class _MergedOutput(OutputFile):
@@ -50,6 +65,17 @@ class _MergedOutput(OutputFile):
         self.encoding = (output or source).file.encoding
         entries = list(merger.output_outline.entries()) if merger else []
         self._replaceable = set(map(self._state, entries)) if options.retranslate else set()
+        self._replaces = (
+            options.retranslate
+            and not options.is_temporary
+            and any(
+                segment.texts[self._side].strip()
+                for unit in (output.document.units if output else ())
+                for segment in unit.segments
+            )
+        )
+        if merger:
+            self.remarks += _uneven_lists(merger.outline, merger.output_outline, out)
         taken = set(merger.counterparts.values()) if merger else set()
         if others := [entry.units[0].segments[0] for entry in entries if entry not in taken and _is_open(entry)]:
             log.warning(
@@ -106,6 +132,9 @@ class _MergedOutput(OutputFile):
             if content_of(self.out) == content:
                 if content and content == self._discarded:
                     keep_a_copy(self.out)
+                elif content and self._replaces and used:
+                    keep_in_cache(self.out)
+                    self._replaces = False
                 write_bytes(self.out, data)
                 return used
         raise edited_meanwhile(self.out)
@@ -174,9 +203,20 @@ class BilingualOutput(_MergedOutput):
         if self._first_merger:
             for entry, other in self._reworded(self._first_merger):
                 if not self._is_free(other):
-                    self.remarks.append((entry.units[0].segments[0], f"{out} has a translation of another source"))
+                    old = excerpt(other.units[0].segments[0].source)
+                    self.remarks.append(
+                        (entry.units[0].segments[0], f'{out} has a translation of another source, "{old}"')
+                    )
         for unit in self.base.document.units:
             original = unit if self.base is source else originals.get(_name(unit), unit)
+            if self.base is not source and _name(unit) not in originals:
+                continue
+            if limit := original.segments[0].details.limit:
+                is_kept = not unit.blank(options.retranslate) and not unit.segments[0].details.is_locked
+                if is_kept and any(shown_length(segment.texts[1]) > limit for segment in unit.segments):
+                    self.remarks.append(
+                        (original.segments[0], f"its translation in {out} is over the limit of {limit}")
+                    )
             if blank := unit.blank(options.retranslate):
                 task = Task(unit, blank, original.segments[0])
                 if original is unit or options.retranslate or not self._keep(task, original):

@@ -28,6 +28,17 @@ def _source_of(index: int, source: Unit, target: Unit, languages: Languages) -> 
     return original._replace(details=original.details._replace(form=form))
 
 
+def _lacking_forms(target: Unit, language: str) -> list[str]:
+    """A language with two forms may need only one, as Turkish does after a number."""
+    forms = [s.details.form.category for s in target.segments if s.details.form and s.source.strip()]
+    if not forms or "ordinal" in target.segments[0].details.key:
+        return []
+    needed = [category for category, counts in plural_counts(language).items() if counts]
+    if len(forms) >= len(needed) or (len(needed) <= 2 and len(forms) == len(target.segments)):
+        return []
+    return [f'the plural lacks the form "{category}"' for category in needed if category not in forms]
+
+
 def _joined(source: Unit, target: Unit, languages: Languages) -> Iterator[PlacedSegment]:
     for index, written in enumerate(target.segments):
         if original := _source_of(index, source, target, languages):
@@ -35,7 +46,8 @@ def _joined(source: Unit, target: Unit, languages: Languages) -> Iterator[Placed
                 None if written.source.strip() else "untranslated",
                 (original.texts[0], written.texts[0]),
             )
-            details = original.details._replace(is_locked=written.details.is_locked)
+            faults = [*written.details.faults, *([] if index else _lacking_forms(target, languages.target))]
+            details = original.details._replace(is_locked=written.details.is_locked, faults=tuple(faults))
             segment = Segment(written.file, written.line, original.source, written.source, reason, details, coded)
             yield PlacedSegment(segment, target, index)
         else:

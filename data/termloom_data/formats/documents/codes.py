@@ -10,6 +10,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from termloom_data.text.icu import has_choice_head
 from termloom_data.text.placeholders import protected_spans
 
 OPTIONAL_CODE = re.compile(r'</?(?:mrk|esc)(?: id="[^"]*")?/?>')
@@ -68,22 +69,29 @@ class Codes:
         yield text[done:]
 
     def render(self, translation: str, escape: Callable[[str], str]) -> str:
-        """Return a translation as the file writes it. Each code must be there once, and pairs must nest."""
+        """Return a translation as the file writes it. Each code must be there once, and pairs must nest.
+
+        A message with choices has as many branches as its language needs, so its codes may repeat.
+        """
         if not translation:
             return ""
         pieces, unused = list(self._split(translation)), {label: deque(c) for label, c in self._markup.items()}
+        has_choices = has_choice_head(translation)
         still_open: list[tuple[str, str]] = []
         for index, piece in enumerate(pieces):
             if index % 2 == 0:
                 pieces[index] = escape(piece)
             elif still_open and still_open[-1][0] == piece:
                 pieces[index] = still_open.pop()[1]
-            elif unused[piece]:
-                pieces[index], closer, closing = unused[piece].popleft()
+            elif unused[piece] or (has_choices and self._markup[piece]):
+                pieces[index], closer, closing = (
+                    unused[piece].popleft() if unused[piece] else self._markup[piece][0]
+                )
                 if closer:
                     still_open.append((closer, closing))
             else:
                 raise BrokenCodesError
-        if still_open or any(codes and not OPTIONAL_CODE.fullmatch(label) for label, codes in unused.items()):
+        lost = (label for label, codes in unused.items() if codes and not (has_choices and label in translation))
+        if still_open or not all(map(OPTIONAL_CODE.fullmatch, lost)):
             raise BrokenCodesError
         return "".join(pieces)

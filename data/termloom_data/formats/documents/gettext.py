@@ -24,11 +24,20 @@ from termloom_data.formats.io.decoding import PO_DECLARATION
 from termloom_data.formats.io.lines import Unreadable, excerpt, read_lines
 from termloom_data.formats.segment import NO_DETAILS, Details, PluralForm, Segment, limit_in
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import ICU, ICU_CHOICES, JAVA, PRINTF, QT, QT_ARGUMENTS, SPHINX
+from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.languages import parse_language
 from termloom_data.text.plurals import category_of, source_for
 
 _COMPILED_CHARSET = re.compile(rb"Content-Type:[^\n]*charset=(?!CHARSET)([\w-]+)")
 _FORMAT_FLAG = re.compile(r"(?<![\w-])(?!no-)[\w-]+-format")
+_DIALECTS: Mapping[str, Dialect] = {
+    **{f"{name}-format": PRINTF for name in ("c", "objc", "python", "php", "perl", "javascript", "java-printf")},
+    **{f"{name}-format": QT for name in ("qt", "qt-plural", "kde", "kde-kuit")},
+    "java-format": JAVA,
+    "icu-message-format": ICU,
+}
+_UNFLAGGED = (SPHINX, ICU_CHOICES, QT_ARGUMENTS)
 
 
 def _language_tags(header: Mapping[str, str]) -> tuple[str, str]:
@@ -65,7 +74,7 @@ class _Catalog:
         if entry.msgid_plural is not None:
             category = category_of(served, self._sides.languages.target)
             form = PluralForm(
-                category, {"one": entry.msgid, "other": entry.msgid_plural}, len(served) <= 2, number
+                category, {"one": entry.msgid, "other": entry.msgid_plural}, len(served) <= 1, number
             )
         return Details(
             context=entry.msgctxt or "",
@@ -74,7 +83,19 @@ class _Catalog:
             form=form,
             date=self._header.get("PO-Revision-Date", ""),
             has_printf=self._has_printf(entry),
+            dialects=[_DIALECTS[flag] for flag in entry.flags if flag in _DIALECTS] or _UNFLAGGED,
+            faults=tuple(self._faults(entry)),
         )
+
+    def _faults(self, entry: PoEntry) -> Iterator[str]:
+        """Yield what `msgfmt` would refuse in a translated entry, or would show as an empty text."""
+        forms = list(filter(None, entry.translations))
+        needed = len(self._counts or entry.translations) if entry.msgid_plural else 1
+        if 0 < len(forms) < needed:
+            yield f"the plural has {len(forms)} of its {needed} forms"
+        for side, has in (("start", str.startswith), ("end", str.endswith)):
+            if any(has(form, "\n") != has(entry.msgid, "\n") for form in forms):
+                yield f"only one of the source and the translation {side}s with a line break"
 
     def _served(self, forms: int) -> Sequence[Sequence[int]]:
         """Return some of the counts that each of so many forms serves."""

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from termloom_data.formats.documents.inline import coded_text
-from termloom_data.formats.documents.po_syntax import counts_by_form, usual_plural_forms
+from termloom_data.formats.documents.po_syntax import counts_by_form
 from termloom_data.formats.documents.unit import Blank, Block, Document, Edit, Origin, Unit
 from termloom_data.formats.documents.xml_text import XmlText, changed_tag
 from termloom_data.formats.documents.xml_units import oriented, surveyed_units
 from termloom_data.formats.io.xml import XmlUnit, escaped, unmask_controls
-from termloom_data.formats.segment import NO_DETAILS, Details, PluralForm, Segment, limit_in
+from termloom_data.formats.segment import Details, PluralForm, Segment, limit_in
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import QT
+from termloom_data.text.dialects.qt import qt_plural_forms
 from termloom_data.text.plurals import category_of
 
 ROOTS = ("TS",)
@@ -57,14 +59,22 @@ class _QtUnit(Unit):
             return None
         served = self._counts[index] if index < len(self._counts) else []
         number = served[0] if served and self._counts[1:] else None
-        sources, for_one_count = {"other": self._coded(self._source)}, 0 < len(served) <= 2
+        sources, for_one_count = {"other": self._coded(self._source)}, len(served) == 1
         return PluralForm(category_of(served, self._language), sources, for_one_count, number)
 
     def _details(self, context: str, index: int) -> Details:
         message, note = self._message, _text(self._message.find("extracomment"))
         context = " ".join(filter(None, (context, _text(message.find("comment")))))
-        return NO_DETAILS._replace(
-            key=message.get("id", ""), context=context, note=note, limit=limit_in(note), form=self._form(index)
+        form, written = self._form(index), sum(bool(_text(form).strip()) for form in self._forms)
+        is_partial = form and not index and 0 < written < len(self._counts)
+        return Details(
+            message.get("id", ""),
+            context,
+            note,
+            limit_in(note),
+            form,
+            dialects=(QT,),
+            faults=(f"the plural has {written} of its {len(self._counts)} forms",) if is_partial else (),
         )
 
     def _write(self, texts: Sequence[str], origin: Origin) -> Iterator[Edit]:
@@ -118,7 +128,7 @@ class _QtUnit(Unit):
 
 def read(sides: Sides, document: Document | None = None) -> Iterator[Unit]:
     xml, units = XmlText(document.text, sides.path) if document else None, dict[Element, _QtUnit]()
-    counts, context = counts_by_form(usual_plural_forms(sides.languages.target)) or [], ""
+    counts, context = counts_by_form(qt_plural_forms(sides.tags[1])) or [], ""
 
     def block_of(element: Element) -> Block | None:
         if xml and element.tag == "context":

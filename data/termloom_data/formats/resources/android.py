@@ -11,6 +11,7 @@ from termloom_data.formats.io.xml import COMMENT, escaped, unmask_controls
 from termloom_data.formats.resources import apple
 from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import ICU_CHOICES, PRINTF
 
 ROOTS = ("resources",)
 _SPANNING = frozenset({
@@ -40,6 +41,10 @@ def _prose(element: Element) -> Iterator[str]:
             (_CODE, *_prose(child), _CODE) if child.tag in _SPANNING and (child.text or len(child)) else _CODE
         )
         yield child.tail or ""
+
+
+def _has_a_bare_apostrophe(element: Element) -> bool:
+    return "'" in (text := "".join(_prose(element))) and "'" in _QUOTED_OR_SPACE.sub("", text)
 
 
 def _codes(element: Element, xml: XmlText, codes: Codes) -> Iterator[tuple[str, str]]:
@@ -92,7 +97,10 @@ class _Resources:
         is_locked = is_reference or "false" in (
             holder.get("translatable") for holder in (element, parent, xml.root)
         )
-        details = noted(key, element.get("description", self._note), False, is_locked)
+        dialects = (ICU_CHOICES,) if element.get("formatted") == "false" else (ICU_CHOICES, PRINTF)
+        details = noted(key, element.get("description", self._note), False, is_locked, dialects)
+        if any(map(_has_a_bare_apostrophe, items or [element])):
+            details = details._replace(faults=["Android refuses an apostrophe that has no backslash"])
         if not items:
             return Block(key, xml.span(element), [StringUnit(self._sides, line, details, _value(element, xml))])
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from termloom_data.formats.documents.unit import Blank, Edit, Unit
 from termloom_data.formats.segment import Details, PluralForm, Segment, limit_in
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import PRINTF
+from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.plurals import CountedText, plural_counts, plural_rule, source_for
 from termloom_data.text.spans import Span
 
@@ -28,10 +30,18 @@ class Value(NamedTuple):
         return Segment(path, line, source, "", reason, details, (self.text, ""))
 
 
-def noted(key: str, note: str, has_accelerator: bool = True, is_locked: bool = False) -> Details:
+def noted(
+    key: str,
+    note: str,
+    has_accelerator: bool = True,
+    is_locked: bool = False,
+    dialects: Sequence[Dialect] = (PRINTF,),
+) -> Details:
     """Return the details of a string, with any limit that its note sets."""
     note = " ".join(note.split())
-    return Details(key, None, note, limit_in(note), is_locked=is_locked, has_accelerator=has_accelerator)
+    return Details(
+        key, None, note, limit_in(note), is_locked=is_locked, has_accelerator=has_accelerator, dialects=dialects
+    )
 
 
 class StringUnit(Unit):
@@ -59,8 +69,10 @@ class PluralUnit(StringUnit):
         forms: Mapping[str, Value],
         write: Callable[[Mapping[str, str]], Edit],
         zero_in_any_language: bool = False,
+        ordinal: bool = False,
     ) -> None:
         self._values, self._write, self._languages = list(forms.values()), write, sides.languages
+        self._ordinal = ordinal
         self._keeps_zero = zero_in_any_language and "zero" in forms
         self._sources = {category: value.text for category, value in forms.items()}
         self._sources.setdefault("other", self._values[-1].text)
@@ -72,9 +84,13 @@ class PluralUnit(StringUnit):
     def blank(self, retranslate: bool = False) -> Blank | None:
         if self.segments[0].details.is_locked or not any(map(str.strip, self._sources.values())):
             return None
-        counts, rule = plural_counts(self._languages.target), plural_rule(self._languages.source)
+        dialect, rule = self.segments[0].details.dialect(""), plural_rule(self._languages.source, self._ordinal)
+        counts = dialect.forms(self._languages.target, self._ordinal)
+        forms = len(plural_counts(self._languages.target, self._ordinal))
+        if self._keeps_zero and "zero" not in counts:
+            counts = {name: [count for count in served if count] for name, served in counts.items()}
         wanted = {"zero": CountedText(self._sources["zero"])} if self._keeps_zero else {}
-        wanted |= {name: source_for(self._sources, served, len(counts), rule) for name, served in counts.items()}
+        wanted |= {name: source_for(self._sources, served, forms, rule) for name, served in counts.items()}
         index_of, segments = {value.text: index for index, value in enumerate(self._values)}, []
         for name, (text, number) in wanted.items():
             own, form = self.segments[index_of[text]], plural_form(name, self._sources, self._languages.target)
@@ -90,5 +106,5 @@ class PluralUnit(StringUnit):
 def plural_form(category: str, sources: Mapping[str, str], language: str) -> PluralForm:
     """Return the form of a category. One that the language lacks, such as i18next's `zero`, serves one count."""
     return PluralForm(
-        category, sources, category != "other" and len(plural_counts(language).get(category, ())) <= 2
+        category, sources, category != "other" and len(plural_counts(language).get(category, ())) <= 1
     )

@@ -2,19 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from termloom_data.errors import InputError
-from termloom_data.formats.documents.unit import Block, Document, Edit, LineCounter, Unit
+from termloom_data.formats.documents.unit import Block, Document, Edit, LineCounter, Unit, indent_before
+from termloom_data.formats.io.compression import ending
 from termloom_data.formats.io.xml import MAX_DEPTH
 from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import BRACES, EXTENSION, FLUTTER, I18NEXT, ICU, LARAVEL, PRINTF, VUE
+from termloom_data.text.dialects.dialect import Dialect
+from termloom_data.text.icu import has_choice_head
 from termloom_data.text.plurals import CATEGORIES
 from termloom_data.text.spans import Span
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[\w.+-]+')
+_COMMENT = re.compile(r'("(?:[^"\\]++|\\.)*+")|//[^\r\n]*+|/\*(?s:.*?)\*/')
+_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+")|,(?=\s*+[}\]])')
 _PLURAL_KEY = re.compile(rf"(?s)(.+)_({'|'.join(CATEGORIES)})")
 _MESSAGES = ("message", "defaultMessage")
 _BESIDE_A_MESSAGE = ("description", "placeholders", "context", "meaning", "comment", "id")
@@ -72,8 +78,26 @@ def _plural_stem(member: _Member) -> str | None:
     return parsed[1] if parsed else None
 
 
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
+def _dialects(text: str, root: _Member, sides: Sides) -> Sequence[Dialect]:
+    """Return the dialects that a file's strings may have, by its ending, its shape and its strings."""
+    if ending(sides.path) == ".arb":
+        return (FLUTTER,)
+    if any("message" in member.texts() for member in root.members) and '"placeholders"' in text:
+        return (EXTENSION,)
+    if '"defaultMessage"' in text or has_choice_head(text):
+        return (ICU,)
+    if "$t(" in text or "{{" in text:
+        return (I18NEXT,)
+    return VUE, LARAVEL, BRACES, PRINTF
+
+
 class _Strings:
     def __init__(self, text: str, root: _Member, sides: Sides) -> None:
+        self._dialects = _dialects(text, root, sides)
         self._text, self._sides, self._line_of = text, sides, LineCounter(text)
         with_text = [member for member in root.members if member.members or member.text is not None]
         self._all_are_messages = all(member.texts().keys() & _MESSAGES for member in with_text)
@@ -88,7 +112,7 @@ class _Strings:
         return beside_a_message or "".join(path[:1]).startswith(("@", "$schema"))
 
     def _plural(self, group: list[_Member], stem: str, path: tuple[str, ...]) -> Block:
-        span, gap = (group[0].start, group[-1].span[1]), self._text[group[0].span[1] : group[1].start]
+        span, gap = (group[0].start, group[-1].span[1]), "," + (indent_before(self._text, group[0].start) or " ")
 
         def write(forms: Mapping[str, str]) -> Edit:
             return Edit(*span, gap.join(f"{_encoded(f'{stem}_{name}')}: {text}" for name, text in forms.items()))
@@ -97,13 +121,24 @@ class _Strings:
             member.name.rpartition("_")[2]: Value(member.text or "", member.span, _encoded) for member in group
         }
         key, line = ".".join((*path, f"{stem}_other")), self._line_of(span[0])
-        unit = PluralUnit(self._sides, line, noted(key, ""), forms, write, zero_in_any_language=True)
+        details = noted(key, "", dialects=(I18NEXT,))
+        unit = PluralUnit(self._sides, line, details, forms, write, True, ordinal=stem.endswith("_ordinal"))
         return Block(key, span, [unit], aliases=[".".join((*path, f"{stem}_{name}")) for name in CATEGORIES])
+
+    def _is_plural(self, group: list[_Member], stem: str) -> bool:
+        """`level_two` beside `level_one` is no form, in a language that has no such category."""
+        names = {member.name.rpartition("_")[2] for member in group}
+        has_count = any("count" in (member.text or "") and "{{" in (member.text or "") for member in group)
+        if "other" not in names or has_count:
+            return has_count and "other" in names
+        ordinal = stem.endswith("_ordinal")
+        forms = (I18NEXT.forms(language, ordinal).keys() | {"zero"} for language in self._sides.languages)
+        return len(names) > 1 and any(names <= categories and "one" in names for categories in forms)
 
     def _children(self, parent: _Member, path: tuple[str, ...]) -> Iterator[Block]:
         for stem, neighbours in groupby(parent.members, _plural_stem):
             group = list(neighbours)
-            if stem and group[1:] and any(member.name.endswith("_other") for member in group):
+            if stem and self._is_plural(group, stem):
                 yield self._plural(group, stem, path)
             else:
                 yield from (self.block(member, (*path, member.name)) for member in group)
@@ -112,7 +147,12 @@ class _Strings:
         (start, end), key = member.span, ".".join(path)
         block = Block(key, (member.start, end), content=member.span)
         if member.text is not None:
-            details = noted(key, self._notes.get("".join(path[:1]), ""), is_locked=self._is_metadata(path))
+            details = noted(
+                key,
+                self._notes.get("".join(path[:1]), ""),
+                is_locked=self._is_metadata(path),
+                dialects=self._dialects,
+            )
             value = Value(member.text, member.span, _encoded)
             block.units = [StringUnit(self._sides, self._line_of(start), details, value)]
         elif self._text[start] in "{[":
@@ -124,7 +164,10 @@ class _Strings:
 
 
 def read(sides: Sides, document: Document) -> Iterator[Unit]:
+    """Read the strings. Comments, and a comma after a last member, are passed over and stay in the file."""
     text = document.text
+    if re.search(r"(?<!:)//|/\*|,\s*+[}\]]", text):
+        text = _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
     try:
         json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:

@@ -8,6 +8,7 @@ from termloom_data.errors import InputError
 from termloom_data.formats.documents.unit import Block, Document, LineCounter, Unit, flat_outline
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import ICU_CHOICES, JAVA, PRINTF
 
 _ENTRY = re.compile(
     r"(?<![^\r\n])\ufeff?[ \t\f]*+(?:[#!][^\r\n]*|(?P<key>(?:\\\r?\n\s*|\\.|[^\s=:\\])++)"
@@ -17,6 +18,7 @@ _ESCAPE = re.compile(r"\\(?:u(.{0,4})|\r?\n[ \t\f]*|(.))")
 _CONTROLS = dict(zip("ntrf", "\n\t\r\f", strict=True))
 _ESCAPED = str.maketrans({"\\": "\\\\"} | {control: f"\\{letter}" for letter, control in _CONTROLS.items()})
 _MESSAGE_FORMAT = re.compile(r"\{\d")
+_DIALECTS = (JAVA, ICU_CHOICES, PRINTF)
 AS_ESCAPES = "termloom.java"
 
 
@@ -47,8 +49,6 @@ def read(sides: Sides, document: Document) -> Iterator[Unit]:
     document.outline = lambda: flat_outline(".properties", document.text, blocks)
 
     def encode(translation: str) -> str:
-        if _MESSAGE_FORMAT.search(translation):  # MessageFormat takes a lone apostrophe for a quote.
-            translation = translation.replace("'", "''")
         written = re.sub(r"^[ =:]", r"\\\g<0>", translation.translate(_ESCAPED))
         return written.encode("ascii", AS_ESCAPES).decode() if in_ascii else written
 
@@ -65,12 +65,10 @@ def read(sides: Sides, document: Document) -> Iterator[Unit]:
             raise InputError(
                 f"{sides.place(line)}: a \\u needs four hexadecimal digits. Write \\\\ for a backslash."
             ) from None
-        text = text.replace("''", "'") if _MESSAGE_FORMAT.search(text) else text
-        yield (
-            unit := StringUnit(
-                sides, line, noted(key, " ".join(comments)), Value(text, entry.span("value"), encode)
-            )
+        value = Value(
+            text, entry.span("value"), encode, text.replace("''", "'") if _MESSAGE_FORMAT.search(text) else text
         )
+        yield (unit := StringUnit(sides, line, noted(key, " ".join(comments), dialects=_DIALECTS), value))
         has_separator = entry.end("key") < entry.start("value")
         blocks.append(
             Block(key, (entry.start("key"), entry.end()), [unit], entry.span("value") if has_separator else None)

@@ -17,6 +17,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.text.damage import placeholder_damage
 from termloom_data.text.numbers import find_numbers, localised, number_damage
 from termloom_data.text.placeholders import is_unnumbered, protected_spans
+from termloom_data.text.samples import sample_values
 from termloom_data.text.spans import Span, overlaps
 from termloom_data.text.tokens import words_of
 from termloom_data.text.typography import close_gaps_around
@@ -117,13 +118,15 @@ class Attempt:
         masked: Collection[int] = (),
         mask_all_placeholders: bool = False,
         mask_numbers: bool = False,
+        with_samples: bool = False,
     ) -> Self:
         """Prepare the sentence for the backend. The three collections hold indices of its demands.
 
         The backend is told of the terms that are `given`. Those `written` are replaced in the source by their
-        translation, and those `masked` by a mask that stands for their translation.
+        translation, and those `masked` by a mask that stands for their translation. `with_samples` masks a
+        placeholder as a value that it may hold.
         """
-        text, demands = sentence.text, sentence.demands
+        text, demands, note = sentence.text, sentence.demands, sentence.details.note
         if lowered := _lower_capitals(text, backend.languages.source):
             text = lowered
             demands = [
@@ -161,7 +164,13 @@ class Attempt:
         to_mask = [span for span in fragile_spans(text) if not overlaps(span, (spans[index] for index in written))]
         to_mask += [spans[index] for index in masked]
         terms = [term for index, term in moved.items() if index not in masked and term.target]
-        source = MaskedText.over(text, to_mask, backend.cannot_copy, terms)
+        source = MaskedText.over(
+            text,
+            to_mask,
+            backend.cannot_copy,
+            terms,
+            lambda part: sample_values(part, note) if with_samples else (),
+        )
         if mask_numbers:
             masks = [mask._replace(text=localised(mask.text, backend.languages)) for mask in source.masks]
             source = replace(source, masks=masks)

@@ -98,7 +98,12 @@ class Guarantee:
         )
 
     def _first_attempt(self, job: Job) -> Attempt:
-        return Attempt.of(self.backend, job.sentence, self._given(job))
+        return Attempt.of(self.backend, job.sentence, self._given(job), with_samples=self._reads_samples)
+
+    @property
+    def _reads_samples(self) -> bool:
+        """A language model is told what its masks hold, and a tuned model has learnt them."""
+        return not (isinstance(self.backend, InstructedBackend) or self.backend.uses_terms)
 
     def _retry_with_orders(self, backend: InstructedBackend, job: Job) -> Attempt | None:
         """Plan a pass that names what the best translation owes, unless the last pass has named just that."""
@@ -126,7 +131,14 @@ class Guarantee:
         numbers = any(candidate.lost_numbers or candidate.added_numbers for candidate in (job.first, job.best))
         given = self._given(job)
         return Attempt.of(
-            self.backend, job.sentence, given, written, masked, mask_all_placeholders=True, mask_numbers=numbers
+            self.backend,
+            job.sentence,
+            given,
+            written,
+            masked,
+            mask_all_placeholders=True,
+            mask_numbers=numbers,
+            with_samples=self._reads_samples and not job.first.damaged,
         )
 
     def _retry_with_written_terms(self, job: Job) -> Attempt | None:

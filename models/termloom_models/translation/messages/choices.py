@@ -1,17 +1,20 @@
 """Translating the branches of an ICU message, and a form of a plural for a given number."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import regex
 
 from termloom_data.errors import InputError
 from termloom_data.text.damage import placeholder_damage
-from termloom_data.text.icu import Choice, Message, TextPart, has_choice_head, parse_message
+from termloom_data.text.dialects.dialect import EXACT_CATEGORIES, Dialect
+from termloom_data.text.icu import Choice, Message, TextPart, exact_count, has_choice_head, parse_message
 from termloom_data.text.languages import Languages
-from termloom_data.text.plurals import CountedText, count_placeholder, plural_counts, plural_rule, source_for
+from termloom_data.text.plurals import count_placeholder, counted_singular, plural_rule, source_for
 from termloom_models.translation.messages.pieces import Passage, Pieces, joined
-from termloom_models.translation.result import Translation
+from termloom_models.translation.result import Translation, Unmet
 
 MAX_BRANCHES = 10_000
 """Of one translation. Each plural inside another multiplies them by the target's forms."""
@@ -21,10 +24,32 @@ _MOST_REPEATED = 20_000
 """How many characters it may cost to put the text around a choice into each of its branches."""
 _STAND_IN = regex.compile(r'<x id="\d+"/>')
 _QUOTING = regex.compile(r"(?P<quoted>(?<!\w)'[{}#][^']*')|'(?=['{}#]|$)")
+_TOO_FEW_FORMS = "its syntax has fewer forms than the language needs, so word it to suit any count"
 
 MessageParts = Sequence[TextPart | Choice]
 Writer = Callable[[Iterator[str]], str]
 """Takes the translations of sentences, in the order in which they were asked for, and returns a message."""
+
+
+class _Agreement(NamedTuple):
+    """The number that a sentence must suit, with the name and the source's forms of its plural."""
+
+    number: int | None
+    name: str
+    forms: Mapping[str, str]
+
+
+def _agreeing(passage: Passage, agreement: _Agreement | None) -> Passage:
+    """Return a passage that knows its count. For the number 1 it is in the singular."""
+    if not agreement:
+        return passage
+    number, name, forms = agreement
+    text, count = passage.text, count_placeholder(forms, name)
+    if number == 1 and (singular := counted_singular(forms, count)):
+        text = text.replace(forms["other"], singular, 1)
+    if name and (not count or count not in text):
+        count = count_placeholder({"other": text}, name)
+    return passage._replace(text=text, number=number, counted_by=count)
 
 
 def _escaped(translation: str) -> str:
@@ -35,9 +60,11 @@ def _escaped(translation: str) -> str:
 class _MessageSplitter:
     """The sentences of a message, which are its branches in the forms of the target language."""
 
-    def __init__(self, text: str, languages: Languages) -> None:
-        self._text, self._languages = text, languages
-        self.sentences: list[CountedText] = []
+    def __init__(self, text: str, languages: Languages, dialect: Dialect) -> None:
+        self._text, self._languages, self._dialect = text, languages, dialect
+        self.sentences: list[tuple[str, _Agreement | None]] = []
+        self.lacks_forms = False
+        """Whether the language has more forms than the dialect can choose among."""
         taken = set(_STAND_IN.findall(text))
         self._stand_ins = (name for number in count(1) if (name := f'<x id="{number}"/>') not in taken)
 
@@ -45,28 +72,37 @@ class _MessageSplitter:
         is_count = isinstance(part, TextPart) and part.count_of
         return _COUNT_SIGN if is_count else self._text[part.start : part.end]
 
-    def _branches(self, choice: Choice) -> Iterator[tuple[str, Message, int | None]]:
-        """Yield each selector that the target needs, with the branch that it is translated from and its number."""
+    def _branches(self, choice: Choice) -> Iterator[tuple[str, Message, _Agreement | None]]:
+        """Yield each selector that the target needs, with the branch that it is translated from."""
+        if choice.kind == "select":
+            yield from ((selector, branch, None) for selector, branch in choice.branches.items())
+            return
+        dialect, branches, ordinal = self._dialect, dict(choice.branches), choice.kind == "selectordinal"
+        forms, exact = dialect.forms(self._languages.target, ordinal), choice.exact_counts
+        if "=1" in branches and not choice.offset and not ordinal:
+            branches.setdefault("one", branches["=1"])
+        texts = {name: "".join(map(self._shown, branch.parts)) for name, branch in branches.items()}
+        is_fixed = dialect.has_fixed_branches and "one" not in choice.branches
+        self.lacks_forms |= is_fixed and len(forms) > 2 and choice.name in texts[choice.default]
         for selector, branch in choice.branches.items():
-            if choice.kind == "select" or selector.startswith("="):
-                yield selector, branch, None
-        if choice.kind != "select":
-            texts = {name: "".join(map(self._shown, branch.parts)) for name, branch in choice.branches.items()}
-            ordinal, by_text = (
-                choice.kind == "selectordinal",
-                dict(zip(texts.values(), choice.branches.values(), strict=True)),
-            )
-            forms, rule = (
-                plural_counts(self._languages.target, ordinal),
-                plural_rule(self._languages.source, ordinal),
-            )
-            for category, counts in forms.items():
-                text, number = source_for(texts, counts, len(forms), rule)
-                yield category, by_text[text], number
+            number = None if choice.offset else exact_count(selector)
+            if dialect.exact_is_category and set(forms.get(EXACT_CATEGORIES.get(selector, ""), ())) - exact:
+                exact.discard(number or 0)  # It would serve the category's other counts too.
+            elif is_fixed or selector[0] == "=" or (dialect.exact_is_category and selector == "zero" not in forms):
+                yield selector, branch, _Agreement(number, choice.name, texts)
+        for category, counts in () if is_fixed else forms.items():
+            if category == "other" or not exact.issuperset(counts):
+                served = [count for count in counts if count or count not in exact]
+                rule = plural_rule(self._languages.source, ordinal)
+                text, number = source_for(texts, served, len(forms), rule, choice.name)
+                branch = next(branches[name] for name in branches if texts[name] == text)
+                yield category, branch, _Agreement(number, choice.name, texts)
 
-    def _choice(self, choice: Choice, before: MessageParts, after: MessageParts, number: int | None) -> Writer:
+    def _choice(
+        self, choice: Choice, before: MessageParts, after: MessageParts, agreement: _Agreement | None
+    ) -> Writer:
         writers = [
-            (selector, self.split([*before, *branch.parts, *after], number if own is None else own))
+            (selector, self.split([*before, *branch.parts, *after], own or agreement))
             for selector, branch, own in self._branches(choice)
         ]
 
@@ -81,7 +117,7 @@ class _MessageSplitter:
         text = "".join(map(self._shown, frame))
         return (choice.kind == "select" or "#" not in text) and len(text) * len(choice.branches) <= _MOST_REPEATED
 
-    def split(self, parts: MessageParts, number: int | None) -> Writer:
+    def split(self, parts: MessageParts, agreement: _Agreement | None) -> Writer:
         """Add the sentences of a message.
 
         The text around a lone choice goes into each branch, since it may have to agree with it. Otherwise that
@@ -91,18 +127,18 @@ class _MessageSplitter:
         if len(choices) == 1:
             ((index, choice),) = choices.items()
             if self._fits_inside(choice, [*parts[:index], *parts[index + 1 :]]):
-                return self._choice(choice, parts[:index], parts[index + 1 :], number)
+                return self._choice(choice, parts[:index], parts[index + 1 :], agreement)
         names = {index: next(self._stand_ins) for index in choices}
         frame = "".join(
             names.get(index) or self._shown(part).replace("''", "'") for index, part in enumerate(parts)
         )
-        self.sentences.append(CountedText(frame, number))
+        self.sentences.append((frame, agreement))
         if len(self.sentences) > MAX_BRANCHES:
             raise InputError(
                 f"The message that starts {self._text[:40]!r} would get over {MAX_BRANCHES:,} branches, which is "
                 "the limit. Split it."
             )
-        writers = {names[index]: self._choice(choice, (), (), number) for index, choice in choices.items()}
+        writers = {names[index]: self._choice(choice, (), (), agreement) for index, choice in choices.items()}
 
         def write(translations: Iterator[str]) -> str:
             text = _escaped(next(translations))
@@ -112,19 +148,34 @@ class _MessageSplitter:
         return write
 
 
-def split_choices(passage: Passage, languages: Languages) -> Pieces | None:
-    """Split a message into the branches of its choices."""
-    if not has_choice_head(passage.text) or not (message := parse_message(passage.text)).choices:
-        return None
-    splitter, details = _MessageSplitter(passage.text, languages), passage.details._replace(has_accelerator=False)
-    write = splitter.split(message.parts, passage.number)
+def split_choices(passage: Passage, languages: Languages) -> Pieces:
+    """Split a message into the branches of its choices, in the one notation. They are joined in its dialect."""
+    dialect, form = passage.details.dialect(passage.text), passage.details.form
+    text, details = dialect.read(passage.text), passage.details._replace(dialects=())
+    agreement = form and _Agreement(form.number, "", {name: dialect.read(t) for name, t in form.sources.items()})
+    if not has_choice_head(text) or not (message := parse_message(text)).choices:
+        piece = _agreeing(passage._replace(text=text, details=details), agreement)
+
+        def join_one(parts: Sequence[Translation]) -> Translation:
+            written = dialect.write(parts[0].translation)
+            is_same = piece.text == passage.text
+            return replace(parts[0], translation=written) if is_same else joined(passage.text, written, parts)
+
+        return Pieces([piece], join_one)
+    splitter, details = _MessageSplitter(text, languages, dialect), details._replace(has_accelerator=False)
+    write = splitter.split(message.parts, agreement)
     # Where the branches are whole sentences, each owes a given term that has no place. Otherwise the frame does.
     owing = len(splitter.sentences) if len(message.choices) == 1 else 1
     pieces = [
-        passage.piece(text, index < owing)._replace(number=number, details=details)
-        for index, (text, number) in enumerate(splitter.sentences)
+        _agreeing(passage.piece(sentence, index < owing)._replace(details=details), own)
+        for index, (sentence, own) in enumerate(splitter.sentences)
     ]
-    return Pieces(pieces, lambda parts: joined(passage.text, write(part.translation for part in parts), parts))
+    doubts = [Unmet("placeholder", "", "", _TOO_FEW_FORMS)] * splitter.lacks_forms
+
+    def join(parts: Sequence[Translation]) -> Translation:
+        return joined(passage.text, dialect.write(write(part.translation for part in parts)), parts, doubts)
+
+    return Pieces(pieces, join)
 
 
 def split_by_number(message: Passage) -> Pieces | None:
@@ -132,15 +183,22 @@ def split_by_number(message: Passage) -> Pieces | None:
 
     It is also translated as it is, for when the number can't be found again.
     """
-    placeholder, number = count_placeholder(message.text) if message.number is not None else None, message.number
-    pattern = regex.compile(rf"(?<![\w%$.,{{<]){number}(?![\d$]|[.,]\d)")
-    if not placeholder or pattern.search(message.text):
+    placeholder, number = message.counted_by, message.number
+    if number is None or not placeholder or message.text.count(placeholder) != 1:
+        return None
+    pattern = regex.compile(rf"(?<![A-Za-z\d%$.,{{<=\"]){number}(?![\d$]|[.,]\d)")
+    if pattern.search(message.text):
         return None
 
     def join(parts: Sequence[Translation]) -> Translation:
-        best = parts[0] if len(pattern.findall(parts[0].translation)) == 1 and not parts[0].unmet else parts[1]
-        text = pattern.sub(lambda _: placeholder, best.translation) if best is parts[0] else best.translation
-        damaged = any(placeholder_damage(message.text, text))
-        return parts[1] if damaged else joined(message.text, text, [best])
+        text, times = pattern.subn(lambda _: placeholder, parts[0].translation)
+        if (
+            times == 1
+            and len(parts[0].unmet) <= len(parts[1].unmet)
+            and not any(placeholder_damage(message.text, text))
+        ):
+            return joined(message.text, text, parts[:1])
+        doubt = Unmet("placeholder", placeholder, "", f"its words may not suit the count {number}")
+        return joined(message.text, parts[1].translation, parts[1:], [doubt] * (parts[1].origin == "model"))
 
     return Pieces([message._replace(text=message.text.replace(placeholder, str(number))), message], join)

@@ -28,6 +28,8 @@ class Passage(NamedTuple):
     """A glossary for this message alone, so that messages with different ones can share a batch."""
     unsplit: bool = False
     """Whether its sentences are translated as one, if the model takes that much."""
+    counted_by: str | None = None
+    """The placeholder that `number` is a value of."""
 
     def piece(self, text: str, first: bool = False) -> "Passage":
         """Return a message for a part of this one. Only the `first` part gets the terms that have no place."""

@@ -1,0 +1,97 @@
+"""A dialect: how one runtime writes its messages, and how those are brought into Termloom's one notation.
+
+That notation has the placeholders of `placeholders.py`, and ICU's choices. Any other piece of syntax becomes a
+placeholder that holds it, such as `{=$t(door)}`.
+"""
+
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote, unquote
+
+import regex
+
+from termloom_data.text.placeholders import protected_set
+from termloom_data.text.plurals import plural_counts
+
+_KEPT = regex.compile(r"\{=([^{}]*+)\}")
+_OPTION = r"(?<![A-Za-z0-9-])--[a-z][a-z0-9]*+(?:[-_][a-z0-9]++)*+"
+_BRACES_IN_PROSE = regex.compile(r"(?<!\{)\{ (?:\p{L}++ )?\}")
+_ELISION = regex.compile(r"(?<=\p{L})'(?=[{<])")
+
+EXACT_CATEGORIES = {"=0": "zero", "=1": "one", "=2": "two"}
+Forms = Mapping[str, Sequence[int]]
+"""Plural categories, each with some of the counts that it serves."""
+
+
+def kept(syntax: str) -> str:
+    """Return a placeholder that stands for a piece of a dialect's syntax."""
+    return f"{{={quote(syntax, safe='$():@`.,/=')}}}"
+
+
+def as_written(text: str) -> str:
+    """Return a text with the syntax that its placeholders hold."""
+    return _KEPT.sub(lambda part: unquote(part[1]), text) if "{=" in text else text
+
+
+class Dialect:
+    """This one is for bare lines and memories, whose runtime nobody knows. It changes nothing."""
+
+    has_fixed_branches = False
+    """Whether branches are known by their order or their limits, and not by CLDR's categories."""
+    exact_is_category = False
+    """Whether `=0`, `=1` and `=2` are other names for `zero`, `one` and `two`."""
+
+    def fits(self, source: str, key: str) -> bool:
+        """Return whether a source string is in this dialect, given that its format allows that."""
+        return True
+
+    def read(self, message: str) -> str:
+        """Return a message in the one notation, as its runtime understands it."""
+        return message
+
+    def write(self, text: str) -> str:
+        return text
+
+    def mended(self, message: str) -> str:
+        """Return a translation from the memory, which may have been written for another runtime, escaped."""
+        return message
+
+    def compared(self, source: str, target: str) -> tuple[str, str]:
+        """Return two texts of the one notation with equal placeholders wherever the runtime shows the same."""
+        return source, target
+
+    def forms(self, language: str, ordinal: bool = False) -> Forms:
+        return plural_counts(language, ordinal)
+
+
+class ProgramDialect(Dialect):
+    """The strings of any program, which may name its command-line options. `syntax` finds what else is kept."""
+
+    syntax = "(?!)"
+
+    def __init__(self) -> None:
+        self._pattern = regex.compile(rf"{_KEPT.pattern}|{_OPTION}|{self.syntax}")
+
+    def read(self, message: str) -> str:
+        def keep(part: regex.Match[str]) -> str:
+            return part[0] if protected_set(message).cuts(part.start(), part.start()) else kept(part[0])
+
+        return self._pattern.sub(keep, message)
+
+    def write(self, text: str) -> str:
+        return as_written(text)
+
+    def compared(self, source: str, target: str) -> tuple[str, str]:
+        return _BRACES_IN_PROSE.sub("{}", source), _BRACES_IN_PROSE.sub("{}", target)
+
+
+class BracesDialect(ProgramDialect):
+    """Arguments in braces, for a runtime that may be ICU. An elision gets the apostrophe that is safe in all."""
+
+    def fits(self, source: str, key: str) -> bool:
+        return bool(regex.search(r"(?<!\{)\{\w+[,}]", source)) and not _ELISION.search(source)
+
+    def mended(self, message: str) -> str:
+        return _ELISION.sub("’", message)
+
+    def write(self, text: str) -> str:
+        return self.mended(super().write(text))
