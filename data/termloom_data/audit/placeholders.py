@@ -39,7 +39,7 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
 
 
 def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
-    """Compare the placeholders. Any form of a plural may have the count, and one for a single count may lack it."""
+    """Compare the placeholders. Any form of a plural may have the count, and one for one count may lack it."""
     (lost, added, misplaced), form = _damage(pair.source, pair.target, pair), pair.details.form
     if form and (lost or added):
         for other in form.sources.values():

@@ -7,7 +7,7 @@ import regex
 _NUMBERS = ("37", "48", "59", "26", "75", "86")
 _SAMPLES = {
     "years?(?! (?:count|old))": ("2017", "2019"),
-    "count|n|num|number|total|amount|quantity|percent|percentage|index|days|hours|minutes|seconds|months": _NUMBERS,
+    "count|n|num|number|total|amount|quantity|percent(?:age)?|index|days|hours|minutes|seconds|months": _NUMBERS,
     "date": ("14/05/2017", "23/09/2019"),
     "(?:user ?name|user|author|sender|person|owner|member|contact|nickname)(?: name)?": ("Tom", "Ben", "Max"),
 }

@@ -36,10 +36,10 @@ def _is_open(entry: Block) -> bool:
 def _uneven_lists(source: Block, output: Block, out: Path) -> Iterator[tuple[Segment, str]]:
     """Yield a remark for each list whose items, which are paired by their order, may no longer be in step."""
     others = {child.key: child for child in output.children}
-    if source.is_list and 0 < len(others) != len(source.children):
-        if first := next(filter(_is_open, source.entries()), None):
-            sizes = f"{len(source.children)} items, and {len(others)} in {out}"
-            yield first.units[0].segments[0], f"this list has {sizes}. They are paired by their order"
+    is_uneven = source.is_list and 0 < len(others) != len(source.children)
+    if is_uneven and (first := next(filter(_is_open, source.entries()), None)):
+        sizes = f"{len(source.children)} items, and {len(others)} in {out}"
+        yield first.units[0].segments[0], f"this list has {sizes}. They are paired by their order"
     for child in source.children:
         if child.children and child.key in others:
             yield from _uneven_lists(child, others[child.key], out)

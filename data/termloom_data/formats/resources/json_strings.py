@@ -131,8 +131,10 @@ class _Strings:
         has_count = any("count" in (member.text or "") and "{{" in (member.text or "") for member in group)
         if "other" not in names or has_count:
             return has_count and "other" in names
-        ordinal = stem.endswith("_ordinal")
-        forms = (I18NEXT.forms(language, ordinal).keys() | {"zero"} for language in self._sides.languages)
+        ordinal, languages = stem.endswith("_ordinal"), self._sides.languages
+        forms = (
+            I18NEXT.forms(language, ordinal).keys() | {"zero"} for language in (languages.source, languages.target)
+        )
         return len(names) > 1 and any(names <= categories and "one" in names for categories in forms)
 
     def _children(self, parent: _Member, path: tuple[str, ...]) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""Patterns for dates and times, such as `MMMM yyyy` and `%B %d`. A translator may reorder and restyle the fields."""
+"""Patterns for dates and times, such as `MMMM yyyy` and `%B %d`. A translator may reorder the fields."""
 
 import regex
 
