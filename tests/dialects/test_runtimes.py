@@ -100,7 +100,7 @@ def test_i18next(monkeypatch, tmp_path):
         "n_other": f"{{{{count}}}} {NOUN}s for {{{{name}}}}",
         "door": "Gate",
         "nested": "Open $t(door)",
-        **{f"place_ordinal_{form}": f"Place {{{{count}}}}" for form in ("one", "two", "few", "other")},
+        **{f"place_ordinal_{form}": "Place {{count}}" for form in ("one", "two", "few", "other")},
     }
     files = translated(monkeypatch, tmp_path, ".json", json.dumps(messages))
     shown = under_node("i18next", files, ["n", "nested", "place"])

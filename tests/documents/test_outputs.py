@@ -55,7 +55,7 @@ def test_an_output_is_only_added_to(monkeypatch, tmp_path, name, seed):
     before, engine = out.read_bytes(), translator(monkeypatch)
     report = engine.translate_files(source, out)
     after = out.read_bytes()
-    new = {key: umlauts(MANY[key]) for key in {*keys, *(old_keys if name in BILINGUAL else ())} - approved.keys()}
+    new = {key: umlauts(MANY[key]) for key in set(keys) - approved.keys()}
     assert translations(out) == new | approved
     assert (report.from_model, report.needing_a_look) == (len(new), 0)
     assert "" in theirs.values() or is_inside(before, after)

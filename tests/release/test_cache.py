@@ -9,7 +9,7 @@ import toy
 from projects import redone
 from termloom import add_languages, compare_methods, run_project
 
-CHEAP_STAGES = {"ingest", "rules", "domain filter", "language", "language filter", "similarity filter"}
+CHEAP_STAGES = {"ingest", "rules", "domain filter", "language", "language filter", "similarity filter", "split"}
 CHEAP_STAGES |= {"candidates", "sightings", "score distributions", "term statistics", "glossary", "sets"}
 CHEAP_STAGES |= {"glossary changes", "test constraints", "memory", "training memory", "score as shipped"}
 """These may read files, languages or the memory otherwise than the release, or follow one that does.

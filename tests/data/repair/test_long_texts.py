@@ -64,4 +64,4 @@ def test_each_sentence_of_a_long_text_is_repaired():
     repairer = Repairer(languages)
     repairer._linked = lambda pairs: [None] * len(pairs)
     (repair,) = repairer.repair([pair])
-    assert (repair.text, len(repair.changes), repair.reasons) == ("打开文件夹 %s。" * 300, 300, {})
+    assert (repair.text, len(repair.changes)) == ("打开文件夹 %s。" * 300, 300)

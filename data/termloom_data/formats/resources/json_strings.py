@@ -166,10 +166,10 @@ class _Strings:
 
 
 def read(sides: Sides, document: Document) -> Iterator[Unit]:
-    """Read the strings. Comments, and a comma after a last member, are passed over and stay in the file."""
+    """Read the strings. Comments stay in the file, which may then also have a comma after a last member."""
     text = document.text
-    if re.search(r"(?<!:)//|/\*|,\s*+[}\]]", text):
-        text = _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
+    if re.search(r"(?<!:)//|/\*", text) and (bare := _blanked(_COMMENT, text)) != text:
+        text = _blanked(_LAST_COMMA, bare)
     try:
         json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:

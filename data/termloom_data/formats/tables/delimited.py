@@ -23,7 +23,7 @@ _QUOTED = re.compile(rf'"({_INSIDE})"')
 _OPEN = re.compile(rf' *"{_INSIDE}\Z')
 
 
-class Dialect(NamedTuple):
+class TableDialect(NamedTuple):
     """How a text table separates and quotes its cells."""
 
     separator: str
@@ -83,7 +83,7 @@ def tab_quoted(cell: str) -> str:
     return cell if _unquote(cell) == cell else quoted(cell)
 
 
-def _swallows_rows(cell: str, dialect: Dialect) -> bool:
+def _swallows_rows(cell: str, dialect: TableDialect) -> bool:
     """Return whether a cell of several lines has as many separators as those lines would have as rows."""
     further = sum(bool(line.strip()) for line in cell.split("\n")[1:])
     expected = 1 if dialect.separator == "\t" else max(further, 1) * ((dialect.width or 2) - 1)
@@ -91,7 +91,7 @@ def _swallows_rows(cell: str, dialect: Dialect) -> bool:
 
 
 def _multiline_row(
-    first: str, ahead: deque[str], lines: Iterator[str], dialect: Dialect
+    first: str, ahead: deque[str], lines: Iterator[str], dialect: TableDialect
 ) -> tuple[list[str], int] | None:
     """Return the row that an open quote starts and how many further lines it takes, or None for a stray quote."""
     text = first
@@ -109,7 +109,7 @@ def _multiline_row(
     return None
 
 
-def split_rows(lines: Iterable[str], dialect: Dialect, start: int = 1) -> Iterator[Cells]:
+def split_rows(lines: Iterable[str], dialect: TableDialect, start: int = 1) -> Iterator[Cells]:
     """Yield the rows of a table, with their lines numbered from `start`."""
     separator, remaining, ahead, number = dialect.separator, iter(lines), deque[str](), start - 1
     while (line := ahead.popleft() if ahead else next(remaining, None)) is not None:
@@ -140,7 +140,7 @@ def usual_width(rows: Iterable[Sequence[str]]) -> int:
 
 def _evidence(lines: Sequence[str], separator: str) -> tuple[float, float, float]:
     """Return the shares of the rows that have the usual width, a bare separator, and sound quotes."""
-    rows = [cells for _, cells in split_rows(lines, Dialect(separator))]
+    rows = [cells for _, cells in split_rows(lines, TableDialect(separator))]
     width = usual_width(rows)
     return (
         sum(len(cells) == width for cells in rows) / len(rows),
@@ -168,13 +168,13 @@ def guess_separator(top: Sequence[str], ending: str, where: object) -> str | Non
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def find_dialect(top: Sequence[str], separator: str, header: int | None, is_term_list: bool) -> Dialect:
+def find_dialect(top: Sequence[str], separator: str, header: int | None, is_term_list: bool) -> TableDialect:
     """Return a table's dialect, from its first lines and the index of its header among them."""
     lines = [line for line in top[header or 0 :] if line.strip()]
     evidence = lines if header is None else lines[:1]
     escaped = re.escape(separator)
     all_quoted = all(re.fullmatch(rf'"{_INSIDE}"(?:{escaped}+"{_INSIDE}")*{escaped}*', line) for line in evidence)
-    dialect = Dialect(separator, None, all_quoted and (header is not None or len(evidence) > 1))
+    dialect = TableDialect(separator, None, all_quoted and (header is not None or len(evidence) > 1))
     rows = [cells for _, cells in split_rows(lines, dialect)]
     # Sentences stand in quotes more often than terms do, so for them a comma proves nothing.
     commas = is_term_list and all(_QUOTED.fullmatch(cell) for cells in rows for cell in cells if "," in cell)

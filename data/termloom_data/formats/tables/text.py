@@ -11,7 +11,7 @@ from termloom_data.formats.io.lines import MAX_LINE, read_lines
 from termloom_data.formats.segment import SIDES, Pairs, Record, Tags, warn_of_replaced
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables import delimited
-from termloom_data.formats.tables.delimited import BARS, Dialect, quoted, split_rows
+from termloom_data.formats.tables.delimited import BARS, TableDialect, quoted, split_rows
 from termloom_data.formats.tables.formula_guard import guarded, tsv_line
 from termloom_data.formats.tables.glossary_columns import glossary_table
 from termloom_data.formats.tables.memoq import term_columns
@@ -34,7 +34,7 @@ def _separator_by_header(top: list[str], given: str | None, sides: Sides) -> tup
         if any(term_columns(line.split(separator)) for line in top[:1]):
             return separator, 0
         try:
-            if header := find_header(list(split_rows(top, Dialect(separator), 0)), sides):
+            if header := find_header(list(split_rows(top, TableDialect(separator), 0)), sides):
                 return separator, header[0]
         except InputError:  # It is a header, and `table_records` will say what is wrong with it.
             return separator, 0

@@ -31,7 +31,7 @@ Writer = Callable[[Iterator[str]], str]
 """Takes the translations of sentences, in the order in which they were asked for, and returns a message."""
 
 
-class _Agreement(NamedTuple):
+class _Count(NamedTuple):
     """The number that a sentence must suit, with the name and the source's forms of its plural."""
 
     number: int | None
@@ -39,7 +39,7 @@ class _Agreement(NamedTuple):
     forms: Mapping[str, str]
 
 
-def _agreeing(passage: Passage, agreement: _Agreement | None) -> Passage:
+def _agreeing(passage: Passage, agreement: _Count | None) -> Passage:
     """Return a passage that knows its count. For the number 1 it is in the singular."""
     if not agreement:
         return passage
@@ -62,7 +62,7 @@ class _MessageSplitter:
 
     def __init__(self, text: str, languages: Languages, dialect: Dialect) -> None:
         self._text, self._languages, self._dialect = text, languages, dialect
-        self.sentences: list[tuple[str, _Agreement | None]] = []
+        self.sentences: list[tuple[str, _Count | None]] = []
         self.lacks_forms = False
         """Whether the language has more forms than the dialect can choose among."""
         taken = set(_STAND_IN.findall(text))
@@ -72,7 +72,7 @@ class _MessageSplitter:
         is_count = isinstance(part, TextPart) and part.count_of
         return _COUNT_SIGN if is_count else self._text[part.start : part.end]
 
-    def _branches(self, choice: Choice) -> Iterator[tuple[str, Message, _Agreement | None]]:
+    def _branches(self, choice: Choice) -> Iterator[tuple[str, Message, _Count | None]]:
         """Yield each selector that the target needs, with the branch that it is translated from."""
         if choice.kind == "select":
             yield from ((selector, branch, None) for selector, branch in choice.branches.items())
@@ -89,17 +89,17 @@ class _MessageSplitter:
             if dialect.exact_is_category and set(forms.get(EXACT_CATEGORIES.get(selector, ""), ())) - exact:
                 exact.discard(number or 0)  # It would serve the category's other counts too.
             elif is_fixed or selector[0] == "=" or (dialect.exact_is_category and selector == "zero" not in forms):
-                yield selector, branch, _Agreement(number, choice.name, texts)
+                yield selector, branch, _Count(number, choice.name, texts)
         for category, counts in () if is_fixed else forms.items():
             if category == "other" or not exact.issuperset(counts):
                 served = [count for count in counts if count or count not in exact]
                 rule = plural_rule(self._languages.source, ordinal)
                 text, number = source_for(texts, served, len(forms), rule, choice.name)
                 branch = next(branches[name] for name in branches if texts[name] == text)
-                yield category, branch, _Agreement(number, choice.name, texts)
+                yield category, branch, _Count(number, choice.name, texts)
 
     def _choice(
-        self, choice: Choice, before: MessageParts, after: MessageParts, agreement: _Agreement | None
+        self, choice: Choice, before: MessageParts, after: MessageParts, agreement: _Count | None
     ) -> Writer:
         writers = [
             (selector, self.split([*before, *branch.parts, *after], own or agreement))
@@ -117,7 +117,7 @@ class _MessageSplitter:
         text = "".join(map(self._shown, frame))
         return (choice.kind == "select" or "#" not in text) and len(text) * len(choice.branches) <= _MOST_REPEATED
 
-    def split(self, parts: MessageParts, agreement: _Agreement | None) -> Writer:
+    def split(self, parts: MessageParts, agreement: _Count | None) -> Writer:
         """Add the sentences of a message.
 
         The text around a lone choice goes into each branch, since it may have to agree with it. Otherwise that
@@ -152,7 +152,7 @@ def split_choices(passage: Passage, languages: Languages) -> Pieces:
     """Split a message into the branches of its choices, in the one notation. They are joined in its dialect."""
     dialect, form = passage.details.dialect(passage.text), passage.details.form
     text, details = dialect.read(passage.text), passage.details._replace(dialects=())
-    agreement = form and _Agreement(form.number, "", {name: dialect.read(t) for name, t in form.sources.items()})
+    agreement = form and _Count(form.number, "", {name: dialect.read(t) for name, t in form.sources.items()})
     if not has_choice_head(text) or not (message := parse_message(text)).choices:
         piece = _agreeing(passage._replace(text=text, details=details), agreement)
 
