@@ -99,7 +99,8 @@ def test_android_s_resources(fill):
 
 def test_markdown(fill):
     words = "About us", "Load **all** cards, or run", "Go to [our shop]", "quotation", "Card", "Cost", "Gold"
-    assert fill("a.md", MARKDOWN) == replaced(MARKDOWN, *words)
+    expected = replaced(MARKDOWN, *words, "About")
+    assert fill("a.md", MARKDOWN) == expected.replace(" üs", ' üs<a id="about-us"></a>')
 
 
 def test_html(fill):

@@ -134,7 +134,10 @@ class PageOutput(OutputFile):
         self.base, first, originals = source, 0, source.document.units
         was_stopped = receipt and receipt.get("job") == self._job and not self._is_whole
         if receipt and was_stopped and (part := self.read_output()) and len(part.document.units) == len(originals):
-            self.base, first = part, receipt["next"]
+            # The folders above the source say which site the page is of.
+            self.base, first = self.parse(part.file._replace(path=source.file.path)), receipt["next"]
+        for line in source.document.unknown_lines:
+            self.remarks.append((Segment(source.file.path, line, "", ""), "Termloom doesn't know its syntax"))
         self._numbers = []
         for number, unit in enumerate(self.base.document.units[first:], first):
             if blank := unit.blank():

@@ -4,96 +4,22 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from html.parser import HTMLParser
-from itertools import accumulate, pairwise
+from html.entities import html5
 from pathlib import Path
-from typing import NamedTuple
 
 from termloom_data.formats.documents.codes import Codes
 from termloom_data.formats.documents.unit import Blank, Document, Edit, LineCounter, Unit, edited_part
+from termloom_data.formats.pages.html_tokens import INLINE, KEPT, HtmlToken, Placed, html_tokens
 from termloom_data.formats.resources.entry import Value, noted
-from termloom_data.formats.sides import Sides
-from termloom_data.text.markup import TEXT_ATTRIBUTES
+from termloom_data.formats.sides import Sides, language_of
 from termloom_data.text.placeholders import prose_of
 from termloom_data.text.spans import Span
 
-_INLINE = frozenset({
-    "a", "abbr", "b", "bdi", "bdo", "big", "br", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img",
-    "input", "ins", "kbd", "label", "mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time",
-    "tt", "u", "var", "wbr",
-})  # fmt: skip
-_VOID = frozenset({
-    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr",
-})  # fmt: skip
-_UNTRANSLATED = frozenset({
-    "code", "kbd", "math", "pre", "samp", "script", "style", "svg", "textarea", "tt", "var",
-})  # fmt: skip
-_ATTRIBUTE = re.compile(r"""\s([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_DESCRIPTIONS = ("description", "og:title", "og:description")
+_ATTRIBUTE = re.compile(r"""\s([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>=`{]+))""")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
-class _HtmlToken(NamedTuple):
-    start: int
-    kind: str
-    """`text`, `open`, `close`, or `whole` for a void element, a comment or an element that is not translated."""
-    name: str = ""
-    attributes: Sequence[str] = ()
-    """The names of its attributes that are translated."""
-
-
-class _Tokeniser(HTMLParser):
-    def __init__(self, text: str) -> None:
-        super().__init__(convert_charrefs=True)
-        self.tokens: list[_HtmlToken] = []
-        self._starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        self._skipped: list[str] = []
-        self.feed(text)
-        self.close()
-
-    def _add(self, kind: str, name: str = "", attributes: Sequence[str] = ()) -> None:
-        line, column = self.getpos()
-        if not self._skipped:
-            self.tokens.append(_HtmlToken(self._starts[line - 1] + column, kind, name, attributes))
-
-    def _start(self, name: str, listed: list[tuple[str, str | None]], empty: bool) -> None:
-        given = dict(listed)
-        skipped = (
-            name in _UNTRANSLATED
-            or given.get("translate") == "no"
-            or "notranslate" in (given.get("class") or "").split()
-        )
-        texts = [*(TEXT_ATTRIBUTES - {"accesskey"})]
-        texts += ["content"] * ((given.get("name") or given.get("property")) in _DESCRIPTIONS)
-        texts += ["value"] * (name == "input" and given.get("type") in ("button", "submit", "reset"))
-        self._add("whole" if skipped or empty else "open", name, () if skipped else texts)
-        if not empty and (name in self._skipped if self._skipped else skipped):
-            self._skipped.append(name)
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._start(tag, attrs, tag in _VOID)
-
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._start(tag, attrs, True)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._add("close", tag)
-        if self._skipped[-1:] == [tag]:
-            self._skipped.pop()
-
-    def handle_data(self, data: str) -> None:
-        self._add("text")
-
-    def handle_comment(self, data: str) -> None:
-        self._add("whole", "!")
-
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
-
-
-Placed = tuple[_HtmlToken, Span]
-
-
-def _attribute_spans(text: str, token: _HtmlToken, span: Span) -> Iterator[Span]:
+def _attribute_spans(text: str, token: HtmlToken, span: Span) -> Iterator[Span]:
     for attribute in _ATTRIBUTE.finditer(text, *span) if token.attributes else ():
         if attribute[1].lower() in token.attributes and any(
             map(str.isalpha, prose_of(attribute[attribute.lastindex or 0]))
@@ -112,8 +38,24 @@ def _closers(run: Sequence[Placed]) -> dict[int, int]:
     return closers
 
 
-def _escaped(text: str) -> str:
-    return html.escape(text, quote=False).replace("\xa0", "&nbsp;")
+def _with_codes(markup: str, codes: Codes) -> str:
+    """Return the words of a text or an attribute, with a label for each part that is no HTML."""
+    pieces, done = list[str](), 0
+    for kept in KEPT.finditer(markup):
+        if kept[0][1:] not in html5:
+            pieces += (
+                html.unescape(_SPACES.sub(" ", markup[done : kept.start()])),
+                codes.standalone(kept[0], kept[0]),
+            )
+            done = kept.end()
+    return "".join([*pieces, html.unescape(_SPACES.sub(" ", markup[done:]))])
+
+
+def _attribute(text: str, span: Span) -> Value:
+    codes, form = Codes(), "{}" if text[span[0] - 1] in "\"'" else '"{}"'
+    return Value(
+        _with_codes(text[slice(*span)], codes), span, lambda new: form.format(codes.render(new, html.escape))
+    )
 
 
 def _coded(text: str, run: Sequence[Placed], edits: Sequence[Edit]) -> tuple[str, Codes]:
@@ -123,13 +65,11 @@ def _coded(text: str, run: Sequence[Placed], edits: Sequence[Edit]) -> tuple[str
         first, last = (bisect_left(edits, place, key=lambda edit: edit.start) for place in span)
         return edited_part(text, span, edits[first:last])
 
-    prose = {
-        span: html.unescape(_SPACES.sub(" ", text[slice(*span)])) for token, span in run if token.kind == "text"
-    }
-    codes, closers, closing_labels, pieces = Codes("".join(prose.values())), _closers(run), {}, []
+    prose = "".join(_with_codes(text[slice(*span)], Codes()) for token, span in run if token.kind == "text")
+    codes, closers, closing_labels, pieces = Codes(KEPT.sub("", prose)), _closers(run), {}, []
     for index, (token, span) in enumerate(run):
         if token.kind == "text":
-            pieces.append(prose[span])
+            pieces.append(_with_codes(text[slice(*span)], codes))
         elif index in closers:
             end = run[closers[index]][1]
             labels = text[slice(*span)], text[slice(*end)]
@@ -146,8 +86,9 @@ class HtmlUnit(Unit):
     def __init__(self, path: Path, text: str, run: Sequence[Placed], line: int, offset: int) -> None:
         self._text, self._run, self._offset = text, run, offset
         places = [place for token, span in run for place in _attribute_spans(text, token, span)]
-        self._values = [Value(html.unescape(text[slice(*place)]), place, html.escape) for place in places]
+        self._values = [_attribute(text, place) for place in places]
         source, codes = _coded(text, run, ())
+        self._space = "&nbsp;" if text.find("&nbsp;", run[0][1][0], run[-1][1][1]) >= 0 else "&#160;"
         self._has_text = any(map(str.isalpha, prose_of(source)))
         if self._has_text:
             whole = text[run[0][1][0] : run[-1][1][1]]
@@ -156,11 +97,15 @@ class HtmlUnit(Unit):
         self._all = [value.segment(path, line, noted("", "", has_accelerator=False)) for value in self._values]
         self.segments = self._all[-1:] if self._has_text else self._all
 
+    def _escaped(self, words: str) -> str:
+        """XHTML may not know the entities of HTML, so one has a name only if the source had that too."""
+        return html.escape(words, quote=False).replace("\xa0", self._space)
+
     def _edits(self, texts: Mapping[int, str]) -> list[Edit]:
         edits = [Edit(*self._values[index].span, self._values[index].encode(new)) for index, new in texts.items()]
         if self._has_text:  # The attributes are in the markup of the text's codes.
             *attributes, (start, end, new) = edits
-            edits = [Edit(start, end, _coded(self._text, self._run, attributes)[1].render(new, _escaped))]
+            edits = [Edit(start, end, _coded(self._text, self._run, attributes)[1].render(new, self._escaped))]
         return [Edit(start + self._offset, end + self._offset, new) for start, end, new in edits]
 
     def blank(self, retranslate: bool = False) -> Blank:
@@ -172,11 +117,15 @@ class HtmlUnit(Unit):
 
 def html_units(path: Path, text: str, line_of: LineCounter, offset: int = 0) -> Iterator[HtmlUnit]:
     """Yield the units of some HTML, which starts at `offset` in its file."""
-    tokens = _Tokeniser(text).tokens
-    spans = pairwise([*(token.start for token in tokens), len(text)])
+    return _units(path, text, html_tokens(text), line_of, offset)
+
+
+def _units(
+    path: Path, text: str, tokens: Sequence[Placed], line_of: LineCounter, offset: int
+) -> Iterator[HtmlUnit]:
     runs: list[list[Placed]] = [[]]
-    for token, span in zip(tokens, spans, strict=True):
-        if token.kind == "text" or token.name in _INLINE:
+    for token, span in tokens:
+        if token.kind == "text" or token.name in INLINE:
             runs[-1].append((token, span))
         else:
             runs += [(token, span)], []
@@ -187,7 +136,34 @@ def html_units(path: Path, text: str, line_of: LineCounter, offset: int = 0) -> 
             yield unit
 
 
+def _direction(tag: str) -> str:
+    from langcodes import Language
+
+    script = Language.get(tag).maximize().script
+    return "rtl" if script in ("Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa") else "ltr"
+
+
+def _language_edits(text: str, tokens: Sequence[Placed], sides: Sides) -> Iterator[Edit]:
+    """Yield the edits that name the new language and its direction, in the root and where a block has the old."""
+    language, direction = sides.tags[1].replace("_", "-"), _direction(sides.languages.target)
+    for token, span in tokens:
+        if token.kind != "open" or token.name in INLINE:
+            continue
+        given = {found[1].lower(): found.span(found.lastindex or 0) for found in _ATTRIBUTE.finditer(text, *span)}
+        named = [given[name] for name in ("lang", "xml:lang") if name in given]
+        old = [place for place in named if language_of(text[slice(*place)]) == language_of(sides.tags[0])]
+        is_root = token.name == "html"
+        yield from (Edit(*place, language) for place in (named if is_root else old))
+        if "dir" in given and (old or token.name in ("html", "body")) and text[slice(*given["dir"])] != "auto":
+            yield Edit(*given["dir"], direction)
+        after_name = span[0] + len("<html")
+        if is_root and not named:
+            yield Edit(after_name, after_name, f' lang="{language}"')
+        if is_root and "dir" not in given and direction == "rtl":
+            yield Edit(after_name, after_name, ' dir="rtl"')
+
+
 def read(sides: Sides, document: Document) -> Iterator[Unit]:
-    if language := re.search(r"""(?i)<html\b[^>]*?\slang\s*=\s*["']?([\w-]+)""", document.text):
-        document.on_change.append(Edit(*language.span(1), sides.tags[1].replace("_", "-")))
-    return html_units(sides.path, document.text, LineCounter(document.text))
+    tokens = html_tokens(document.text)
+    document.on_change += _language_edits(document.text, tokens, sides)
+    return _units(sides.path, document.text, tokens, LineCounter(document.text), 0)

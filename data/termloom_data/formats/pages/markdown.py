@@ -1,76 +1,160 @@
-"""Markdown pages. Each paragraph, heading and table cell is a unit, and keeps its inline Markdown as text."""
+"""Markdown and MDX pages. Each paragraph, heading, table cell and title is a unit."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
-from termloom_data.formats.documents.codes import Codes
-from termloom_data.formats.documents.unit import Document, LineCounter, Unit
+from termloom_data.formats.documents.unit import Blank, Document, Edit, LineCounter, Unit
+from termloom_data.formats.pages.anchors import HeadingIds
+from termloom_data.formats.pages.blocks import parser
+from termloom_data.formats.pages.front_matter import FRONT_MATTER, front_matter_values
 from termloom_data.formats.pages.html_pages import html_units
+from termloom_data.formats.pages.inline import InlineText, PageSyntax
+from termloom_data.formats.pages.syntax import ATTRIBUTES, TAG
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
+from termloom_data.formats.segment import Details
 from termloom_data.formats.sides import Sides
 from termloom_data.text.placeholders import prose_of
 from termloom_data.text.spans import Span
 
-_FRONT_MATTER = re.compile(r"(?s)\A\ufeff?(---|\+\+\+)[ \t]*\r?\n.*?\n\1[ \t]*\r?(?:\n|\Z)|\A\ufeff")
-_KEPT = r"\\[!-/:-@\[-`{-~]|\[\^[^\]\s]+\]:?|^\[[ xX]\](?= )|^\[![A-Z]+\]|\{#[\w-]+\}|\[\[[^\]]+\]\]"
-"""An escaped mark, a footnote, a task's box, an alert's kind, a heading's id and a wiki's link."""
-_STARTS_A_BLOCK = re.compile(r"^(?:(\d+)(?=[.)] )|(?=[-+*] |#+ |>))")
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_PLACES = {"heading_open": "heading", "td_open": "cell", "th_open": "cell"}
+_TASK_BOX = re.compile(r"\[[ xX]\] +")
+_TAIL = re.compile(
+    rf'(?:<a (?:id|name)="[^"]*+"></a> ?)*+(?:(?<![\])`:]) ?\\?(?:{ATTRIBUTES}|\{{/\*[^{{}}]*+\}}))?$'
+)
+"""The anchors and the attributes that end a heading."""
+_LONGEST_TAIL = 1000
+_TEXT_ATTRIBUTE = re.compile(r"""[\s{](?:alt|caption|label|summary|title)=(["'])((?:(?!\1)[^\\\n])*+)\1""")
+_LONE_TAG = re.compile(rf"[ \t]*+{TAG}[ \t]*+\r?\n")
 
 
-def _unit(sides: Sides, text: str, spans: list[Span], line: int, kept: re.Pattern[str], in_table: bool) -> Unit:
-    """Return the unit of a paragraph's lines. Its translation stands on one line, but for the hard breaks."""
-    codes, span = Codes(), (spans[0][0], spans[-1][1])
+def _details(value: Value) -> Details:
+    return noted("", "", has_accelerator=False, is_locked=not any(map(str.isalpha, prose_of(value.text))))
 
-    def code(part: re.Match[str]) -> str:
-        return codes.standalone(part[0], element="esc")
 
-    source = ""
-    for (start, end), (following, _) in pairwise([*spans, (span[1], span[1])]):
-        gap, words = text[end:following], text[start:end]
-        hard = (
-            gap.startswith("  ") or (gap and words.endswith("\\")) or (gap and re.fullmatch(r"\[![A-Z]+\]", words))
+def _between_quotes(quote: str) -> Callable[[str], str]:
+    """Return the writer of an attribute. Shortcodes and JSX share no escape, so quotes become typographic."""
+    opening, closing = "“”" if quote == '"' else "‘’"
+    return lambda text: re.sub(rf"(?<![^\s(]){quote}", opening, " ".join(text.split())).replace(quote, closing)
+
+
+class HeadingUnit(StringUnit):
+    """A translated heading keeps its ids. A repaired one keeps those that its page links to."""
+
+    def __init__(self, sides: Sides, line: int, value: Value, ended: Callable[[str, bool], str]) -> None:
+        super().__init__(sides, line, _details(value), value)
+        self._value, self._ended = value, ended
+
+    def _edits(self, text: str, only_linked: bool) -> Iterator[Edit]:
+        yield Edit(*self._value.span, self._ended(self._value.encode(text), only_linked))
+
+    def blank(self, retranslate: bool = False) -> Blank | None:
+        return super().blank() and Blank(self.segments, lambda texts, origin: list(self._edits(texts[0], False)))
+
+    def revise(self, texts: Mapping[int, str]) -> Iterator[Edit]:
+        return self._edits(texts[0], True)
+
+
+class _MarkdownReader:
+    def __init__(self, sides: Sides, document: Document, start: int) -> None:
+        self._sides, self._document, self._text = sides, document, document.text
+        self._line_of, self._done = LineCounter(self._text), start
+        self._ids = HeadingIds(sides.path, self._text)
+        # The parser's places are the file's, as nothing here changes the text's length.
+        body = "\n" * start + self._text[start:].replace("\r\n", " \n").replace("\r", "\n")
+        self._starts = [0, *(found.end() for found in re.finditer("\n", body)), len(body)]
+        env: dict[str, Any] = {"is_mdx": ".mdx" in map(str.lower, sides.path.suffixes)}
+        self._tokens = parser(env["is_mdx"]).parse(body, env)
+        self._page = PageSyntax(env["is_mdx"], env.get("references", {}))
+
+    def unit(self, value: Value) -> Unit:
+        return StringUnit(self._sides, self._line_of(value.span[0]), _details(value), value)
+
+    def _report(self, place: int) -> None:
+        self._document.unknown_lines.append(self._line_of(place))
+
+    def _value(self, spans: Sequence[Span], place: str) -> Value:
+        gaps = [self._text[end:start] for (_, end), (start, _) in pairwise(spans)]
+        inline = InlineText([self._text[start:end] for start, end in spans], gaps, self._page, place)
+        if inline.has_unknown_part:
+            self._report(spans[0][0])
+        return Value(inline.text, (spans[0][0], spans[-1][1]), inline.encode, inline.markdown)
+
+    def _words(self, markdown: str) -> str:
+        tokens = self._page.inline_tokens(markdown)
+        return "".join(t.content for t in tokens if t.type in ("text", "text_special", "code_inline")).strip()
+
+    def _heading(self, spans: Sequence[Span]) -> Unit:
+        start, end = spans[-1]
+        found = _TAIL.search(self._text, max(start, end - _LONGEST_TAIL), end)
+        last = start + len(self._text[start : found.start() if found else end].rstrip())
+        value = self._value([*spans[:-1], (start, last)], "heading")
+        tail = self._ids.add(self._words(value.plain or ""), self._text[last:end])
+        return HeadingUnit(
+            self._sides,
+            self._line_of(value.span[0]),
+            value._replace(span=(value.span[0], end)),
+            lambda written, only_linked: written + tail(self._words(written), only_linked),
         )
-        if gap and words.endswith("\\"):
-            words, gap = words[:-1], "\\" + gap
-        source += kept.sub(code, words)
-        if gap:
-            source += codes.standalone(gap, element="esc") if hard else " "
 
-    def encode(translation: str) -> str:
-        written = codes.render(translation, lambda part: part.replace("|", "\\|") if in_table else part)
-        return written if _STARTS_A_BLOCK.match(source) else _STARTS_A_BLOCK.sub(r"\1\\", written)
+    def _inline(self, content: str, lines: Span, place: str) -> Iterator[Unit]:
+        spans, self._done = [], max(self._done, lines[0])
+        if place == "paragraph" and (box := _TASK_BOX.match(content)):
+            content, self._done = content[box.end() :], self._text.find(box[0], self._done) + box.end()
+        for words in content.split("\n"):
+            words = words.strip().replace("|", "\\|") if place == "cell" else words.strip()
+            if (start := self._text.find(words, self._done, lines[1])) < 0:
+                self._report(lines[0])
+                return
+            self._done = start + len(words)
+            spans.append((start, self._done))
+        yield self._heading(spans) if place == "heading" else self.unit(self._value(spans, place))
 
-    details = noted("", "", has_accelerator=False, is_locked=not any(map(str.isalpha, prose_of(source))))
-    return StringUnit(sides, line, details, Value(source, span, encode, codes.render(source, str)))
+    def _marker(self, span: Span, title: Span | None) -> Iterator[Unit]:
+        """Yield a marker's texts. A title that is absent is an empty unit, as a translator may add one."""
+        if title:
+            yield self.unit(self._value([title], "title"))
+        for found in _TEXT_ATTRIBUTE.finditer(self._text, title[1] if title else span[0], span[1]):
+            yield self.unit(Value(found[2], found.span(2), _between_quotes(found[1])))
+
+    def _html(self, start: int, end: int, is_quoted: bool) -> Iterator[Unit]:
+        # A tag that is alone on the first line may be all that makes this a block of HTML, so it stays there.
+        second = lone.end() if (lone := _LONE_TAG.match(self._text, start, end)) else start
+        stays = lone and not re.match(r"\s*<(?:pre|script|style|svg|math|textarea)\b", lone[0])
+        parts = pairwise((start, second, end) if stays else (start, end))
+        if is_quoted:  # Each line starts with the marks of the quotation.
+            parts = (line.span(1) for line in re.compile(r"[ \t>]*+(.+)").finditer(self._text, start, end))
+        for first, last in parts:
+            yield from html_units(self._sides.path, self._text[first:last], self._line_of, first)
+
+    def _lines(self, token: "Token") -> Span:
+        first, last = token.map or (0, 0)
+        return self._starts[first], self._starts[min(last, len(self._starts) - 1)]
+
+    def units(self) -> Iterator[Unit]:
+        quotations, opening = 0, ""
+        for token in self._tokens:
+            quotations += token.nesting if token.tag == "blockquote" else 0
+            if token.type == "inline" and token.content:
+                yield from self._inline(token.content, self._lines(token), _PLACES.get(opening, "paragraph"))
+            elif token.type == "html_block":
+                start, end = self._lines(token)
+                yield from self._html(self._text.find("<", start), end, quotations > 0)
+            elif token.meta.get("kind") == "marker":
+                yield from self._marker(token.meta["span"], token.meta["title"])
+            elif token.meta.get("kind") == "unknown":
+                self._report(token.meta["span"][0])
+            opening = token.type
 
 
 def read(sides: Sides, document: Document) -> Iterator[Unit]:
-    from markdown_it import MarkdownIt
-
-    text = document.text
-    done = front.end() if (front := _FRONT_MATTER.match(text)) else 0
-    starts = [
-        *accumulate(
-            (len(line) for line in re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text[done:])), initial=done
-        )
-    ]
-    found: dict[str, dict[str, object]] = {}
-    tokens, line_of = MarkdownIt("commonmark").enable("table").parse(text[done:], found), LineCounter(text)
-    # The text of `[label]` is also the name of its address.
-    labels = "|".join(map(re.escape, found.get("references", ()))) or "(?!)"
-    kept = re.compile(rf"{_KEPT}|(?<!\])\[(?i:{labels})\](?:\[\]|(?![(\[]))")
-    for before, token in zip([None, *tokens], tokens, strict=False):
-        if token.type == "html_block" and token.map:
-            start, end = (starts[min(line, len(starts) - 1)] for line in token.map)
-            yield from (
-                html_units(sides.path, text[start:end], line_of, start) if not before or not token.level else ()
-            )
-        elif token.type == "inline" and token.content and token.map and before:
-            in_table, spans, done = before.type in ("td_open", "th_open"), [], max(done, starts[token.map[0]])
-            for words in token.content.split("\n"):
-                words = words.strip().replace("|", "\\|") if in_table else words.strip()
-                if (start := text.find(words, done)) >= 0:
-                    spans.append((start, done := start + len(words)))
-            if spans:
-                yield _unit(sides, text, spans, line_of(spans[0][0]), kept, in_table)
+    front = FRONT_MATTER.match(document.text)
+    reader = _MarkdownReader(sides, document, front.end() if front else int(document.text.startswith("\ufeff")))
+    if (values := front_matter_values(front) if front else []) is None:
+        document.unknown_lines.append(1)
+    yield from map(reader.unit, values or ())
+    yield from reader.units()
