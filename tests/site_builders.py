@@ -42,7 +42,7 @@ console.log(JSON.stringify((await json(process.stdin)).map(page => {
 
 
 def rewriting(language):
-    """Return a backend's answer that changes every letter but those of the masks. In Japanese, words touch marks."""
+    """Return a backend's answer that changes every letter but a mask's. In Japanese, words touch marks."""
     letters = _LETTERS[language]
     table = str.maketrans("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", letters + letters.upper())
 

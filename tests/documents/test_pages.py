@@ -251,7 +251,8 @@ def test_html_may_leave_out_end_tags(fill, tmp_path, language):
 
 def test_xhtml_stays_xml_and_names_its_language(fill):
     page = (
-        '<!DOCTYPE html [<!ENTITY notebook "Pad"><!ENTITY other "load">]>\n<html lang="en" xml:lang="en" dir="ltr">'
+        '<!DOCTYPE html [<!ENTITY notebook "Pad"><!ENTITY other "load">]>\n'
+        '<html lang="en" xml:lang="en" dir="ltr">'
         '<body xml:lang="en-GB"><p title="Load &notebook;">Load &notebook; now&#160;on</p></body></html>'
     )
     root = ElementTree.fromstring(fill("a.xhtml", page, tgt="ar", answer=umlauts))

@@ -1,7 +1,7 @@
 """The blocks that documentation sites add to CommonMark, as rules for markdown-it.
 
 A rule gives a `site` token for the lines that are syntax. Its `meta` has their `span`, the span of any `title`,
-and their `kind`: `marker`, `code` or `unknown`. What a marker holds is parsed as any other Markdown.
+and their `kind`: `marker`, `code`, `module` or `unknown`. What a marker holds is parsed as any other Markdown.
 """
 
 import re
@@ -134,7 +134,7 @@ def _site_block(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
 def _module(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
     """Read MDX's imports and exports."""
     if found := _MODULE.match(state.src, _start(state, line)):
-        _push(state, "code", found.span())
+        _push(state, "module", found.span())
     return bool(found)
 
 

@@ -186,8 +186,8 @@ class InlineText:
                 done = closer.end()
                 pieces.append(self._code(text[start:done], is_optional=part.startswith("<kbd")))
             elif part.startswith(("<abbr ", "</abbr>")):  # A translator may add such a gloss, or leave it out.
-                label = "</mrk>" if part == "</abbr>" else f'<mrk id="{zlib.crc32(part.encode()):08x}">'
-                pieces.append(self._codes.standalone(self._with_breaks(part), label))
+                gloss = "</mrk>" if part == "</abbr>" else f'<mrk id="{zlib.crc32(part.encode()):08x}">'
+                pieces.append(self._codes.standalone(self._with_breaks(part), gloss))
             elif found["url"]:
                 pieces.append(part)
             elif found["mark"]:

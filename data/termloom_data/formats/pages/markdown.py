@@ -1,7 +1,7 @@
 """Markdown and MDX pages. Each paragraph, heading, table cell and title is a unit."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -69,6 +69,9 @@ class _MarkdownReader:
         self._starts = [0, *(found.end() for found in re.finditer("\n", body)), len(body)]
         env: dict[str, Any] = {"is_mdx": ".mdx" in map(str.lower, sides.path.suffixes)}
         self._tokens = parser(env["is_mdx"]).parse(body, env)
+        if not env["is_mdx"] and any(token.meta.get("kind") == "module" for token in self._tokens):
+            env = {"is_mdx": True}  # Docusaurus reads .md as MDX.
+            self._tokens = parser(True).parse(body, env)
         self._page = PageSyntax(env["is_mdx"], env.get("references", {}))
 
     def unit(self, value: Value) -> Unit:
@@ -125,7 +128,7 @@ class _MarkdownReader:
         # A tag that is alone on the first line may be all that makes this a block of HTML, so it stays there.
         second = lone.end() if (lone := _LONE_TAG.match(self._text, start, end)) else start
         stays = lone and not re.match(r"\s*<(?:pre|script|style|svg|math|textarea)\b", lone[0])
-        parts = pairwise((start, second, end) if stays else (start, end))
+        parts: Iterable[Span] = pairwise((start, second, end) if stays else (start, end))
         if is_quoted:  # Each line starts with the marks of the quotation.
             parts = (line.span(1) for line in re.compile(r"[ \t>]*+(.+)").finditer(self._text, start, end))
         for first, last in parts:
