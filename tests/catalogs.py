@@ -1,9 +1,13 @@
 """Writing the same strings in each format that has ids, and reading a file back with a peer's parser."""
 
 import json
+import re
 from xml.sax.saxutils import escape
 
 import polib
+import yaml
+from fluent.runtime import FluentBundle, FluentResource
+from lxml import etree
 from translate.storage import aresource, properties, ts2, xliff, xliff2
 
 from samples import write
@@ -78,8 +82,46 @@ def _android(entries, language):
     return f"<resources>\n{strings}</resources>\n"
 
 
-BILINGUAL = {"a.po": _po, "one.xlf": _xliff_1, "two.xlf": _xliff_2, "a.ts": _qt}
+def _yaml(entries, language):
+    """A translation has another indent than its source."""
+    groups, step = {}, "    " if language else "  "
+    for key, text in entries:
+        groups.setdefault(key[0], []).append(f"{step * 2}# On {key}\n{step * 2}'{key}': {_quoted(text)}\n")
+    return f"{language or 'en'}:\n" + "".join(f"{step}{name}:\n{''.join(lines)}" for name, lines in groups.items())
+
+
+def _fluent(entries, language):
+    def pattern(text):
+        text = re.sub(r"[{}\n]", lambda sign: f'{{"\\u{ord(sign[0]):04x}"}}', re.sub(r"\{name\}", "\0", text))
+        return text.replace("\0", "{ $name }") or '{""}'
+
+    return "".join(f"# On {key}\n{key} = {pattern(text)}\n\n" for key, text in entries)
+
+
+def _resx(entries, language):
+    data = "".join(
+        f'  <data name="{key}" xml:space="preserve"><value>{escape(text)}</value>'
+        f"<comment>On {key}</comment></data>\n"
+        for key, text in entries
+    )
+    return f'<root>\n  <resheader name="version"><value>2.0</value></resheader>\n{data}</root>\n'
+
+
+def _xcstrings(entries, language):
+    def localizations(**texts):
+        return {tag: {"stringUnit": {"state": "translated", "value": text}} for tag, text in texts.items() if text}
+
+    strings = {
+        key: {"comment": f"On {key}", "localizations": localizations(de=target, en=source)}
+        for key, source, target in entries
+    }
+    catalog = {"sourceLanguage": "en", "strings": strings, "version": "1.0"}
+    return json.dumps(catalog, indent=2, separators=(",", " : "), ensure_ascii=False)
+
+
+BILINGUAL = {"a.po": _po, "one.xlf": _xliff_1, "two.xlf": _xliff_2, "a.ts": _qt, "a.xcstrings": _xcstrings}
 KEYED = {"a.json": _json, "a.properties": _properties, "a.strings": _apple, "a.xml": _android}
+KEYED |= {"a.yml": _yaml, "a.ftl": _fluent, "a.resx": _resx}
 WITH_IDS = [*BILINGUAL, *KEYED]
 
 
@@ -109,6 +151,20 @@ def translations(path):
         groups = json.loads(data, object_pairs_hook=list)
         assert len(dict(groups)) == len(groups)
         pairs = [pair for _, group in groups for pair in group]
+    elif name.endswith(".yml"):
+        ((_, groups),) = yaml.compose(data).value
+        pairs = [(key.value, text.value) for _, group in groups.value or () for key, text in group.value]
+    elif name.endswith(".ftl"):
+        bundle, resource = FluentBundle(["de"], use_isolating=False), FluentResource(data.decode())
+        bundle.add_resource(resource)
+        keys = [entry.id.name for entry in resource.body]
+        pairs = [(key, bundle.format_pattern(bundle.get_message(key).value)[0]) for key in keys]
+    elif name.endswith(".resx"):
+        pairs = [(item.get("name"), item.findtext("value")) for item in etree.fromstring(data).iter("data")]
+    elif name.endswith(".xcstrings"):
+        strings = json.loads(data)["strings"].items()
+        german = {key: string["localizations"].get("de") for key, string in strings}
+        pairs = [(key, found and found["stringUnit"]["value"]) for key, found in german.items()]
     elif name.endswith(".po"):
         pairs = [(entry.msgctxt, entry.msgstr) for entry in polib.pofile(str(path))]
     elif name.endswith(".ts"):

@@ -67,7 +67,9 @@ def project_file(project: File) -> Path:
 
 def is_project(path: Path, or_folder: bool = True) -> bool:
     """Return whether a path is a project file, or with `or_folder` the folder of one."""
-    return path.suffix.lower() in (".yaml", ".yml") or (or_folder and (path / PROJECT_FILE).is_file())
+    from termloom_data.formats.kinds import is_project_file
+
+    return is_project_file(path) or (or_folder and (path / PROJECT_FILE).is_file())
 
 
 def require_pair(src: str | None, tgt: str | None) -> tuple[str, str]:

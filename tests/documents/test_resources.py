@@ -115,7 +115,14 @@ def test_html(fill):
         ("a.strings", '"a" = "b";\n"c" = "d"\n', "a.strings, line 2"),
         ("a.properties", "a=b\nc=\\u12\n", "a.properties, line 2"),
         ("a.xml", "<resources>\n<string></resources>", "a.xml, line 2"),
-        ("a.resx", "<root/>", "doesn't read .resx"),
+        ("a.resx", "<html/>", "not <root>"),
+        ("a.yml", "a: b\nc: %d\n", "a.yml, line 2"),
+        ("a.yml", "fr:\n  a: b\n", "its root key is fr"),
+        ("a.yml", "en:\n  a: b\nde:\n  a: c\n", "several locales"),
+        ("a.yml", "languages: {source: en, target: de}", "a project file"),
+        ("a.ftl", "a = b\nc = { d\n", "a.ftl, line 2"),
+        ("a.xcstrings", '{"strings": []}', "not a string catalog"),
+        ("a.stringsdict", "<plist><dict>\n<key>a</key></dict></plist>", "lacks a <key> or a value"),
     ],
 )
 def test_a_file_that_can_t_be_read_gives_no_output(fill, tmp_path, name, content, message):

@@ -17,14 +17,27 @@ from termloom_data.formats.io.compression import ending, open_bytes, require_fil
 from termloom_data.formats.io.decoding import HTML_DECLARATION, PO_DECLARATION, XML_DECLARATION
 from termloom_data.formats.pages import html_pages, markdown
 from termloom_data.formats.reading import Reading
-from termloom_data.formats.resources import android, apple, json_strings, properties
+from termloom_data.formats.resources import (
+    android,
+    apple,
+    fluent,
+    json_strings,
+    properties,
+    resx,
+    stringsdict,
+    xcstrings,
+    yaml_strings,
+)
 from termloom_data.formats.segment import SIDES, Pairs, Record, Segment, Tags
 from termloom_data.formats.sides import Sides
 from termloom_data.formats.tables import json_files, parquet, text, workbook
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Languages
 
-TRANSLATED = "XLIFF, PO, Qt's .ts, JSON, .properties, .strings, Android's XML, Markdown and HTML"
+TRANSLATED = (
+    "XLIFF, PO, Qt's .ts, JSON, YAML, Fluent, .properties, .resx, .strings, .stringsdict, .xcstrings, "
+    "Android's XML, Markdown and HTML"
+)
 _REFERENCES = "xmlcharrefreplace"
 
 
@@ -114,6 +127,17 @@ FORMATS = {
         document=DocumentFormat(properties.read, "keyed", None, properties.AS_ESCAPES, "iso-8859-1"),
     ),
     "apple": FileFormat([".strings"], document=DocumentFormat(apple.read, "keyed")),
+    "stringsdict": FileFormat(
+        [".stringsdict"], document=DocumentFormat(stringsdict.read, "keyed", XML_DECLARATION, _REFERENCES)
+    ),
+    "xcstrings": FileFormat(
+        [".xcstrings"], units=xcstrings.read, document=DocumentFormat(xcstrings.read, "bilingual")
+    ),
+    "resx": FileFormat(
+        [".resx", ".resw"], document=DocumentFormat(resx.read, "keyed", XML_DECLARATION, _REFERENCES)
+    ),
+    "yaml": FileFormat([".yml", ".yaml"], document=DocumentFormat(yaml_strings.read, "keyed")),
+    "fluent": FileFormat([".ftl"], document=DocumentFormat(fluent.read, "keyed")),
     "markdown": FileFormat([".md", ".markdown", ".mdx"], document=DocumentFormat(markdown.read, "page")),
     "html": FileFormat(
         [".html", ".htm", ".xhtml"],
@@ -129,12 +153,16 @@ _FOREIGN = {
     ".sdltb": "In MultiTerm, export the termbase with the default export definition, and name that XML file",
     ".tmw .mtm": "Export the memory as TMX",
     ".mdb": "Export the termbase as TBX or .xlsx",
-    ".resx .resw .xcstrings .stringsdict .yaml .yml .ftl": "Export its strings as XLIFF, PO or JSON",
     ".zip .tar .tgz .7z .rar .sdlppx .sdlrpx .mqxlz .xlz .mqout": "Unpack it, and name the folder",
     ".doc .docx .pdf .rtf .odt": "Export its translation as TMX or XLIFF, or save its table as .xlsx",
 }
 _ADVICE_FOR_FOREIGN = {suffix: advice for suffixes, advice in _FOREIGN.items() for suffix in suffixes.split()}
 _XML_ROOT = re.compile(r"(?s)(?:<!--.*?-->|<[?!][^>]*>|\]>|\s)*+<(?:\w+:)?(\w+)[\s>]")
+_PROJECT_SETTING = re.compile(
+    rb"""(?mx) ^(?:\{\s*+)?"?(?: sources"?:(?:\s|\#.*)*+[-\[]\s*+\{?\s*+"?\w+"?:
+    | languages"?:(?:.*\n(?=[\s\#]))*?.*\bsource"?:\ *+["']?[a-z]{2,3}\b(?!\ \w) )"""
+)
+"""A list of sources with their settings, or the code of a source language. Every project has both."""
 _HEAD_BYTES = 1 << 14
 
 
@@ -171,9 +199,19 @@ def format_of(path: Path) -> FileFormat:
     return FORMATS[kind]
 
 
+def is_project_file(path: Path) -> bool:
+    """Return whether a YAML file is a project's, and not strings. One that isn't there is taken for a project."""
+    if path.suffix.lower() not in FORMATS["yaml"].endings:
+        return False
+    if path.stem == "termloom" or not path.is_file():
+        return True
+    with open_bytes(path) as stream:
+        return bool(_PROJECT_SETTING.search(stream.read().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
+
+
 def document_format(path: Path) -> DocumentFormat | None:
     kind = kind_of(path)
-    return FORMATS[kind].document if kind in FORMATS else None
+    return FORMATS[kind].document if kind in FORMATS and not is_project_file(path) else None
 
 
 def is_translatable(path: Path) -> bool:
@@ -208,6 +246,8 @@ def read_document_text(path: Path, form: DocumentFormat, languages: Languages, r
 
 def open_document(path: Path, languages: Languages, reading: Reading) -> OpenFile:
     require_file(path)
+    if is_project_file(path):
+        raise InputError(f"{path}: this is a project file, and has no strings. Name a file that has.")
     if not (form := format_of(path).document):
         raise InputError(f"{path}: Termloom translates {TRANSLATED}. Give plain lines on standard input.")
     return OpenFile.parse(read_document_text(path, form, languages, reading), form, languages, reading)

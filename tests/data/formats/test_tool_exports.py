@@ -46,7 +46,7 @@ def test_keyed_files_are_paired_by_key_when_named_and_in_a_folder(tmp_path, name
     assert read(*files) == read(*found) == [*((*pair, None) for pair in PAIRS), ("New", "", "untranslated")]
 
 
-@pytest.mark.parametrize("ending", ["resx", "xcstrings", "yml", "ftl", "sdltm"])
+@pytest.mark.parametrize("ending", ["sdltm", "tmw"])
 def test_a_format_that_isn_t_read_is_refused_by_name(tmp_path, ending):
     with pytest.raises(InputError, match=rf"doesn't read \.{ending} files.*(?i:export)"):
         read(*(write(tmp_path / f"{code}.{ending}", "a: b\n") for code in ("en", "de")))

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from termloom_data.errors import InputError
-from termloom_data.formats.corpora.locales import of_other_targets
+from termloom_data.formats.corpora.locales import distance_of_path, of_other_targets
 from termloom_data.formats.documents.text_file import read_text_file
 from termloom_data.formats.io.compression import ending
 from termloom_data.formats.io.decoding import Clues
@@ -96,7 +96,9 @@ def _is_one_side(path: Path) -> bool:
 
 def _stems(path: Path, code: str) -> list[tuple[str, str]]:
     """Return what stands before and after each mention of a language in a path, the last mention first."""
-    mentions = re.finditer(rf"(?i)(?<![^\W_]){code}(?:[-_](?-i:[A-Z]{{2}}|[A-Z][a-z]{{3}}))?(?![^\W_])", str(path))
+    mentions = re.finditer(
+        rf"(?i)(?<![^\W_]){code}(?:[-_](?-i:[A-Z]{{2}}|[A-Z][a-z]{{3}})){{0,2}}(?![^\W_])", str(path)
+    )
     return [(str(path)[: mention.start()], str(path)[mention.end() :]) for mention in mentions][::-1]
 
 
@@ -104,27 +106,35 @@ def names_language(path: Path, code: str) -> bool:
     return bool(_stems(path, code))
 
 
-def _keyed_partners(files: Sequence[Path], languages: Languages) -> dict[Path, list[Path]]:
-    """Pair keyed files. A source's path may name no language, as with `values/strings.xml`."""
-    sources = {stem: path for path in files for stem in _stems(path, languages.source)}
+def _keyed_partners(files: Sequence[Path], languages: Languages, locale: str | None) -> dict[Path, list[Path]]:
+    """Pair keyed files. A source's path may name no language, as with `values/strings.xml`.
+
+    Of several regions, the one closest to the `locale` is taken.
+    """
+
+    def closest_last(tag: str) -> list[Path]:
+        return sorted(files, key=lambda path: -distance_of_path(path, tag))
+
+    sources = {stem: path for path in closest_last(languages.source) for stem in _stems(path, languages.source)}
     present, partners = set(files), {}
-    for target in files:
+    for target in closest_last(locale or languages.target):
         for before, after in _stems(target, languages.target):
             bare = Path(before[:-1] + re.sub(r"^-r[A-Z]{2}", "", after))
-            source = sources.get((before, after)) or (bare if bare in present else None)
+            unnamed = (path for path in (bare, Path(f"{before}Base{after}")) if path in present)
+            source = sources.get((before, after)) or next(unnamed, None)
             if source and _are_partners(source, target):
                 partners[source] = [target]
     return partners
 
 
-def _group_by_name(files: Sequence[Path], languages: Languages) -> list[FileGroup]:
+def _group_by_name(files: Sequence[Path], languages: Languages, locale: str | None = None) -> list[FileGroup]:
     """Put each source file with its target file: the one whose path differs only in the language's code."""
     texts = [path for path in files if kind_of(path) == "text"]
     targets = {stem: path for path in texts for stem in _stems(path, languages.target)}
     partners = {
         path: [targets[stem] for stem in _stems(path, languages.source) if stem in targets][:1] for path in texts
     }
-    partners |= _keyed_partners(files, languages)
+    partners |= _keyed_partners(files, languages, locale)
     taken = {target for partner in partners.values() for target in partner}
     return [(path, *partners.get(path, ())) for path in files if path not in taken]
 
@@ -143,14 +153,16 @@ def group_files(files: Sequence[Path], languages: Languages) -> list[FileGroup]:
     return groups
 
 
-def _usable_files(folder: Path, languages: Languages | None = None, skipped: Container[Path] = ()) -> list[Path]:
+def _usable_files(
+    folder: Path, languages: Languages | None = None, skipped: Container[Path] = (), locale: str | None = None
+) -> list[Path]:
     """Return the corpora among a folder's files, or without `languages` the glossaries. Warn of the others.
 
     `skipped` are known to be other languages' files. A folder that has some may have no corpus.
     """
     every = _files_below(folder)
     files = [path for path in every if path not in skipped]
-    groups = _group_by_name(files, languages) if languages else []
+    groups = _group_by_name(files, languages, locale) if languages else []
     paired, present = {path for group in groups if len(group) == 2 for path in group}, set(files)
 
     with_keyed_pairs = {path.parent for path in paired if kind_of(path) == "json"}
@@ -159,7 +171,7 @@ def _usable_files(folder: Path, languages: Languages | None = None, skipped: Con
         kind = kind_of(path)
         if kind == "text":
             return path in paired or _has_two_sides(path)
-        if kind != "json" and is_keyed(path):
+        if kind == "yaml" or (kind != "json" and is_keyed(path)):
             return path in paired
         if kind == "json" and path not in paired and path.parent in with_keyed_pairs:
             return not is_keyed(path)  # It may be another language's strings.
@@ -225,7 +237,7 @@ def find_corpus(
         log.warning("These catalogs are of other languages, by their paths, and aren't read: %s", listed)
     files: list[Path] = []
     for name in names:
-        named = _expand(name, folder, lambda path: _usable_files(path, languages, others))
+        named = _expand(name, folder, lambda path: _usable_files(path, languages, others, locale))
         named = [path for path in named if path not in others]
         files += (
             [path for group in _group_by_name(named, languages) for path in group] if len(named) > 1 else named

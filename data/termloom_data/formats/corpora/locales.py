@@ -12,6 +12,7 @@ from termloom_data.formats.sides import language_of, locale_distance
 
 _ENDINGS = {ending for form in FORMATS.values() for ending in form.endings}
 """These name no language, though `.mo` and `.ts` are codes too."""
+_FAR = 9
 _CODE = re.compile(
     r"(?<![^\W_])(?=([A-Za-z]{2,3})((?:[-_](?:[A-Za-z]{4}|r?[A-Z]{2}|[a-z]{2}|\d{3}))*(?:@[a-z]+)?)(?![^\W_]))"
 )
@@ -39,6 +40,13 @@ def _mentions(name: str, source: str) -> Iterator[tuple[str, str]]:
     for match in _CODE.finditer(name):
         if tag := _as_tag(match[1], match[2], source):
             yield name[: match.start()], tag
+
+
+def distance_of_path(path: Path, wanted: str) -> int:
+    """Return how far a path's last mention of a language is from the wanted locale. `de-DE` is near to `de`."""
+    tags = [tag for _, tag in _mentions(str(path), "") if language_of(tag) == language_of(wanted)]
+    distances = (locale_distance(wanted, tags[-1]), locale_distance(tags[-1], wanted)) if tags else (None, None)
+    return sum(_FAR if distance is None else distance for distance in distances)
 
 
 def of_other_targets(files: Sequence[Path], source: str, target: str, targets: Sequence[str] = ()) -> set[Path]:
