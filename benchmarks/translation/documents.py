@@ -8,6 +8,7 @@ The Translate Toolkit reads each file, sets every target and writes it. It trans
 import argparse
 import json
 import multiprocessing
+import re
 import resource
 import tempfile
 import time
@@ -18,10 +19,13 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from termloom import Translator
+from termloom_data.formats.kinds import open_document
+from termloom_data.formats.reading import DEFAULT_READING
 from termloom_data.text.languages import Languages
 from termloom_models.translation.backends import BACKENDS
 from termloom_models.translation.backends.backend import Backend, Request
 
+_FORMAT = "NSStringLocalizedFormatKey"
 FILES: dict[str, tuple[str, Callable[[int, str], str], str]] = {
     "po": ("", lambda n, text: f'msgctxt "{n}"\nmsgid {json.dumps(text, ensure_ascii=False)}\nmsgstr ""\n\n', ""),
     "xlf": (
@@ -30,6 +34,19 @@ FILES: dict[str, tuple[str, Callable[[int, str], str], str]] = {
         "</body></file></xliff>",
     ),
     "json": ("{", lambda n, text: f'"k{n}": {json.dumps(text)},\n', '"last": ""}'),
+    "yml": ("en:\n", lambda n, text: f"  k{n}: {json.dumps(text, ensure_ascii=False)}\n", ""),
+    "ftl": ("", lambda n, text: f"k{n} = {re.sub('[{}]', '', text).strip() or 'Text'}\n", ""),
+    "resx": ("<root>\n", lambda n, text: f'<data name="k{n}"><value>{escape(text)}</value></data>\n', "</root>"),
+    "xcstrings": (
+        '{"sourceLanguage": "en", "strings": {',
+        lambda n, text: f'"k{n}": {json.dumps({"localizations": {"en": {"stringUnit": {"value": text}}}})},\n',
+        '"": {}}}',
+    ),
+    "stringsdict": (
+        "<plist><dict>\n",
+        lambda n, text: f"<key>k{n}</key><dict><key>{_FORMAT}</key><string>{escape(text)}</string></dict>\n",
+        "</dict></plist>",
+    ),
     "md": ("", lambda n, text: f"{escape(text)}\n\n", ""),
     "html": ("<html><body>", lambda n, text: f"<p>{escape(text)}</p>\n", "</body></html>"),
 }
@@ -45,6 +62,14 @@ class Echo(Backend):
 def with_termloom(path: Path) -> None:
     BACKENDS["echo:"] = lambda name, options: Echo()
     Translator("echo:").translate_files(path, path.with_stem("out"))
+
+
+def rewritten(path: Path) -> None:
+    """Read a file, and write it with each source as its own translation."""
+    opened = open_document(path, Echo.languages, DEFAULT_READING)
+    blanks = filter(None, (unit.blank() for unit in opened.document.units))
+    edits = [edit for blank in blanks for edit in blank.write([s.texts[0] for s in blank.segments], "model")]
+    path.with_stem("out").write_bytes(opened.edited(edits))
 
 
 def with_toolkit(path: Path) -> None:
@@ -72,7 +97,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds mozilla")
     parser.add_argument("--units", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--formats", nargs="+", choices=FILES, default=list(FILES))
+    parser.add_argument("--rewrite", action="store_true", help="only read and write, and translate nothing")
     arguments = parser.parse_args()
+    run = rewritten if arguments.rewrite else with_termloom
     texts = (arguments.data / "mozilla/mozilla.en-de.en").read_text().splitlines()
     print("| Format | Units | Termloom | Translate Toolkit |\n|---|---:|---:|---:|")
     for ending in arguments.formats:
@@ -82,7 +109,7 @@ def main() -> None:
                 path = Path(folder, f"in.{ending}")
                 path.write_text(head + "".join(map(unit, range(count), islice(cycle(texts), count))) + tail)
                 peer = in_new_process(with_toolkit, path) if ending in ("po", "xlf") else ""
-                print(f"| {ending} | {count:,} | {in_new_process(with_termloom, path)} | {peer} |", flush=True)
+                print(f"| {ending} | {count:,} | {in_new_process(run, path)} | {peer} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -201,6 +201,12 @@ def test_yaml_is_merged_in_the_output_s_layout(fill, tmp_path, theirs):
     assert (text.count("# Theirs"), fill("a.yml", RAILS)) == (theirs.count("# Theirs"), text)
 
 
+def test_a_space_that_parts_thousands_is_no_empty_translation(fill, tmp_path):
+    theirs = "de:\n  delimiter: ' '\n  precise: ''\n"
+    write(tmp_path / "out/a.yml", theirs)
+    assert fill("a.yml", "en:\n  delimiter: ','\n  precise: ','\n") == theirs
+
+
 def test_an_alias_whose_anchor_the_output_lacks_is_reported(fill, tmp_path, caplog):
     write(tmp_path / "out/a.yml", "a: Los\n")
     assert yaml.safe_load(fill("a.yml", "a: &x Go\nb:\n  c: *x\n  d: Stop\n")) == {

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -90,8 +91,16 @@ def require_agreement(engine, source, out, files, glossary, encoder, **options):
     return sum(not result.unmet for result in results), report.needing_a_look
 
 
-@pytest.mark.parametrize("language", TERMS)
-@pytest.mark.parametrize("name", [*WITH_IDS, "codes.xlf", *MARKUP])
+SLOW = [("a.xcstrings", "ru"), ("a.yml", "ru"), ("a.ftl", "ru"), ("a.resx", "ru"), ("a.resx", "de")]
+
+
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [
+        pytest.param(*case, marks=[pytest.mark.slow] if case in SLOW else [])
+        for case in product([*WITH_IDS, "codes.xlf", *MARKUP], TERMS)
+    ],
+)
 def test_on_seeded_files(monkeypatch, tmp_path, encoder, name, language):
     draw, out = random.Random(name + language), tmp_path / name
     if name in MARKUP:

@@ -87,11 +87,12 @@ class _CatalogString(Unit):
 
     def blank(self, retranslate: bool = False) -> Blank | None:
         old = "\n".join(segment.target for segment in self.segments if segment.reason != "untranslated")
+        is_translated = old.strip() or self._target.is_approved
         if (
             self._first.details.is_locked
             or self._is_stale
             or not self.wording
-            or (old.strip() and not retranslate)
+            or (is_translated and not retranslate)
         ):
             return None
         segments, build = self.source.blank(self._first, self._catalog.sides)

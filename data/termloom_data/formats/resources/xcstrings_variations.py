@@ -48,6 +48,11 @@ class Localization:
             elif isinstance(child, dict):
                 self._read(child, (*way, name), argument)
 
+    @property
+    def is_approved(self) -> bool:
+        """Whether someone has approved a text, which may be empty on purpose."""
+        return "translated" in self._states.values()
+
     def _forms(self, plural: Way) -> dict[str, str]:
         return {way[-1]: text for way, text in self.texts.items() if _is_form(way) and way[:-1] == plural}
 

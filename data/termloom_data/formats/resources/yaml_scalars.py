@@ -44,7 +44,7 @@ def _block(text: str, written: str) -> str:
 def value_of(event: yaml.ScalarEvent, start: int, written: str, in_flow: bool) -> Value | None:
     """Return the text of a scalar that is `written` at `start`, if it is a string. Null is an empty one."""
     tag = event.tag if event.tag != "!" else None
-    tag = tag or _RESOLVER.resolve(yaml.ScalarNode, event.value, (not event.style, False))  # type: ignore[no-untyped-call]
+    tag = tag or _RESOLVER.resolve(yaml.ScalarNode, event.value, (not event.style, False))
     is_symbol = not event.style and event.value.startswith(":")  # Ruby's, such as `:year`.
     if is_symbol or tag not in (_STRING, _NULL):
         return None

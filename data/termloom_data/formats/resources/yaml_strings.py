@@ -17,6 +17,8 @@ from termloom_data.text.plurals import CATEGORIES
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[-_][A-Za-z0-9]{2,8})*")
+_NUMBER_SETTING = re.compile(r"(?:%[nu]|[-.,()\s])++")
+"""A separator or a pattern of Rails's numbers, such as a space or `%n %u`."""
 _ENTRY_START = re.compile(r"(?:[\s,]++|#.*+)*+")
 
 
@@ -112,7 +114,8 @@ class _YamlStrings:
         """Return the block of a string, or of the forms of a plural."""
         first, forms = nodes[0], {node.name: node.value for node in nodes if node.value}
         block, line = Block(key, (first.start, self._end(nodes[-1], in_flow))), self._line_of(first.start)
-        details, value = noted(key, note, has_accelerator=False), forms[first.name]
+        value = forms[first.name]
+        details = noted(key, note, False, not nodes[1:] and bool(_NUMBER_SETTING.fullmatch(value.text)))
 
         def write(texts: Mapping[str, str]) -> Edit:
             gap = ", " if in_flow else "\n" + " " * self._column(first.start)
