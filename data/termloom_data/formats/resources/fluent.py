@@ -10,6 +10,7 @@ from termloom_data.formats.documents.unit import Block, Document, Edit, LineCoun
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.resources.fluent_patterns import FluentPattern
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import PROGRAM
 
 _NOT_PROSE = re.compile(r"(?i)style|key|keycode|.*(?:access|command)-?key")
 """The attributes that hold a shortcut or CSS."""
@@ -29,7 +30,8 @@ def _entry(entry: ast.Message | ast.Term, text: str, sides: Sides, line_of: Line
         span = start, start + len(text[start : part.value.span.end].rstrip(" \r\n"))
         key = f"{name}.{part.id.name}" if is_attribute else name
         # A term's attributes are its grammar, such as its gender, and are never shown.
-        details = noted(key, note, False, is_attribute and (is_term or bool(_NOT_PROSE.fullmatch(part.id.name))))
+        is_locked = is_attribute and (is_term or bool(_NOT_PROSE.fullmatch(part.id.name)))
+        details = noted(key, note, False, is_locked, (PROGRAM,))
         pattern = FluentPattern(part.value, text, 2 if is_attribute else 1)
         unit = StringUnit(sides, line_of(start), details, Value(pattern.text, span, pattern.encode))
         children.append(Block(key, (part.id.span.start - 1 if is_attribute else start, span[1]), [unit], span))

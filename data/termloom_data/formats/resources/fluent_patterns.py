@@ -60,13 +60,13 @@ class FluentPattern:
         markup, shown = self._source[placeable.span.start : placeable.span.end], serialize_expression(expression)
         if isinstance(expression, ast.StringLiteral):
             text = expression.parse()["value"]
-            if not re.search(r"\w", text) or text.count("{") != text.count("}"):
+            if not re.search(r"\w", text):
                 return self._prose(text, "[{}#]")
         if name := _variable(expression):
             label = self._label(f"{{{name}}}", markup)
             return "#" if name == counted else label
         shown = shown.partition("(")[0] if isinstance(expression, ast.TermReference) else shown
-        return self._label("{" + shown.replace("#", _ENTITIES["#"]) + "}", markup)
+        return self._label("{" + re.sub("[{}#]", lambda sign: _ENTITIES[sign[0]], shown) + "}", markup)
 
     def _prose(self, text: str, signs: str) -> str:
         return re.sub(

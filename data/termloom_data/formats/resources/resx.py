@@ -10,6 +10,7 @@ from termloom_data.formats.documents.xml_text import XmlText
 from termloom_data.formats.io.xml import XmlUnit, escaped, unmask_controls
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import PROGRAM
 
 _DESIGNER_NAME = re.compile(r"^>>|\.(?:ImageKey|SelectedImageKey|Mask|CustomFormat|FontFamily|Glyph)$")
 """The strings that a form's designer keeps, and that no user reads."""
@@ -27,7 +28,8 @@ def _block(found: XmlUnit, xml: XmlText, sides: Sides) -> Block:
     if holder is None or not is_string:
         return Block(name, xml.span(data))
     note = _text(data.find("comment"))
-    details = noted(name, note, is_locked=bool(_DESIGNER_NAME.search(name) or _LOCKING_NOTE.search(note)))
+    is_locked = bool(_DESIGNER_NAME.search(name) or _LOCKING_NOTE.search(note))
+    details = noted(name, note, is_locked=is_locked, dialects=(PROGRAM,))
     value = Value(_text(holder), xml.span(holder), lambda text: xml.with_content(holder, escaped(text)).text)
     content = None if holder is data else value.span
     return Block(name, xml.span(data), [StringUnit(sides, found.line, details, value)], content)

@@ -13,6 +13,7 @@ from termloom_data.formats.io.xml import MAX_DEPTH
 from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.resources.yaml_scalars import inline, quoted, value_of
 from termloom_data.formats.sides import Sides, locale_distance
+from termloom_data.text.dialects import ICU_CHOICES, PRINTF
 from termloom_data.text.plurals import CATEGORIES
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -115,7 +116,8 @@ class _YamlStrings:
         first, forms = nodes[0], {node.name: node.value for node in nodes if node.value}
         block, line = Block(key, (first.start, self._end(nodes[-1], in_flow))), self._line_of(first.start)
         value = forms[first.name]
-        details = noted(key, note, False, not nodes[1:] and bool(_NUMBER_SETTING.fullmatch(value.text)))
+        is_locked = not nodes[1:] and bool(_NUMBER_SETTING.fullmatch(value.text))
+        details = noted(key, note, False, is_locked, (ICU_CHOICES, PRINTF))
 
         def write(texts: Mapping[str, str]) -> Edit:
             gap = ", " if in_flow else "\n" + " " * self._column(first.start)
