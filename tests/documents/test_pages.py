@@ -27,10 +27,12 @@ from termloom_data.text.languages import Languages
 INLINE = [
     "**red**",
     "_red_",
+    '_"red"_',
     "`kept's code`",
     "[red](kept.md 'kept')",
     "![](kept.png)",
     "[shed]",
+    "https://kept.example",
     r"$kept \cdot x$",
 ]
 COMMON = [

@@ -128,5 +128,8 @@ class _Tokeniser(HTMLParser):
 def html_tokens(text: str) -> list[Placed]:
     hidden = _NOT_HTML.sub(lambda code: "_" * len(code[0]), text)
     hidden = _DEFINITIONS.sub(lambda found: "<!DOCTYPE".ljust(len(found[0]) - 1) + ">", hidden)
+    for start, end in (("<!--", "-->"), ("<", ">")):  # Python's parser would search for the end of each again.
+        closed, last, rest = hidden.rpartition(end)
+        hidden = closed + last + rest.replace(start, "_" * len(start))
     tokens = _Tokeniser(hidden).tokens
     return list(zip(tokens, pairwise([*(token.start for token in tokens), len(text)]), strict=True))

@@ -4,6 +4,7 @@ Links, emphasis and whatever else `text/placeholders.py` knows stay in the text.
 """
 
 import re
+import string
 import zlib
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,9 +40,12 @@ _SEAM = "&shy;"
 """Stands between a letter and a mark inside a word, as in `**Garten**tür`, where the mark would pass for text."""
 _AT_A_MARK = re.compile(rf"{_SEAM}(?=[*\[]|!\[)|(?<=\*){_SEAM}")
 _SIGNS = re.compile(r"[\\`*{}\[\]|$~]|<(?!\s)|(?<![^\W_])_|_(?![^\W_])|(?<=[=^+:])[=^+]|:(?=[^\W\d])|#(?=#*$)")
+_EVERY_SIGN = string.punctuation.replace("|", "")
 _ALL_BUILDERS_UNESCAPE = "\\`*_{}#+-.!>"
 _UNDERSCORES = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
 _NAMED_AS_IT_READS = re.compile(r"\[([^\[\]]++)\]\[\1\]")
+_JOINS_AN_ADDRESS = re.compile(r"[.,]?[^\s\x00-\x7f]")
+"""A bare address is a link up to the next space, with any Japanese words or quotes before that."""
 _MIXED = re.compile(r"\*_|_\*")
 _NUMBERED = re.compile(r"\d++(?=[.)])")
 
@@ -235,6 +239,8 @@ class InlineText:
             if tag_key(part := translation[start:end]) in known or (bare and part[0] not in "<{"):
                 yield _SIGNS.sub(escape, translation[done:start])
                 yield self._link_ends.get(part, part)
+                if part.startswith(("http", "www.")) and _JOINS_AN_ADDRESS.match(translation, end):
+                    yield " "
                 done = end
         yield _SIGNS.sub(escape, translation[done:])
 
@@ -252,11 +258,12 @@ class InlineText:
         bare = " " + "".join(
             set(_SIGNS.findall(prose_of(self.text))) - set("<|~" if translation.count("~") > 1 else "<|")
         )
+        starred = "".join(self._pieces(translation, bare))
         if self._underscores and _SEAM not in translation:
-            underscored = _with_marks(translation, self._underscores)
-            if _emphases(underscored) == _emphases(translation):
-                yield "".join(self._pieces(underscored, bare))
-        yield "".join(self._pieces(translation, bare))
+            underscored = _with_marks(starred, self._underscores)
+            if _emphases(underscored) == _emphases(starred):
+                yield underscored
+        yield starred
         for signs in (bare, ""):
             yield "".join(self._pieces(_with_firm_marks(translation), signs))
 
@@ -268,7 +275,10 @@ class InlineText:
         if not (translation := re.sub(r"\s*[\r\n]\s*", " ", translation).strip(" \t")):
             return ""
         # `[words][^1]` is a link for some builders, and with its name written out it is one for all.
-        wanted = self._shape(self.markdown), self._shape(self._written(next(self._spellings(self.text))))
+        wanted = (
+            self._shape(self.markdown),
+            self._shape(self._written("".join(self._pieces(self.text, _EVERY_SIGN)))),
+        )
         for written in map(self._written, self._spellings(_with_seams(translation))):
             pieces = re.split(r"(\r?\n[ \t>]*+)", written)
             for index in range(0 if self._place == "paragraph" else 2, len(pieces), 2):
