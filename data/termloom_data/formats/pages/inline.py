@@ -45,7 +45,6 @@ _ALL_BUILDERS_UNESCAPE = "\\`*_{}#+-.!>"
 _UNDERSCORES = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
 _NAMED_AS_IT_READS = re.compile(r"\[([^\[\]]++)\]\[\1\]")
 _JOINS_AN_ADDRESS = re.compile(r"[.,]?[^\s\x00-\x7f]")
-"""A bare address is a link up to the next space, with any Japanese words or quotes before that."""
 _MIXED = re.compile(r"\*_|_\*")
 _NUMBERED = re.compile(r"\d++(?=[.)])")
 
@@ -69,6 +68,12 @@ class PageSyntax(NamedTuple):
 
 def _escaped(sign: str) -> str:
     return f"\\{sign}" if sign in _ALL_BUILDERS_UNESCAPE else "&lt;" if sign == "<" else f"&#{ord(sign)};"
+
+
+def _apart(text: str, start: int, end: int) -> str:
+    """Return a bare address with the spaces that make it a link, and no more than it, among Japanese words."""
+    before = " " if text[start - 1 : start].isalnum() else ""
+    return before + text[start:end] + (" " if _JOINS_AN_ADDRESS.match(text, end) else "")
 
 
 def _emphases(text: str) -> list[Span]:
@@ -238,9 +243,8 @@ class InlineText:
         for start, end in protected_spans(translation):
             if tag_key(part := translation[start:end]) in known or (bare and part[0] not in "<{"):
                 yield _SIGNS.sub(escape, translation[done:start])
-                yield self._link_ends.get(part, part)
-                if part.startswith(("http", "www.")) and _JOINS_AN_ADDRESS.match(translation, end):
-                    yield " "
+                is_address = part.startswith(("http", "www."))
+                yield _apart(translation, start, end) if is_address else self._link_ends.get(part, part)
                 done = end
         yield _SIGNS.sub(escape, translation[done:])
 
