@@ -86,12 +86,12 @@ def test_icu(monkeypatch, tmp_path):
         "named": f"{{days, plural, =1 {{One {NOUN}}} other {{{{days}} {NOUN}s}}}} for {{name}}",
         "outside": f"{{days, number}} {{days, plural, one {{{NOUN}}} other {{{NOUN}s}}}} for {{name}}",
         "plain": "Type '{'name'}' for {name}",
-        "offset": "{count, plural, offset:1 =0 {No one} =1 {You} one {You and one other} other {You and # others}}",
+        "offset": "{count, plural, offset:1 =0 {No one} =1 {You} one {You and one other} other {You and # more}}",
     }
     shown = under_node("icu", translated(monkeypatch, tmp_path, ".json", json.dumps(messages)), list(messages))
     assert_all_suit(shown, ["sign", "named", "outside"])
     assert {re.sub(r"^\w+ ", "", by_key["plain"][0]) for by_key in shown.values()} == {"Type {name} de l’Ida"}
-    assert shown["ru"]["offset"][2:4] == ["ONE You and 1 others", "FEW You and 4 others"]
+    assert shown["ru"]["offset"][2:4] == ["ONE You and 1 more", "FEW You and 4 more"]
 
 
 def test_i18next(monkeypatch, tmp_path):

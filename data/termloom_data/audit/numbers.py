@@ -1,10 +1,15 @@
 """The finding `number`: a number, a date or a version that is lost, changed or added."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from termloom_data.audit.finding import AuditedPair, Finding
 from termloom_data.text.numbers import number_damage
+
+_EXAMPLE = re.compile(r"(?i)\b(?:e\.? ?g|ex|example)\b")
+_PHONE_DIGITS = 9
+"""An example of a telephone number is replaced by one of the translator's country."""
 
 
 def findings_of_numbers(lost: Sequence[str], added: Sequence[str]) -> Iterator[Finding]:
@@ -20,6 +25,8 @@ def number_findings(pair: AuditedPair) -> Iterator[Finding]:
     lost, added = number_damage(pair.source, pair.target, pair.languages)
     if pair.details.form or pair.counts:  # One side may write the count as a number.
         lost, added = ([number for number in side if number not in ("0", "1", "2")] for side in (lost, added))
+    if lost and len(lost) == len(added) and _EXAMPLE.search(pair.source):
+        lost, added = ([number for number in side if len(number) < _PHONE_DIGITS] for side in (lost, added))
     if added:  # A term's translation may have a number that its source lacks, as `2FA` has.
         of_terms = " ".join(met.sense for met in pair.compliance.met if met)
         added = [number for number in added if number not in of_terms]

@@ -17,7 +17,12 @@ def findings_of_damage(lost: Sequence[str], added: Sequence[str], misplaced: Seq
     for part in map(as_written, lost):
         yield Finding.of("placeholder", f'"{part}" is missing or changed', part, [part])
     for part in map(as_written, added):
-        yield Finding.of("placeholder", f'"{part}" is not in the source, or not as often', found=part)
+        why = (
+            "is read as quoted, so double its apostrophe"
+            if part[0] == "'"
+            else "is not in the source, or not as often"
+        )
+        yield Finding.of("placeholder", f'"{part}" {why}', found=part)
     if misplaced:
         yield Finding.of("placeholder", f"the order must be {quoted(misplaced, ', ')}", expected=misplaced)
 
@@ -33,6 +38,8 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
 
     source, target = pair.dialect.compared(compared(source), compared(target))
     damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
+    if pair.dialect.has_emphasis and damage.added:
+        damage = damage._replace(added=[part for part in damage.added if part.strip("*")])
     if pair.details.has_printf:
         return damage
     return Damage(*([part for part in parts if not is_printf(part)] for parts in damage))
@@ -41,18 +48,20 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
 def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
     """Compare the placeholders. Any form of a plural may have the count, and one for one count may lack it."""
     (lost, added, misplaced), form = _damage(pair.source, pair.target, pair), pair.details.form
+    sources = {name: pair.dialect.read(text) for name, text in form.sources.items()} if form else {}
     if form and (lost or added):
-        for other in form.sources.values():
-            added_there = set(_damage(pair.dialect.read(other), pair.target, pair).added)
+        for other in sources.values():
+            added_there = set(_damage(other, pair.target, pair).added)
             added = [part for part in added if part in added_there]
-        count = count_placeholder(form.sources) if form.for_one_count else None
+        count = count_placeholder(sources) if form.for_one_count else None
         lost = [part for part in lost if part != count]
     yield from findings_of_damage(lost, added, misplaced)
     if form and not lost and not form.for_one_count:
         served = [count for count in plural_counts(pair.languages.target).get(form.category, ()) if count > 1]
-        count = count_placeholder(form.sources) if served and form.category == "one" else None
-        if count and count in _damage(pair.dialect.read(form.sources["other"]), pair.target, pair).lost:
-            yield Finding.of("placeholder", f'this form is also for {served[0]}, and so needs "{count}"', count)
+        count = count_placeholder(sources) if served and form.category == "one" else None
+        if count and count in _damage(sources["other"], pair.target, pair).lost:
+            shown = as_written(count)
+            yield Finding.of("placeholder", f'this form is also for {served[0]}, and so needs "{shown}"', shown)
     if pair.counts:
         unshown = set(_ARGUMENT.findall(pair.source)) - set(_ARGUMENT.findall(pair.target))
         for name, selector in pair.counts.items():

@@ -18,6 +18,12 @@ _LOCALISED = regex.compile(
 )
 """A character's entity, an address that is an example, and a control's label in backticks."""
 
+_NAMED_ARGUMENT = regex.compile(r"%\d+\$.*|%L?\d+|%\(.*|[%$]?\{+ ?(?:=[:`]|[\w$]).*|\$\w+\$")
+_ADDRESS = regex.compile(r"\w+://|www\.|[\w.+-]+@")
+_EXAMPLE = regex.compile(r"[/@.]example\.(?:com|org|net)\b")
+_SUFFIX = regex.compile(r"['’-]\p{L}{1,10}|[^\x00-\x7f]+")
+_MOST_COMPARED = 1000
+
 
 class Damage(NamedTuple):
     """The protected parts that a translation has lost, has added, and has in a wrong order."""
@@ -83,10 +89,39 @@ def _surplus(parts: list[str], others: list[str], other_side: str) -> list[str]:
     return surplus
 
 
+def _is_same_address(wanted: str, written: str) -> bool:
+    """Return whether an address has only gained a suffix, as in Turkish or Korean, or is another example."""
+    if not _ADDRESS.match(wanted) or not _ADDRESS.match(written):
+        return False
+    suffix = written.removeprefix(wanted)
+    return bool(_EXAMPLE.search(wanted) or (suffix != written and _SUFFIX.fullmatch(suffix)))
+
+
+def _real_faults(lost: list[str], added: list[str], source: str, translation: str) -> tuple[list[str], list[str]]:
+    """Leave out an argument that is only named more or less often, and an address that is the same."""
+    on_both_sides = set(protected_parts(source)).intersection(protected_parts(translation))
+    repeatable = set(filter(_NAMED_ARGUMENT.fullmatch, on_both_sides))
+    lost, added = ([part for part in parts if part not in repeatable] for parts in (lost, added))
+    if len(lost) * len(added) > _MOST_COMPARED:
+        return lost, added
+    examples = list(filter(_EXAMPLE.search, protected_parts(source)))
+    return (
+        [part for part in lost if not any(_is_same_address(part, other) for other in added)],
+        [
+            part
+            for part in added
+            if not any(_is_same_address(other, part) for other in lost)
+            and not ("@" in part and any("@" in example for example in examples))
+        ],
+    )
+
+
 def placeholder_damage(source: str, translation: str, strict: bool = True) -> Damage:
     """Compare the two sides. Unless `strict`, what a translator may rightly change is left out."""
     wanted, written = _compared(source, translation, strict), _compared(translation, source, strict)
     lost, added = _surplus(wanted, written, translation), _surplus(written, wanted, source)
+    if not strict and (lost or added):
+        lost, added = _real_faults(lost, added, source, translation)
     if lost or added:
         return Damage(lost, added, [])
     in_turn, as_written = (

@@ -10,7 +10,7 @@ from termloom_data.text.placeholders import protected_parts
 
 TRIED_COUNTS = (*range(1, 130), 0, 1000)
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
-_COUNT = regex.compile(r"%L?n|%.*[diu]|.*(?:\bn\b|count|num|#).*", regex.IGNORECASE)
+_COUNT = regex.compile(r"%n|\{=%25Ln\}|%.*[diu]|.*(?:\bn\b|count|num|#).*", regex.IGNORECASE)
 _VALUE = regex.compile(r"[%{$](?!%)|<(?:x|ph) id=\"(?!START_|CLOSE_|LINE_BREAK)")
 
 

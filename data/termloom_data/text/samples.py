@@ -7,12 +7,14 @@ import regex
 _NUMBERS = ("37", "48", "59", "26", "75", "86")
 _SAMPLES = {
     "years?(?! (?:count|old))": ("2017", "2019"),
-    "count|n|num|number|total|amount|quantity|percent(?:age)?|index|days|hours|minutes|seconds|months": _NUMBERS,
+    "count|n|num|number|total|amount|length|percent(?:age)?|index|days|hours|minutes|seconds|months": _NUMBERS,
     "date": ("14/05/2017", "23/09/2019"),
     "(?:user ?name|user|author|sender|person|owner|member|contact|nickname)(?: name)?": ("Tom", "Ben", "Max"),
 }
 """By the last words of a placeholder's name, or the first that its note says of it."""
-_NUMERIC = regex.compile(r"%L?n|%.*[diuf]|\{#\}|\{\w+, ?number[,}].*|\{\w*:[\d.,]*[dfn]\}|\W*num[A-Z_].*")
+_NUMERIC = regex.compile(
+    r"%n|\{=%25Ln\}|%L\d+|%.*[diuf]|\{#\}|\{\w+, ?number[,}].*|\{\w*:[\d.,]*[dfn]\}|\W*num[A-Z_].*"
+)
 _WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})")
 
 

@@ -124,7 +124,7 @@ class _BranchAligner:
                 else [
                     name
                     for name, counts in self._counts(wanted).items()
-                    if name == "other" or not exact.issuperset(counts)
+                    if name == "other" or not exact.issuperset(filter(None, counts))
                 ]
             )
             self.faults |= {f'{named} lacks the branch "{name}"': None for name in needed if name not in present}

@@ -24,7 +24,7 @@ from termloom_data.formats.io.decoding import PO_DECLARATION
 from termloom_data.formats.io.lines import Unreadable, excerpt, read_lines
 from termloom_data.formats.segment import NO_DETAILS, Details, PluralForm, Segment, limit_in
 from termloom_data.formats.sides import Sides
-from termloom_data.text.dialects import ICU, ICU_CHOICES, JAVA, PRINTF, QT, QT_ARGUMENTS, SPHINX
+from termloom_data.text.dialects import ICU, ICU_CHOICES, JAVA, PRINTF, QT, QT_ARGUMENTS, SPHINX, SPHINX_MARKUP
 from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.languages import parse_language
 from termloom_data.text.plurals import category_of, source_for
@@ -37,7 +37,7 @@ _DIALECTS: Mapping[str, Dialect] = {
     "java-format": JAVA,
     "icu-message-format": ICU,
 }
-_UNFLAGGED = (SPHINX, ICU_CHOICES, QT_ARGUMENTS)
+_UNFLAGGED = (SPHINX_MARKUP, ICU_CHOICES, QT_ARGUMENTS)
 
 
 def _language_tags(header: Mapping[str, str]) -> tuple[str, str]:
@@ -70,7 +70,7 @@ class _Catalog:
         return not self._flags_formats and not any(flag.endswith("-format") for flag in entry.flags)
 
     def _details(self, entry: PoEntry, served: Sequence[int], number: int | None = None) -> Details:
-        form = None
+        form, flagged = None, [_DIALECTS[flag] for flag in entry.flags if flag in _DIALECTS]
         if entry.msgid_plural is not None:
             category = category_of(served, self._sides.languages.target)
             form = PluralForm(
@@ -83,7 +83,7 @@ class _Catalog:
             form=form,
             date=self._header.get("PO-Revision-Date", ""),
             has_printf=self._has_printf(entry),
-            dialects=[_DIALECTS[flag] for flag in entry.flags if flag in _DIALECTS] or _UNFLAGGED,
+            dialects=(SPHINX,) if entry.is_rst else flagged or _UNFLAGGED,
             faults=tuple(self._faults(entry)),
         )
 

@@ -84,6 +84,8 @@ class PoEntry:
     obsolete: bool = False
     note: str = ""
     """The comments that the developer has written for the translator."""
+    is_rst: bool = False
+    """Whether it was extracted from reStructuredText."""
 
     @classmethod
     def parse(cls, lines: Sequence[str], charset: str = "utf-8") -> Self | None:
@@ -96,6 +98,8 @@ class PoEntry:
                 entry.flags = [*entry.flags, *map(str.strip, line[2:].split(","))]
             elif line.startswith("#."):
                 entry.note = f"{entry.note} {line[2:].strip()}".lstrip()
+            elif line.startswith("#:"):
+                entry.is_rst = entry.is_rst or ".rst" in line
             elif not line.startswith("#"):
                 if isinstance(line, Unreadable) or not (parsed := _LINE.fullmatch(line)):
                     return None

@@ -15,13 +15,13 @@ from termloom_data.formats.documents.xml_units import oriented, surveyed_units
 from termloom_data.formats.io.xml import XmlUnit, escaped
 from termloom_data.formats.segment import Details, Segment, limit_in
 from termloom_data.formats.sides import Sides
-from termloom_data.text.dialects import ANGULAR, ICU_CHOICES, QT_ARGUMENTS, SPHINX
+from termloom_data.text.dialects import ANGULAR, ICU_CHOICES, QT_ARGUMENTS, SPHINX_MARKUP
 from termloom_data.text.placeholders import prose_of
 
 ROOTS = ("xliff",)
 _PHRASE_PAIR = regex.compile(r"(\{([\d_^biu]{1,4})>)(.*?)(<\2\})", regex.DOTALL)
 _CONTEXTS = ("context-group/context[@context-type='x-gettext-msgctxt']", ".//note[@from='meaning']")
-_DIALECTS = (ANGULAR, ICU_CHOICES, SPHINX, QT_ARGUMENTS)
+_DIALECTS = (ANGULAR, ICU_CHOICES, SPHINX_MARKUP, QT_ARGUMENTS)
 _SOURCE_ELEMENTS = ("source", "seg-source", "originalData", "segment", "ignorable")
 
 

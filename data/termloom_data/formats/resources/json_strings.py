@@ -12,7 +12,7 @@ from termloom_data.formats.io.compression import ending
 from termloom_data.formats.io.xml import MAX_DEPTH
 from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
-from termloom_data.text.dialects import BRACES, EXTENSION, FLUTTER, I18NEXT, ICU, LARAVEL, PRINTF, VUE
+from termloom_data.text.dialects import BRACES, EXTENSION, FLUTTER, I18NEXT, ICU, LARAVEL, POLYGLOT, PRINTF, VUE
 from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.icu import has_choice_head
 from termloom_data.text.plurals import CATEGORIES
@@ -90,9 +90,11 @@ def _dialects(text: str, root: _Member, sides: Sides) -> Sequence[Dialect]:
         return (EXTENSION,)
     if '"defaultMessage"' in text or has_choice_head(text):
         return (ICU,)
-    if "$t(" in text or "{{" in text:
+    if "||||" in text:
+        return (POLYGLOT,)
+    if "$t(" in text or text.count("{{") > len(re.findall(r"(?<!\{)\{\w+\}", text)):
         return (I18NEXT,)
-    return VUE, LARAVEL, BRACES, PRINTF
+    return LARAVEL, VUE, BRACES, PRINTF
 
 
 class _Strings:

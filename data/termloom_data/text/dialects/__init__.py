@@ -8,10 +8,10 @@ from termloom_data.text.dialects.extension import ExtensionDialect
 from termloom_data.text.dialects.i18next import I18nextDialect
 from termloom_data.text.dialects.icu_format import AngularDialect, FlutterDialect, IcuChoicesDialect, IcuDialect
 from termloom_data.text.dialects.java import JavaDialect
-from termloom_data.text.dialects.pipes import LaravelDialect, VueDialect
+from termloom_data.text.dialects.pipes import LaravelDialect, PolyglotDialect, VueDialect
 from termloom_data.text.dialects.printf import PrintfDialect
 from termloom_data.text.dialects.qt import QtArgumentsDialect, QtDialect
-from termloom_data.text.dialects.sphinx import SphinxDialect
+from termloom_data.text.dialects.sphinx import SphinxDialect, SphinxMarkupDialect
 
 GUESSED = Dialect()
 ANGULAR = AngularDialect()
@@ -23,11 +23,13 @@ ICU = IcuDialect()
 ICU_CHOICES = IcuChoicesDialect()
 JAVA = JavaDialect()
 LARAVEL = LaravelDialect()
+POLYGLOT = PolyglotDialect()
 PRINTF = PrintfDialect()
 PROGRAM = ProgramDialect()
 QT = QtDialect()
 QT_ARGUMENTS = QtArgumentsDialect()
 SPHINX = SphinxDialect()
+SPHINX_MARKUP = SphinxMarkupDialect()
 VUE = VueDialect()
 _IN_ANY_FORMAT = (DatePatternDialect(), StrftimeDialect())
 

@@ -49,7 +49,8 @@ class DatePatternDialect(Dialect):
     def fits(self, source: str, key: str) -> bool:
         if len(source) > 60 or not _UNMISTAKABLE.search(source) or _HINT.search(key):
             return False
-        return _letters(source) <= self._known
+        is_label = "mm" in source and "M" not in source and ("yy" in source or "dd" in source)
+        return not is_label and _letters(source) <= self._known
 
     def read(self, message: str) -> str:
         return kept(message) if message else ""

@@ -15,6 +15,7 @@ from termloom_data.text.plurals import plural_counts
 _KEPT = regex.compile(r"\{=([^{}]*+)\}")
 _OPTION = r"(?<![A-Za-z0-9-])--[a-z][a-z0-9]*+(?:[-_][a-z0-9]++)*+"
 _BRACES_IN_PROSE = regex.compile(r"(?<!\{)\{ (?:\p{L}++ )?\}")
+_LAYOUT = regex.compile(r"(?i)</?(?:html|head|body|br) ?/?>")
 _ELISION = regex.compile(r"(?<=\p{L})'(?=[{<])")
 
 EXACT_CATEGORIES = {"=0": "zero", "=1": "one", "=2": "two"}
@@ -32,6 +33,16 @@ def as_written(text: str) -> str:
     return _KEPT.sub(lambda part: unquote(part[1]), text) if "{=" in text else text
 
 
+def _signs_apart(text: str, other_side: str) -> str:
+    """Part the sign from Turkish `%{share}` or from `${price}`, if the other side has it after the argument."""
+    if "%{" not in text and "${" not in text:
+        return text
+    signed = set(regex.findall(r"(?<![%$])(\{[^{}]*+\})\s?([%$])", other_side))
+    return regex.sub(
+        r"([%$])(\{[^{}]*+\})", lambda part: part[2] if (part[2], part[1]) in signed else part[0], text
+    )
+
+
 class Dialect:
     """This one is for bare lines and memories, whose runtime nobody knows. It changes nothing."""
 
@@ -39,6 +50,9 @@ class Dialect:
     """Whether branches are known by their order or their limits, and not by CLDR's categories."""
     exact_is_category = False
     """Whether `=0`, `=1` and `=2` are other names for `zero`, `one` and `two`."""
+
+    has_emphasis = False
+    """Whether any string may have `*emphasis*`, so that a translator may add some."""
 
     def fits(self, source: str, key: str) -> bool:
         """Return whether a source string is in this dialect, given that its format allows that."""
@@ -81,7 +95,11 @@ class ProgramDialect(Dialect):
         return as_written(text)
 
     def compared(self, source: str, target: str) -> tuple[str, str]:
-        return _BRACES_IN_PROSE.sub("{}", source), _BRACES_IN_PROSE.sub("{}", target)
+        """A label in HTML may be wrapped otherwise, and needs `<html>` only if it has other tags."""
+        source, target = _BRACES_IN_PROSE.sub("{}", source), _BRACES_IN_PROSE.sub("{}", target)
+        if "<html" in target or ("<html" in source and "<" not in target):
+            source, target = _LAYOUT.sub(" ", source), _LAYOUT.sub(" ", target)
+        return _signs_apart(source, target), _signs_apart(target, source)
 
 
 class BracesDialect(ProgramDialect):

@@ -1,21 +1,34 @@
-"""vue-i18n and Laravel, which part the forms of a plural with `|`. Those are read as exact branches."""
+"""vue-i18n, Laravel and Polyglot, which part the forms of a plural with `|`. Those are read as branches."""
 
 import regex
+from rapidfuzz.distance import Indel
 
 from termloom_data.text.dialects.dialect import ProgramDialect, as_written, kept
 from termloom_data.text.icu import parse_message
 
 _HEAD = "{count, plural, "
+_PIPES = regex.compile(r"\{[^{}]*+\}(*SKIP)(*FAIL)|\|(?:\|\|\|)?")
+_LONGEST_COMPARED = 200
+
+
+def _has_forms(source: str) -> bool:
+    """Return whether a string's pipes part the forms of a plural, and not the parts of a title."""
+    *others, last = (form.strip()[:_LONGEST_COMPARED] for form in _PIPES.split(source))
+    if not others or not last or not all(others):
+        return False
+    has_count = regex.search(r"(?<!\{)\{(?:n|count)\}", last) and len(others) < 3
+    return bool(has_count) or Indel.normalized_similarity(others[-1], last) >= 0.65
 
 
 class VueDialect(ProgramDialect):
-    syntax = r"@(?:\.[a-z]+)?:(?:\([\w.-]+\)|\{[^{}]*+\}|[\w-]++(?:\.[\w-]++)*+)|\{'[^']*+'\}"
+    syntax = r"@(?:\.[a-z]+)?:(?:\([\w.-]+\)|\{[^{}]*+\}|[A-Za-z0-9_-]++(?:\.[A-Za-z0-9_-]++)*+)|\{'[^']*+'\}"
     has_fixed_branches = True
     _separator = " | "
 
     def fits(self, source: str, key: str) -> bool:
-        is_plural = " | " in source and bool(regex.search(r"(?<!\{)\{(?:n|count)\}", source))
-        return is_plural or bool(regex.search(r"(?<!\w)@(?:\.[a-z]+)?:\S|\{'", source))
+        return ("|" in source and _has_forms(source)) or bool(
+            regex.search(r"(?<!\w)@(?:\.[a-z]+)?:\S|\{'", source)
+        )
 
     def _selectors(self, forms: list[str]) -> list[str]:
         """Two forms are for one and for more. Of three, the first is for none."""
@@ -23,7 +36,7 @@ class VueDialect(ProgramDialect):
 
     def read(self, message: str) -> str:
         text = super().read(message)
-        if len(forms := text.split("|")) == 1:
+        if len(forms := _PIPES.split(text)) == 1:
             return text
         escaped = [form.strip().replace("#", kept("#")).replace("'", "''") for form in forms]
         branches = (f"{name} {{{form}}}" for name, form in zip(self._selectors(forms), escaped, strict=True))
@@ -36,17 +49,31 @@ class VueDialect(ProgramDialect):
         return as_written(text)
 
 
-class LaravelDialect(VueDialect):
-    syntax = r"(?<![\w:]):[A-Za-z][A-Za-z0-9_]*+|(?<=^|\|) ?\[[\d*]+, ?[\d*]+\]"
-    _separator = "|"
+class PolyglotDialect(VueDialect):
+    """It takes the forms in the order of the language's categories."""
 
-    def _selectors(self, forms: list[str]) -> list[str]:
-        """With no ranges, Laravel takes the forms in the order of the language's categories."""
-        has_ranges = forms[0].startswith(("{=%5B", "{0}", "{1}"))
-        return ["one", "other"] if len(forms) == 2 and not has_ranges else super()._selectors(forms)
+    syntax = "(?!)"
+    _separator = " |||| "
 
     def fits(self, source: str, key: str) -> bool:
-        return bool(regex.search(r"(?<![^\s|(\"'>]):[A-Za-z]{2,}\w*+(?!:)", source))
+        return True
+
+    def _selectors(self, forms: list[str]) -> list[str]:
+        return ["one", *(f"form{number}" for number in range(len(forms) - 2)), "other"]
+
+
+class LaravelDialect(PolyglotDialect):
+    """Its forms may also name their counts, as `{0}` and `[2,*]` do."""
+
+    syntax = r"(?<![A-Za-z0-9:]):[A-Za-z][A-Za-z0-9_]*+|(?<=(?:^|\|) ?)\[[\d*]+, ?[\d*]+\]"
+    _separator = "|"
+
+    def fits(self, source: str, key: str) -> bool:
+        return bool(regex.search(r"(?<![^\s|(\"'“‘>]):[A-Za-z]{2,}\w*+(?!:)", source))
+
+    def _selectors(self, forms: list[str]) -> list[str]:
+        has_ranges = forms[0].startswith(("{=%5B", "{0}", "{1}"))
+        return (VueDialect if has_ranges else PolyglotDialect)._selectors(self, forms)
 
     def compared(self, source: str, target: str) -> tuple[str, str]:
         """`:Name` and `:NAME` are `:name` with capitals."""

@@ -39,6 +39,8 @@ def qt_plural_forms(locale: str) -> str:
 
 
 class QtDialect(ProgramDialect):
+    syntax = "%Ln"
+
     def read(self, message: str) -> str:
         return super().read(_TOUCHING.sub(_JOINER, message))
 

@@ -12,16 +12,15 @@ _TITLED = regex.compile(
 )
 _PAIR = regex.compile(r'(?s)<rst open="([^"]*+)" close="([^"]*+)">(.*?)</rst>')
 _TOUCHING = regex.compile(r"(?<=[\p{L}\p{N}])(?=\0)|(?<=\x01)(?=[\p{L}\p{N}])")
+_LITERAL = regex.compile(r"\{=``[^{}]*+\}")
 _REFERENCE = regex.compile(rf"(?s)({_ROLE})?`(?:[^`]*<([^`<>]*)>|([^`]*))`(?:__?)?")
 
 
 class SphinxDialect(ProgramDialect):
+    has_emphasis = True
     syntax = (
         rf"``.+?``|{_ROLE}`[^`]++`|`[^`]++`__?|\|[A-Za-z](?:[\w .-]{{0,50}}\w)?\|(?:__?)?|\[(?:#\w*|\d+|\*)\]_"
     )
-
-    def fits(self, source: str, key: str) -> bool:
-        return bool(regex.search(rf"{_ROLE}`|>`_|``[^`]+``|(?<!\S)\|[A-Za-z][\w.-]*\|(?!\w)", source))
 
     def read(self, message: str) -> str:
         def pair(role: regex.Match[str]) -> str:
@@ -43,10 +42,21 @@ class SphinxDialect(ProgramDialect):
         def destination(markup: str) -> str:
             if markup.startswith("``") or not (found := _REFERENCE.fullmatch(markup)):
                 return kept(markup)
+            if found[1] == ":term:":  # The glossary's terms are translated.
+                return kept(found[1])
             return kept(f"{found[1] or ''}`{(found[2] or found[3]).lstrip('~!').casefold()}`")
 
         def normalised(text: str) -> str:
             text = regex.sub(r"(?<!=\")\{=[^{}]*+\}", lambda part: destination(as_written(part[0])), text)
             return _PAIR.sub(lambda pair: f"{pair[3]} {destination(as_written(pair[1] + pair[2]))}", text)
 
-        return normalised(source), normalised(target)
+        source, target = normalised(source), normalised(target)
+        # A translator may mark more words as code.
+        return source, _LITERAL.sub(lambda part: part[0] if part[0] in source else " ", target)
+
+
+class SphinxMarkupDialect(SphinxDialect):
+    """Sphinx, in a file that shows it only by the markup."""
+
+    def fits(self, source: str, key: str) -> bool:
+        return bool(regex.search(rf"{_ROLE}`|>`_|``[^`]+``|(?<!\S)\|[A-Za-z][\w.-]*\|(?!\w)", source))
