@@ -6,6 +6,7 @@ import json
 import random
 import shutil
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import polib
@@ -267,3 +268,26 @@ def test_a_failed_translation_replaces_none(monkeypatch, tmp_path, name):
     out = translated_file(tmp_path, name, SOURCES, {"a1": "Alt"})
     report = engine.translate_files(source_file(tmp_path, name, SOURCES), out, retranslate=True)
     assert (translations(out), report.from_memory, report.needing_a_look) == ({"a1": "Alt", "a2": "Halt"}, 1, 2)
+
+
+@pytest.mark.parametrize("name", ["a.po", "a.json", "a.md"])
+def test_what_retranslating_replaces_is_kept(monkeypatch, tmp_path, caplog, name):
+    if name == "a.md":
+        source, out = write(tmp_path / name, "Go on\n"), write(tmp_path / "de.md", "Weiter\n")
+    else:
+        source, out = (
+            source_file(tmp_path, name, SOURCES),
+            translated_file(tmp_path, name, SOURCES, {"b1": "Weiter"}),
+        )
+    before = out.read_bytes()
+    translator(monkeypatch).translate_files(source, out, retranslate=True)
+    assert b"Weiter" not in out.read_bytes()
+    assert Path(caplog.text.partition("is kept in ")[2].partition(".\n")[0]).read_bytes() == before
+
+
+def test_a_list_that_has_grown_needs_a_look(monkeypatch, tmp_path):
+    source, out = (
+        write(tmp_path / "en.json", '{"a": ["New", "Go"]}'),
+        write(tmp_path / "de.json", '{"a": ["Los"]}'),
+    )
+    assert translator(monkeypatch).translate_files(source, out).needing_a_look == 1

@@ -27,6 +27,8 @@ def number_findings(pair: AuditedPair) -> Iterator[Finding]:
         lost, added = ([number for number in side if number not in ("0", "1", "2")] for side in (lost, added))
     if lost and len(lost) == len(added) and _EXAMPLE.search(pair.source):
         lost, added = ([number for number in side if len(number) < _PHONE_DIGITS] for side in (lost, added))
+    if lost and "{=" in pair.target:  # The translator has marked it as code.
+        lost = [number for number in lost if f"``{number}``" not in pair.target]
     if added:  # A term's translation may have a number that its source lacks, as `2FA` has.
         of_terms = " ".join(met.sense for met in pair.compliance.met if met)
         added = [number for number in added if number not in of_terms]

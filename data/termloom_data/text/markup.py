@@ -15,7 +15,7 @@ TEXT_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label", "label
 """The attributes whose values are translated."""
 _LONE_ELEMENTS = frozenset({
     "a", "b", "br", "em", "hr", "i", "img", "li", "p", "strong", "sub", "sup", "td", "tr", "u", "ul", "ol",
-    "wbr", "div", "span",
+    "wbr", "div", "span", "html",
 })  # fmt: skip
 """HTML's elements that may stand with no closing tag in the same string, and that no usage line has as a name."""
 BLOCK_ELEMENTS = frozenset({

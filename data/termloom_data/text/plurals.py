@@ -55,6 +55,9 @@ def count_placeholder(forms: Mapping[str, str], name: str = "") -> str | None:
         return selected[0]
     spelt_out = [part for part in parts if part not in singular]
     before_a_plural = [part for part in parts if _words_after(part, other) != _words_after(part, singular)]
+    before_a_plural += [
+        part for part in parts if regex.match(r"(?: \p{L}+){1,2}\(e?s\)", other.partition(part)[2])
+    ]
     likely = [part for part in parts if _COUNT.fullmatch(part) and not name]
     ranked = sorted(parts, key=lambda part: [part not in kind for kind in (spelt_out, before_a_plural, likely)])
     return ranked[0] if spelt_out or before_a_plural or likely else None

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from termloom.outputs import content_of, edited_meanwhile, leave_receipt, receipt_of
+from termloom.outputs import content_of, edited_meanwhile, keep_in_cache, leave_receipt, receipt_of
 from termloom_data.errors import InputError
 from termloom_data.files import fingerprint
 from termloom_data.formats.documents.text_file import TextFile, write_bytes
@@ -120,11 +120,9 @@ class PageOutput(OutputFile):
     def __init__(self, source: OpenFile, out: Path, options: FillOptions) -> None:
         super().__init__(source, out, options)
         self._content, receipt = content_of(out), receipt_of(out)
-        if (
-            self._content not in (None, content_of(source.file.path))
-            and not (receipt and "job" in receipt)
-            and not options.retranslate
-        ):
+        is_ours = bool(receipt and "job" in receipt)
+        self._is_edited = not is_ours and self._content not in (None, content_of(source.file.path))
+        if self._is_edited and not options.retranslate:
             raise EditedPageError(
                 f"{out}: it has been edited, or was not written on this machine, and would be overwritten. "
                 "Choose another output, or add --retranslate to replace it."
@@ -150,6 +148,8 @@ class PageOutput(OutputFile):
         following = next(iter(self._numbers[done:]), None)
         if following is not None and self._is_whole:
             raise InputError(f"{self.out}: a part of a page doesn't replace a whole one.")
+        if self._is_edited:
+            keep_in_cache(self.out)
         write_bytes(self.out, self.alone(finished))
         self._content = content_of(self.out)
         if not self.options.is_temporary:

@@ -12,8 +12,20 @@ from termloom_data.formats.io.compression import ending
 from termloom_data.formats.io.xml import MAX_DEPTH
 from termloom_data.formats.resources.entry import PluralUnit, StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
-from termloom_data.text.dialects import BRACES, EXTENSION, FLUTTER, I18NEXT, ICU, LARAVEL, POLYGLOT, PRINTF, VUE
+from termloom_data.text.dialects import (
+    BRACES,
+    EXTENSION,
+    FLUTTER,
+    I18NEXT,
+    ICU,
+    LARAVEL,
+    LARAVEL_PLURAL,
+    POLYGLOT,
+    PRINTF,
+    VUE,
+)
 from termloom_data.text.dialects.dialect import Dialect
+from termloom_data.text.dialects.pipes import shows_laravel, shows_vue
 from termloom_data.text.icu import has_choice_head
 from termloom_data.text.plurals import CATEGORIES
 from termloom_data.text.spans import Span
@@ -37,6 +49,10 @@ class _Member:
     text: str | None = None
     """The value, if that is a string. `null` counts as an empty one."""
     members: "list[_Member]" = field(default_factory=list)
+
+    def strings(self) -> Iterator[str]:
+        for member in self.members:
+            yield from [member.text] if member.text else member.strings()
 
     def texts(self) -> dict[str, str]:
         return {member.name: member.text for member in self.members if member.text is not None}
@@ -94,7 +110,10 @@ def _dialects(text: str, root: _Member, sides: Sides) -> Sequence[Dialect]:
         return (POLYGLOT,)
     if "$t(" in text or text.count("{{") > len(re.findall(r"(?<!\{)\{\w+\}", text)):
         return (I18NEXT,)
-    return LARAVEL, VUE, BRACES, PRINTF
+    strings = list(root.strings())
+    if sum(map(shows_laravel, strings)) > sum(bool(re.search(r"[{%][A-Za-z]", string)) for string in strings):
+        return LARAVEL_PLURAL, LARAVEL
+    return (VUE,) if any(map(shows_vue, strings)) else (BRACES, PRINTF)
 
 
 class _Strings:

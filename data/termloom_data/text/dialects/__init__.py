@@ -8,7 +8,7 @@ from termloom_data.text.dialects.extension import ExtensionDialect
 from termloom_data.text.dialects.i18next import I18nextDialect
 from termloom_data.text.dialects.icu_format import AngularDialect, FlutterDialect, IcuChoicesDialect, IcuDialect
 from termloom_data.text.dialects.java import JavaDialect
-from termloom_data.text.dialects.pipes import LaravelDialect, PolyglotDialect, VueDialect
+from termloom_data.text.dialects.pipes import LaravelDialect, LaravelPluralDialect, PolyglotDialect, VueDialect
 from termloom_data.text.dialects.printf import PrintfDialect
 from termloom_data.text.dialects.qt import QtArgumentsDialect, QtDialect
 from termloom_data.text.dialects.sphinx import SphinxDialect, SphinxMarkupDialect
@@ -23,6 +23,7 @@ ICU = IcuDialect()
 ICU_CHOICES = IcuChoicesDialect()
 JAVA = JavaDialect()
 LARAVEL = LaravelDialect()
+LARAVEL_PLURAL = LaravelPluralDialect()
 POLYGLOT = PolyglotDialect()
 PRINTF = PrintfDialect()
 PROGRAM = ProgramDialect()

@@ -15,6 +15,9 @@ from termloom_data.text.plurals import plural_counts
 _KEPT = regex.compile(r"\{=([^{}]*+)\}")
 _OPTION = r"(?<![A-Za-z0-9-])--[a-z][a-z0-9]*+(?:[-_][a-z0-9]++)*+"
 _BRACES_IN_PROSE = regex.compile(r"(?<!\{)\{ (?:\p{L}++ )?\}")
+_QUOTED_OPTION = regex.compile(rf"`({_OPTION})`")
+_FORMAT = regex.compile(r"\{(\w+):[^{}]*+\}")
+_BREAK = regex.compile(r"<br ?/?>")
 _LAYOUT = regex.compile(r"(?i)</?(?:html|head|body|br) ?/?>")
 _ELISION = regex.compile(r"(?<=\p{L})'(?=[{<])")
 
@@ -31,6 +34,12 @@ def kept(syntax: str) -> str:
 def as_written(text: str) -> str:
     """Return a text with the syntax that its placeholders hold."""
     return _KEPT.sub(lambda part: unquote(part[1]), text) if "{=" in text else text
+
+
+def _simplified(text: str) -> str:
+    """Return a text with no backticks around an option, and no format in an argument such as `{0:N2}`."""
+    text = _QUOTED_OPTION.sub(lambda option: kept(option[1]), text) if "`--" in text else text
+    return _FORMAT.sub(r"{\1}", _BRACES_IN_PROSE.sub("{}", text)) if "{" in text else text
 
 
 def _signs_apart(text: str, other_side: str) -> str:
@@ -96,7 +105,9 @@ class ProgramDialect(Dialect):
 
     def compared(self, source: str, target: str) -> tuple[str, str]:
         """A label in HTML may be wrapped otherwise, and needs `<html>` only if it has other tags."""
-        source, target = _BRACES_IN_PROSE.sub("{}", source), _BRACES_IN_PROSE.sub("{}", target)
+        source, target = _simplified(source), _simplified(target)
+        if "<br" in source and "<br" in target:
+            source, target = _BREAK.sub(" ", source), _BREAK.sub(" ", target)
         if "<html" in target or ("<html" in source and "<" not in target):
             source, target = _LAYOUT.sub(" ", source), _LAYOUT.sub(" ", target)
         return _signs_apart(source, target), _signs_apart(target, source)

@@ -44,7 +44,7 @@ class SphinxDialect(ProgramDialect):
                 return kept(markup)
             if found[1] == ":term:":  # The glossary's terms are translated.
                 return kept(found[1])
-            return kept(f"{found[1] or ''}`{(found[2] or found[3]).lstrip('~!').casefold()}`")
+            return kept(f"{found[1] or ''}`{(found[2] or found[3]).lstrip('~!.').casefold()}`")
 
         def normalised(text: str) -> str:
             text = regex.sub(r"(?<!=\")\{=[^{}]*+\}", lambda part: destination(as_written(part[0])), text)

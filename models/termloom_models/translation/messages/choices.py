@@ -192,13 +192,12 @@ def split_by_number(message: Passage) -> Pieces | None:
 
     def join(parts: Sequence[Translation]) -> Translation:
         text, times = pattern.subn(lambda _: placeholder, parts[0].translation)
-        if (
-            times == 1
-            and len(parts[0].unmet) <= len(parts[1].unmet)
-            and not any(placeholder_damage(message.text, text))
-        ):
-            return joined(message.text, text, parts[:1])
+        is_sound = times == 1 and len(parts[0].unmet) <= len(parts[1].unmet)
+        best = parts[0] if is_sound and not any(placeholder_damage(message.text, text)) else parts[1]
+        # A number that the model has lost is masked in a further pass, and then nothing agrees with it.
+        is_unseen = best is parts[1] or best.passes > parts[1].passes > 0
         doubt = Unmet("placeholder", placeholder, "", f"its words may not suit the count {number}")
-        return joined(message.text, parts[1].translation, parts[1:], [doubt] * (parts[1].origin == "model"))
+        doubts = [doubt] if is_unseen and number > 1 and best.origin == "model" else []
+        return joined(message.text, text if best is parts[0] else best.translation, [best], doubts)
 
     return Pieces([message._replace(text=message.text.replace(placeholder, str(number))), message], join)
