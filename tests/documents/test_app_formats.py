@@ -299,6 +299,19 @@ def test_a_catalog_gets_one_language_where_xcode_puts_it(fill):
     )
 
 
+def test_a_catalog_s_languages_are_compared_however_they_vary(tmp_path):
+    russian = unit("%#@n@") | {"substitutions": {"n": plural(one="%d карта", few="карты", other="%d карт")}}
+    strings = {
+        "%d cards": {"localizations": {"ru": russian}},
+        "k": {"localizations": {"en": SUBSTITUTED, "ru": unit("%d шт.")}},
+    }
+    findings = check_corpus(write(tmp_path / "a.xcstrings", catalog(**strings)), src="en", tgt="ru").findings
+    assert [finding.message for finding in findings] == [
+        '"%d" is missing or changed',
+        'the plural lacks the form "many"',
+    ]
+
+
 def test_a_reworded_string_of_a_catalog_keeps_its_other_languages(fill, tmp_path):
     write(tmp_path / "out/a.xcstrings", catalog(k={"localizations": {"fr": unit("Allez")}}))
     languages = {"de": unit("Gö", "needs_review"), "en": unit("Go"), "fr": unit("Allez")}

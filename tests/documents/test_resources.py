@@ -120,6 +120,7 @@ def test_html(fill):
         ("a.yml", "fr:\n  a: b\n", "its root key is fr"),
         ("a.yml", "en:\n  a: b\nde:\n  a: c\n", "several locales"),
         ("a.yml", "languages: {source: en, target: de}", "a project file"),
+        ("a.yml", "a: b\rc: d\r", "CR alone"),
         ("a.ftl", "a = b\nc = { d\n", "a.ftl, line 2"),
         ("a.xcstrings", '{"strings": []}', "not a string catalog"),
         ("a.stringsdict", "<plist><dict>\n<key>a</key></dict></plist>", "lacks a <key> or a value"),

@@ -77,19 +77,26 @@ class Localization:
                 return self.texts[place], {"other": self.texts[place]}
         return None
 
+    def _faults(self, way: Way, language: str) -> list[str]:
+        """Return, for the first form of a plural, the forms that it lacks. A language with two may need one."""
+        forms = [name for name, text in self._forms(way[:-1]).items() if text.strip()]
+        needed = [name for name, counts in plural_counts(language).items() if counts]
+        if forms[:1] != [way[-1]] or len(needed) <= 2:
+            return []
+        return [f'the plural lacks the form "{name}"' for name in needed if name not in forms]
+
     def segments(
         self, source: "Localization", first: Segment, languages: Languages
     ) -> Iterator[tuple[Way, Segment]]:
-        """Yield each of these texts beside its source, and then each form that a plural lacks."""
-        plurals = dict.fromkeys(way[:-1] for way in self.texts if _is_form(way))
-        needed = [name for name, counts in plural_counts(languages.target).items() if counts or name == "other"]
-        ways = dict.fromkeys([*self.texts, *((*plural, name) for plural in plurals for name in needed)])
-        names = self.content.get("substitutions", {}).keys()
-        is_alike = not names or names == source.content.get("substitutions", {}).keys()
-        for way in ways or [()]:
-            found, target = source._counterpart(way), self.texts.get(way, "")
+        """Yield each of these texts beside its source."""
+        names, others = (side.content.get("substitutions", {}).keys() for side in (self, source))
+        is_alike = not names or names == others
+        # A text that is one substitution and no more is just a plural.
+        is_wrapped = not is_alike and _SUBSTITUTION.fullmatch(self.texts.get((), ""))
+        for way in [way for way in self.texts if way or not is_wrapped] or [()]:
+            found, target = source._counterpart(way[2:] if is_wrapped else way), self.texts.get(way, "")
             text, forms = found or (next(iter(source.texts.values()), ""), {})
-            if not names:
+            if not names or is_wrapped:
                 text, forms = (
                     source._spelled_out(text),
                     {name: source._spelled_out(t) for name, t in forms.items()},
@@ -97,11 +104,15 @@ class Localization:
             reason = None if self._states.get(way) == "translated" else "fuzzy"
             if not target.strip() or (self._states[way] == "new" and target == text):
                 reason = "untranslated"
-            elif not found or not is_alike:
+            elif not found or not (is_alike or is_wrapped):
                 reason = "other_structure"
-            form = plural_form(way[-1], forms, languages.target) if forms and _is_form(way) else None
-            details = first.details._replace(form=form)
+            details = first.details
+            if forms and _is_form(way):
+                form = plural_form(way[-1], forms, languages.target)
+                details = details._replace(form=form, faults=self._faults(way, languages.target))
             yield way, first._replace(source=text, target=target, reason=reason, details=details)
+            if details.faults:  # So that `translate` sees that the plural has only some of its forms.
+                yield way, first._replace(source=text, details=details._replace(faults=()))
 
     def revised(self, texts: Mapping[Way, str], state: str = "needs_review") -> Any:
         """Return the content with these texts in place of its own."""

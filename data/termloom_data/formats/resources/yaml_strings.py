@@ -202,6 +202,8 @@ class _YamlStrings:
 
 
 def read(sides: Sides, document: Document) -> Iterator[Unit]:
+    if "\r" in document.text and "\n" not in document.text:
+        raise InputError(f"{sides.path}: its lines end in CR alone. Save it with LF or CRLF.")
     try:
         outline = _YamlStrings(sides, document).outline()
     except yaml.YAMLError as error:
