@@ -12,7 +12,7 @@ from fluent.runtime import FluentBundle, FluentResource
 from lxml import etree
 
 from samples import EN_DE, write
-from scripted import umlauts
+from scripted import translator, umlauts
 from termloom import check_corpus
 from termloom.arguments import is_project
 from termloom_data.formats.corpora.discovery import find_corpus
@@ -205,6 +205,18 @@ def test_a_space_that_parts_thousands_is_no_empty_translation(fill, tmp_path):
     theirs = "de:\n  delimiter: ' '\n  precise: ''\n"
     write(tmp_path / "out/a.yml", theirs)
     assert fill("a.yml", "en:\n  delimiter: ','\n  precise: ','\n") == theirs
+
+
+def test_what_rails_reads_is_not_translated(fill):
+    content = "date:\n  order: [year, month]\nnumber:\n  format:\n    round_mode: default\n    format: '%u%n'\n"
+    assert fill("a.yml", f"{content}a: Go\n") == f"{content}a: Gö\n"
+
+
+def test_a_site_s_settings_are_not_translated(monkeypatch, tmp_path):
+    for name in ("a.md", "mkdocs.yml"):
+        write(tmp_path / "en" / name, "theme: material\n")
+    translator(monkeypatch).translate_files(tmp_path / "en", tmp_path / "de")
+    assert [path.name for path in (tmp_path / "de").iterdir()] == ["a.md"]
 
 
 def test_an_alias_whose_anchor_the_output_lacks_is_reported(fill, tmp_path, caplog):

@@ -18,7 +18,14 @@ from termloom_data.formats.corpora.discovery import find_files
 from termloom_data.formats.documents.codes import BrokenCodesError
 from termloom_data.formats.documents.unit import Origin
 from termloom_data.formats.io.compression import ending
-from termloom_data.formats.kinds import TRANSLATED, OpenFile, is_translatable, open_document
+from termloom_data.formats.kinds import (
+    TRANSLATED,
+    OpenFile,
+    document_format,
+    is_translatable,
+    kind_of,
+    open_document,
+)
 from termloom_data.formats.sides import OtherLanguages
 from termloom_data.progress import progress
 from termloom_data.text.icu import require_within_limits
@@ -82,13 +89,16 @@ def _open_folder(source: Path, out: Path, options: FillOptions) -> tuple[list[Ou
     """Read every file now, so that a damaged one stops the command before anything is written."""
     inside = out.resolve() != source.resolve() and out.resolve().is_relative_to(source.resolve())
     outputs, edited, others = [], [], []
-    for path in find_files([source]):
+    files = find_files([source])
+    # Beside pages, YAML is a site's settings.
+    is_site = any(form and form.kind == "page" for form in map(document_format, files))
+    for path in files:
         if inside and path.resolve().is_relative_to(out.resolve()):
             continue
         name = path.relative_to(source)
         renamed = name.with_name(re.sub(r"(?i)\.pot(?=(\.\w+)?$)", ".po", name.name))
         try:
-            if is_translatable(path):
+            if is_translatable(path) and not (is_site and kind_of(path) == "yaml"):
                 outputs.append(_open(path, out / (renamed if ending(name) == ".pot" else name), options))
             else:
                 others.append(str(name))

@@ -20,6 +20,8 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[-_][A-Za-z0-9]{2,8})*")
 _NUMBER_SETTING = re.compile(r"(?:%[nu]|[-.,()\s])++")
 """A separator or a pattern of Rails's numbers, such as a space or `%n %u`."""
+_KEYWORD = re.compile(r"date\.order\.\d|number\..*round_mode|i18n\.(?:plural|transliterate)\..*")
+"""The keys whose values Rails itself reads, such as `year`."""
 _ENTRY_START = re.compile(r"(?:[\s,]++|#.*+)*+")
 
 
@@ -116,7 +118,7 @@ class _YamlStrings:
         first, forms = nodes[0], {node.name: node.value for node in nodes if node.value}
         block, line = Block(key, (first.start, self._end(nodes[-1], in_flow))), self._line_of(first.start)
         value = forms[first.name]
-        is_locked = not nodes[1:] and bool(_NUMBER_SETTING.fullmatch(value.text))
+        is_locked = not nodes[1:] and bool(_NUMBER_SETTING.fullmatch(value.text) or _KEYWORD.fullmatch(key))
         details = noted(key, note, False, is_locked, (ICU_CHOICES, PRINTF))
 
         def write(texts: Mapping[str, str]) -> Edit:
