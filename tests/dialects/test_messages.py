@@ -52,6 +52,8 @@ DAYS = {"one": "One day", "other": "%d days"}
         (strings(".json", "mm.dd.yyyy", "mm.jj.aaaa"), "fr"),
         (strings(".json", "{share}% done", "%{share} bitti"), "tr"),
         (strings(".json", "See https://a.org/b", "https://a.org/b'ye bakın"), "tr"),
+        (strings(".json", "Press `Show Answer`", "`Antwort zeigen` drücken"), "de"),
+        ({"en.md": "Run make for it", "xx.md": "Starte `make` *dafür*"}, "de"),
         (strings(".json", "ida@example.com", "ida@beispiel.de"), "de"),
         (strings(".json", "No posts|{0} post|{0} posts", "{0} gönderi"), "tr"),
         (strings(".json", "%{n} map |||| %{n} maps", "%{n} карта |||| %{n} карты |||| %{n} карт"), "ru"),

@@ -291,3 +291,9 @@ def test_a_list_that_has_grown_needs_a_look(monkeypatch, tmp_path):
         write(tmp_path / "de.json", '{"a": ["Los"]}'),
     )
     assert translator(monkeypatch).translate_files(source, out).needing_a_look == 1
+
+
+def test_a_space_is_a_translation(monkeypatch, tmp_path):
+    source, out = write(tmp_path / "en.json", '{"a": "of"}'), write(tmp_path / "ja.json", '{"a": " "}')
+    translator(monkeypatch, tgt="ja").translate_files(source, out)
+    assert out.read_text() == '{"a": " "}'

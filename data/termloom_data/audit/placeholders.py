@@ -39,7 +39,7 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
     source, target = pair.dialect.compared(compared(source), compared(target))
     damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
     if pair.dialect.has_emphasis and damage.added:
-        damage = damage._replace(added=[part for part in damage.added if part.strip("*")])
+        damage = damage._replace(added=[part for part in damage.added if part.strip("*_") and part[0] != "`"])
     if pair.details.has_printf:
         return damage
     return Damage(*([part for part in parts if not is_printf(part)] for parts in damage))
@@ -54,7 +54,8 @@ def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
             added_there = set(_damage(other, pair.target, pair).added)
             added = [part for part in added if part in added_there]
         count = count_placeholder(sources) if form.for_one_count else None
-        lost = [part for part in lost if part != count]
+        is_extra = form.category == "zero" and "zero" not in {*sources, *plural_counts(pair.languages.target)}
+        lost = [part for part in lost if part != count and not is_extra]
     yield from findings_of_damage(lost, added, misplaced)
     if form and not lost and not form.for_one_count:
         served = [count for count in plural_counts(pair.languages.target).get(form.category, ()) if count > 1]

@@ -92,11 +92,16 @@ class _MergedOutput(OutputFile):
     def _state(self, entry: Block) -> Hashable:
         return entry.key, self._translations(entry)
 
+    def _is_empty(self, entry: Block) -> bool:
+        """In a file with one language, a space may be a person's way of showing nothing."""
+        text = "".join(self._translations(entry))
+        return not (text.strip() if self._side or "\n" in text else text)
+
     def _is_free(self, entry: Block) -> bool:
         """Return whether an entry of the output has no translation, or one that the user wants replaced."""
         if not entry.units or any(segment.details.is_locked for unit in entry.units for segment in unit.segments):
             return False
-        return not "".join(self._translations(entry)).strip() or self._state(entry) in self._replaceable
+        return self._is_empty(entry) or self._state(entry) in self._replaceable
 
     def _merger(self, output: OpenFile) -> Merger:
         merger = Merger(self.source.document, output.document, is_bilingual=bool(self._side))
@@ -159,7 +164,7 @@ class KeyedOutput(_MergedOutput):
             elif blank := unit.blank():
                 self.tasks.append(Task(unit, blank, unit.segments[0]))
         others = merger.counterparts if merger else {}
-        untranslated = (e for e in wanted if e not in others or not "".join(self._translations(others[e])).strip())
+        untranslated = (e for e in wanted if e not in others or self._is_empty(others[e]))
         self.empty_if_failed = {unit for entry in untranslated for unit in entry.units}
         forms, taken = len(plural_counts(options.languages.target)), set(wanted)
         for entry, other in others.items():

@@ -94,7 +94,9 @@ class HtmlUnit(Unit):
             whole = text[run[0][1][0] : run[-1][1][1]]
             span = run[-1][1][1] - len(whole.lstrip(" \t\r\n\ufeff")), run[0][1][0] + len(whole.rstrip(" \t\r\n"))
             self._values.append(Value(source.strip(" \ufeff"), span, str, codes.render(source, str).strip()))
-        self._all = [value.segment(path, line, noted("", "", has_accelerator=False)) for value in self._values]
+        self._all = [
+            value.segment(path, line, noted("", "", has_accelerator=False, dialects=())) for value in self._values
+        ]
         self.segments = self._all[-1:] if self._has_text else self._all
 
     def _escaped(self, words: str) -> str:

@@ -15,6 +15,7 @@ from termloom_data.formats.pages.syntax import ATTRIBUTES, TAG
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.segment import Details
 from termloom_data.formats.sides import Sides
+from termloom_data.text.dialects import MARKDOWN
 from termloom_data.text.placeholders import prose_of
 from termloom_data.text.spans import Span
 
@@ -33,7 +34,7 @@ _LONE_TAG = re.compile(rf"[ \t]*+{TAG}[ \t]*+\r?\n")
 
 
 def _details(value: Value) -> Details:
-    return noted("", "", has_accelerator=False, is_locked=not any(map(str.isalpha, prose_of(value.text))))
+    return noted("", "", False, not any(map(str.isalpha, prose_of(value.text))), (MARKDOWN,))
 
 
 def _between_quotes(quote: str) -> Callable[[str], str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from termloom_data.text.dialects.dates import DatePatternDialect, StrftimeDialect
-from termloom_data.text.dialects.dialect import BracesDialect, Dialect, ProgramDialect
+from termloom_data.text.dialects.dialect import BracesDialect, Dialect, MarkdownDialect, ProgramDialect
 from termloom_data.text.dialects.extension import ExtensionDialect
 from termloom_data.text.dialects.i18next import I18nextDialect
 from termloom_data.text.dialects.icu_format import AngularDialect, FlutterDialect, IcuChoicesDialect, IcuDialect
@@ -24,6 +24,7 @@ ICU_CHOICES = IcuChoicesDialect()
 JAVA = JavaDialect()
 LARAVEL = LaravelDialect()
 LARAVEL_PLURAL = LaravelPluralDialect()
+MARKDOWN = MarkdownDialect()
 POLYGLOT = PolyglotDialect()
 PRINTF = PrintfDialect()
 PROGRAM = ProgramDialect()

@@ -17,6 +17,8 @@ _OPTION = r"(?<![A-Za-z0-9-])--[a-z][a-z0-9]*+(?:[-_][a-z0-9]++)*+"
 _BRACES_IN_PROSE = regex.compile(r"(?<!\{)\{ (?:\p{L}++ )?\}")
 _QUOTED_OPTION = regex.compile(rf"`({_OPTION})`")
 _FORMAT = regex.compile(r"\{(\w+):[^{}]*+\}")
+_BACKTICKED = regex.compile(r"`[^`]{1,200}`")
+_LABEL = regex.compile(r"`(?!(?:True|False|None)`)\p{Lu}\p{Ll}+(?:[ /-]\p{L}+)*`")
 _BREAK = regex.compile(r"<br ?/?>")
 _LAYOUT = regex.compile(r"(?i)</?(?:html|head|body|br) ?/?>")
 _ELISION = regex.compile(r"(?<=\p{L})'(?=[{<])")
@@ -42,6 +44,19 @@ def _simplified(text: str) -> str:
     return _FORMAT.sub(r"{\1}", _BRACES_IN_PROSE.sub("{}", text)) if "{" in text else text
 
 
+def _without_labels(source: str, target: str) -> tuple[str, str]:
+    """Leave out the controls' labels in backticks, such as `Show Answer`, that the target has translated."""
+    ours, theirs = (set(_BACKTICKED.findall(text)) for text in (source, target))
+    labels, written = set(filter(_LABEL.fullmatch, ours - theirs)), theirs - ours
+    if len(written) > len(labels):
+        return source, target
+    labels |= written
+    source, target = (
+        _BACKTICKED.sub(lambda p: " " if p[0] in labels else p[0], text) for text in (source, target)
+    )
+    return source, target
+
+
 def _signs_apart(text: str, other_side: str) -> str:
     """Part the sign from Turkish `%{share}` or from `${price}`, if the other side has it after the argument."""
     if "%{" not in text and "${" not in text:
@@ -61,7 +76,7 @@ class Dialect:
     """Whether `=0`, `=1` and `=2` are other names for `zero`, `one` and `two`."""
 
     has_emphasis = False
-    """Whether any string may have `*emphasis*`, so that a translator may add some."""
+    """Whether any string may have emphasis and code, so that a translator may add some."""
 
     def fits(self, source: str, key: str) -> bool:
         """Return whether a source string is in this dialect, given that its format allows that."""
@@ -106,11 +121,17 @@ class ProgramDialect(Dialect):
     def compared(self, source: str, target: str) -> tuple[str, str]:
         """A label in HTML may be wrapped otherwise, and needs `<html>` only if it has other tags."""
         source, target = _simplified(source), _simplified(target)
+        if "`" in source and "`" in target and not self.has_emphasis:
+            source, target = _without_labels(source, target)
         if "<br" in source and "<br" in target:
             source, target = _BREAK.sub(" ", source), _BREAK.sub(" ", target)
         if "<html" in target or ("<html" in source and "<" not in target):
             source, target = _LAYOUT.sub(" ", source), _LAYOUT.sub(" ", target)
         return _signs_apart(source, target), _signs_apart(target, source)
+
+
+class MarkdownDialect(ProgramDialect):
+    has_emphasis = True
 
 
 class BracesDialect(ProgramDialect):

@@ -15,7 +15,7 @@ from rapidfuzz.distance import Indel
 from termloom_data.morphology import morphology_of
 from termloom_data.text.damage import placeholder_damage
 from termloom_data.text.markup import BLOCK_ELEMENTS, Formatting, pair_up, tag_name
-from termloom_data.text.placeholders import prose_of, protected_spans
+from termloom_data.text.placeholders import prose_of, protected_parts, protected_spans
 from termloom_data.text.sentences import sentence_spans
 from termloom_data.text.spans import Span, cuts, overlaps
 from termloom_data.text.tokens import tokens_of
@@ -137,6 +137,10 @@ def _place_codes(stripped: Stripped, translation: str, probes: Sequence[str]) ->
         ):
             places.append(place)
         else:
+            return None
+        if not set(protected_parts(stripped.text[slice(*span)])) <= set(
+            protected_parts(translation[slice(*places[-1])])
+        ):
             return None
     return with_codes(stripped, translation, places)
 
