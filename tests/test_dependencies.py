@@ -43,6 +43,7 @@ def test_the_declared_packages_are_those_that_are_used():
     modules -= {*sys.stdlib_module_names, *(package.name for package in PACKAGES)}
     distributions = packages_distributions()
     used = {canonicalize_name(name) for module in modules for name in distributions.get(module, [module])}
+    used.discard("fluent-runtime")  # The tests' oracle shares the namespace `fluent`.
     assert used | LOADED_BY_OTHERS == declared()
 
 
