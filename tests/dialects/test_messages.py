@@ -7,7 +7,7 @@ import pytest
 
 from samples import write
 from scripted import translator
-from termloom import check_corpus
+from termloom import InputError, check_corpus
 from termloom_data.text import dialects
 from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.plurals import count_placeholder, counted_singular
@@ -54,6 +54,11 @@ DAYS = {"one": "One day", "other": "%d days"}
         (strings(".json", "See https://a.org/b", "https://a.org/b'ye bakın"), "tr"),
         (strings(".json", "Press `Show Answer`", "`Antwort zeigen` drücken"), "de"),
         ({"en.md": "Run make for it", "xx.md": "Starte `make` *dafür*"}, "de"),
+        (strings(".json", "Add {{name}}", "{{ name }} dazu"), "de"),
+        (strings(".json", "See https://a.org/gpl.en.html", "Siehe https://wiki.a.org/DE:Lizenz"), "de"),
+        (strings(".json", "1 week", "أسبوع"), "ar"),
+        (strings(".properties", "Type '=' in {0}", "Tapez ''='' dans {0}"), "fr"),
+        ({"xx.ts": QT.format("", "%1 of %n", "%L1 von %Ln")}, "de"),
         (strings(".json", "ida@example.com", "ida@beispiel.de"), "de"),
         (strings(".json", "No posts|{0} post|{0} posts", "{0} gönderi"), "tr"),
         (strings(".json", "%{n} map |||| %{n} maps", "%{n} карта |||| %{n} карты |||| %{n} карт"), "ru"),
@@ -84,6 +89,12 @@ def test_what_shows_the_same_is_no_finding(tmp_path, files, language):
         (strings(".json", "Open @:door", "@:tor öffnen"), "de", '"@:door" is missing'),
         (strings(".json", "Use --no-keys", "Mit --keine-tasten"), "de", '"--no-keys" is missing'),
         (strings(".properties", "The order of {0}", "L'ordre de {0}"), "fr", "double its apostrophe"),
+        (strings(".properties", "Type '=' for {0}", "L'outil '=' de {0}"), "fr", "double its apostrophe"),
+        (
+            strings(".json", "See https://a.org/b", "Siehe https://c.org/de/b"),
+            "de",
+            '"https://a.org/b" is missing',
+        ),
         (strings(".properties", "<html>Fold <b>it</b>", "Plier <b>ça</b>"), "fr", '"<html>" is missing'),
         (
             strings(".arb", "{n, plural, =1{A day} other{{n} days}}", "{n, plural, =1{День} other{{n} дня}}"),
@@ -139,6 +150,35 @@ def test_keys_that_only_look_like_forms_and_comments_are_kept(monkeypatch, tmp_p
     text = '{\n  // "A"\n  "level_one": "Top", "level_two": "Low",\n "level_other": "//", /**/\n}'
     translator(monkeypatch).translate_files(write(tmp_path / "en.json", text), tmp_path / "de.json")
     assert (tmp_path / "de.json").read_text() == text.replace("Top", "Töp").replace("Low", "Löw")
+
+
+@pytest.mark.parametrize(
+    ("language", "suffixes"), [("fr", ["", "_plural"]), ("ru", ["_0", "_1", "_2"]), ("ja", ["_0"])]
+)
+def test_i18nexts_older_keys_are_a_plural(monkeypatch, tmp_path, language, suffixes):
+    source = write(tmp_path / "en.json", '{"a": "{{count}} map", "a_plural": "{{count}} maps", "b_0": "Go"}')
+    engine, out = translator(monkeypatch, tgt=language), tmp_path / "xx.json"
+    engine.translate_files(source, out)
+    assert list(written := json.loads(out.read_text())) == [*(f"a{suffix}" for suffix in suffixes), "b_0"]
+    assert written[f"a{suffixes[-1]}"] == "{{count}} mäps"
+    assert engine.translate_files(source, out).from_model == 0
+    audit = check_corpus([source, out], src="en", tgt=language)
+    assert (audit.pairs, list(audit.findings)) == (len(suffixes) + 1, [])
+
+
+def test_an_ordinal_is_translated_with_its_number(monkeypatch):
+    engine = translator(monkeypatch, lambda text: text.replace("21st", "21."))
+    message = "{n, selectordinal, one {#st} two {#nd} few {#rd} other {#th}} try"
+    assert engine.translate([message]) == ["{n, selectordinal, other {#. try}}"]
+
+
+def test_a_folder_is_checked_in_one_language(tmp_path):
+    for language, text in {"en": "Hi {{name}}", "de": "Hallo {{name}}", "ja": "やあ"}.items():
+        write(tmp_path / language / "strings.json", json.dumps({"Hi {{name}}": text}))
+    audit = check_corpus(tmp_path, src="en", tgt="de")
+    assert (audit.pairs, list(audit.findings)) == (1, [])
+    with pytest.raises(InputError, match="no file beside it"):
+        check_corpus(tmp_path, src="en", tgt="ru")
 
 
 def test_angulars_codes_repeat_in_each_form(monkeypatch, tmp_path):

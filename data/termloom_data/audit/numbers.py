@@ -8,6 +8,8 @@ from termloom_data.audit.finding import AuditedPair, Finding
 from termloom_data.text.numbers import number_damage
 
 _EXAMPLE = re.compile(r"(?i)\b(?:e\.? ?g|ex|example)\b")
+_ONE_OF = re.compile(r"(?<![\w.,-])1 [a-z]{3}")
+"""`1 week`, which many languages write with an article, or with the bare noun."""
 _PHONE_DIGITS = 9
 """An example of a telephone number is replaced by one of the translator's country."""
 
@@ -27,6 +29,8 @@ def number_findings(pair: AuditedPair) -> Iterator[Finding]:
         lost, added = ([number for number in side if number not in ("0", "1", "2")] for side in (lost, added))
     if lost and len(lost) == len(added) and _EXAMPLE.search(pair.source):
         lost, added = ([number for number in side if len(number) < _PHONE_DIGITS] for side in (lost, added))
+    if lost == ["1"] and not added and _ONE_OF.search(pair.source):
+        lost = []
     if lost and "{=" in pair.target:  # The translator has marked it as code.
         lost = [number for number in lost if f"``{number}``" not in pair.target]
     if added:  # A term's translation may have a number that its source lacks, as `2FA` has.

@@ -1,7 +1,7 @@
 """The finding `placeholder`: a placeholder or an inline code that is lost, added or out of order."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from termloom_data.audit.finding import AuditedPair, Finding, quoted
 from termloom_data.formats.documents.codes import OPTIONAL_CODE
@@ -11,6 +11,7 @@ from termloom_data.text.placeholders import is_printf
 from termloom_data.text.plurals import count_placeholder, plural_counts
 
 _ARGUMENT = re.compile(r"\{\s*+(\w++)\s*+(?:,\s*+number\b[^{}]*+)?\}")
+_SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)\.[a-z]+(?:[/?#]|$)")
 
 
 def findings_of_damage(lost: Sequence[str], added: Sequence[str], misplaced: Sequence[str]) -> Iterator[Finding]:
@@ -38,11 +39,29 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
 
     source, target = pair.dialect.compared(compared(source), compared(target))
     damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
+    if damage.lost and damage.added:
+        damage = _without_localised(damage, pair.languages.target)
     if pair.dialect.has_emphasis and damage.added:
         damage = damage._replace(added=[part for part in damage.added if part.strip("*_") and part[0] != "`"])
     if pair.details.has_printf:
         return damage
     return Damage(*([part for part in parts if not is_printf(part)] for parts in damage))
+
+
+def _count(sources: Mapping[str, str], pair: AuditedPair) -> str | None:
+    return (count := count_placeholder(sources)) and pair.dialect.compared(count, count)[0]
+
+
+def _without_localised(damage: Damage, language: str) -> Damage:
+    """Leave out an address that is replaced by one of the same site which names the target language."""
+
+    def site(part: str) -> str | None:
+        return found[1] if (found := _SITE.match(part)) else None
+
+    naming = [part for part in damage.added if re.search(rf"(?i)[/.=_-]{language}\b", part)]
+    sites = {*map(site, naming)} & {*map(site, damage.lost)} - {None}
+    lost = [part for part in damage.lost if site(part) not in sites]
+    return damage._replace(lost=lost, added=[p for p in damage.added if p not in naming or site(p) not in sites])
 
 
 def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
@@ -53,13 +72,13 @@ def placeholder_findings(pair: AuditedPair) -> Iterator[Finding]:
         for other in sources.values():
             added_there = set(_damage(other, pair.target, pair).added)
             added = [part for part in added if part in added_there]
-        count = count_placeholder(sources) if form.for_one_count else None
+        count = _count(sources, pair) if form.for_one_count else None
         is_extra = form.category == "zero" and "zero" not in {*sources, *plural_counts(pair.languages.target)}
         lost = [part for part in lost if part != count and not is_extra]
     yield from findings_of_damage(lost, added, misplaced)
     if form and not lost and not form.for_one_count:
         served = [count for count in plural_counts(pair.languages.target).get(form.category, ()) if count > 1]
-        count = count_placeholder(sources) if served and form.category == "one" else None
+        count = _count(sources, pair) if served and form.category == "one" else None
         if count and count in _damage(sources["other"], pair.target, pair).lost:
             shown = as_written(count)
             yield Finding.of("placeholder", f'this form is also for {served[0]}, and so needs "{shown}"', shown)

@@ -79,6 +79,7 @@ def tag_key(part: str) -> str:
     attributes = []
     for name, *values in _ATTRIBUTE.findall(tag.attributes.replace("&quot;", '"')):
         value = html.unescape("".join(values))
+        value = "".join(value.split()) if name.lower() == "style" else value
         attributes.append(
             (name.lower(), sorted(protected_parts(value)) if name.lower() in TEXT_ATTRIBUTES else value)
         )

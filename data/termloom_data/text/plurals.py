@@ -81,11 +81,17 @@ def counted_singular(forms: Mapping[str, str], count: str | None) -> str | None:
     start = other.index(count) if count in other else -1
     if start < 0 or singular[:start] != other[:start] or len(other) - len(singular) not in (1, 2):
         return None
-    return "".join([*other[: start + 2], *singular[start + 2 - len(other) + len(singular) :]])
+    made = "".join([*other[: start + 2], *singular[start + 2 - len(other) + len(singular) :]])
+    return made if protected_parts(made) == protected_parts(forms["other"]) else None
 
 
 def source_for(
-    texts: Mapping[str, str], counts: Sequence[int], forms: int, rule: Callable[[int], str], name: str = ""
+    texts: Mapping[str, str],
+    counts: Sequence[int],
+    forms: int,
+    rule: Callable[[int], str],
+    name: str = "",
+    ordinal: bool = False,
 ) -> CountedText:
     """Return what to translate for the form that serves these counts, in a language with so many forms.
 
@@ -93,6 +99,9 @@ def source_for(
     from `One file`.
     """
     other = texts.get("other", [*texts.values()][-1])
+    if ordinal and counts:  # A suffix means nothing without its number, and a low one would be spelt out.
+        count = next((count for count in counts if count > 20), counts[0])
+        return CountedText(texts.get(rule(count), other), count)
     if forms == 1 or not counts:
         return CountedText(other)
     count, text = counts[0], texts.get(rule(counts[0]), other)

@@ -25,6 +25,7 @@ log = logging.getLogger("termloom")
 FileGroup = tuple[Path, ...]
 """A bilingual file alone, or a source file with its target file, which is line-aligned or keyed."""
 _FILES_LISTED = 10
+_PLURAL_SUFFIX = re.compile(r"_(?:zero|one|two|few|many|other|plural|[0-5])$")
 
 
 def _refuse_unreadable(error: OSError) -> None:
@@ -68,7 +69,8 @@ def _json_keys(path: Path) -> set[str]:
         document = json.loads(read_text_file(path, Clues()).text.removeprefix("\ufeff"))
     except (InputError, ValueError, RecursionError):
         return set()
-    return set(document) if isinstance(document, dict) and not holds_entries(document) else set()
+    keys = document if isinstance(document, dict) and not holds_entries(document) else ()
+    return {_PLURAL_SUFFIX.sub("", key) for key in keys}
 
 
 def is_keyed(path: Path) -> bool:
@@ -165,7 +167,13 @@ def _usable_files(
     groups = _group_by_name(files, languages, locale) if languages else []
     paired, present = {path for group in groups if len(group) == 2 for path in group}, set(files)
 
-    with_keyed_pairs = {path.parent for path in paired if kind_of(path) == "json"}
+    in_json = [path for path in files if kind_of(path) == "json"]
+    named = [(path, path.relative_to(folder)) for path in in_json if languages and path not in paired]
+    sources = [
+        path for path, name in named if languages and _names_only_source(name, languages) and is_keyed(path)
+    ]
+    of_an_app = [*sources, *(path for path in in_json if path in paired)]
+    app_folders, app_names = {path.parent for path in of_an_app}, {path.name for path in of_an_app}
 
     def is_usable(path: Path) -> bool:
         kind = kind_of(path)
@@ -173,13 +181,15 @@ def _usable_files(
             return path in paired or _has_two_sides(path)
         if kind == "yaml" or (kind != "json" and is_keyed(path)):
             return path in paired
-        if kind == "json" and path not in paired and path.parent in with_keyed_pairs:
+        if kind == "json" and path not in paired and (path.parent in app_folders or path.name in app_names):
             return not is_keyed(path)  # It may be another language's strings.
         if kind == "foreign" or ending(path) == ".pot" or (kind == "mo" and path.with_suffix(".po") in present):
             return False
         return not (languages and FORMATS[kind].is_termbase)
 
     if not (usable := list(filter(is_usable, files))) and files == every:
+        if sources and languages:
+            raise OtherLanguages(f"{sources[0]}: no file beside it is named as its {languages.target}. Add one.")
         advice = (
             f" Name line-aligned files alike, as a.{languages.source} and a.{languages.target}."
             if languages
@@ -188,11 +198,15 @@ def _usable_files(
         raise InputError(f"{folder}: this folder has no file that Termloom reads. Check the path.{advice}")
     expected = {path for path in files if languages and files != every and _is_source_side(path, languages)}
     if others := sorted(present - set(usable) - expected):
-        listed = _listed([path.name for path in others])
+        listed = _listed([str(path.relative_to(folder)) for path in others])
         log.warning(
             "%s: %d of its files are of another kind or language, and aren't read: %s", folder, len(others), listed
         )
     return usable
+
+
+def _names_only_source(path: Path, languages: Languages) -> bool:
+    return names_language(path, languages.source) and not names_language(path, languages.target)
 
 
 def _is_source_side(path: Path, languages: Languages) -> bool:

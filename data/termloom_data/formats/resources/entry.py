@@ -90,7 +90,10 @@ class PluralUnit(StringUnit):
         if self._keeps_zero and "zero" not in counts:
             counts = {name: [count for count in served if count] for name, served in counts.items()}
         wanted = {"zero": CountedText(self._sources["zero"])} if self._keeps_zero else {}
-        wanted |= {name: source_for(self._sources, served, forms, rule) for name, served in counts.items()}
+        wanted |= {
+            name: source_for(self._sources, served, forms, rule, ordinal=self._ordinal)
+            for name, served in counts.items()
+        }
         index_of, segments = {value.text: index for index, value in enumerate(self._values)}, []
         for name, (text, number) in wanted.items():
             own, form = self.segments[index_of[text]], plural_form(name, self._sources, self._languages.target)

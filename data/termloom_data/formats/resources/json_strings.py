@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 
 from termloom_data.errors import InputError
 from termloom_data.formats.documents.unit import Block, Document, Edit, LineCounter, Unit, indent_before
@@ -27,7 +27,7 @@ from termloom_data.text.dialects import (
 from termloom_data.text.dialects.dialect import Dialect
 from termloom_data.text.dialects.pipes import shows_laravel, shows_vue
 from termloom_data.text.icu import has_choice_head
-from termloom_data.text.plurals import CATEGORIES
+from termloom_data.text.plurals import CATEGORIES, plural_counts
 from termloom_data.text.spans import Span
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[\w.+-]+')
@@ -132,19 +132,41 @@ class _Strings:
         beside_a_message = self._all_are_messages and len(path) > 1 and path[1] in _BESIDE_A_MESSAGE
         return beside_a_message or "".join(path[:1]).startswith(("@", "$schema"))
 
-    def _plural(self, group: list[_Member], stem: str, path: tuple[str, ...]) -> Block:
-        span, gap = (group[0].start, group[-1].span[1]), "," + (indent_before(self._text, group[0].start) or " ")
+    def _plural(self, members: Mapping[str, _Member], stem: str, path: tuple[str, ...], is_old: bool) -> Block:
+        """Return the block of a plural's members, which are by their categories."""
+        first, last = (extreme(members.values(), key=lambda member: member.start) for extreme in (min, max))
+        span, gap = (first.start, last.span[1]), "," + (indent_before(self._text, first.start) or " ")
 
         def write(forms: Mapping[str, str]) -> Edit:
-            return Edit(*span, gap.join(f"{_encoded(f'{stem}_{name}')}: {text}" for name, text in forms.items()))
+            suffixes = self._old_suffixes() if is_old else {name: f"_{name}" for name in forms}
+            written = (f"{_encoded(stem + suffix)}: {forms[name]}" for name, suffix in suffixes.items())
+            return Edit(*span, gap.join(written))
 
-        forms = {
-            member.name.rpartition("_")[2]: Value(member.text or "", member.span, _encoded) for member in group
-        }
+        forms = {name: Value(member.text or "", member.span, _encoded) for name, member in members.items()}
         key, line = ".".join((*path, f"{stem}_other")), self._line_of(span[0])
         details = noted(key, "", dialects=(I18NEXT,))
         unit = PluralUnit(self._sides, line, details, forms, write, True, ordinal=stem.endswith("_ordinal"))
-        return Block(key, span, [unit], aliases=[".".join((*path, f"{stem}_{name}")) for name in CATEGORIES])
+        suffixes = ["", "_plural", "_0"] if is_old else [f"_{name}" for name in CATEGORIES]
+        return Block(key, span, [unit], aliases=[".".join((*path, stem + suffix)) for suffix in suffixes])
+
+    def _old_suffixes(self) -> dict[str, str]:
+        """Return the target's suffixes by category, as i18next had them up to its version 20."""
+        names = [name for name, counts in plural_counts(self._sides.languages.target).items() if counts]
+        return dict(zip(names, ["", "_plural"] if len(names) == 2 else map("_{}".format, count()), strict=False))
+
+    def _old_plural(self, members: Sequence[_Member], index: int) -> tuple[str, dict[str, _Member]]:
+        """Return the stem and the members of a plural such as `map` with `map_plural`, if one starts here."""
+        name, after = members[index].name, members[index + 1 : index + 2]
+        if after and after[0].name == f"{name}_plural":
+            return name, {"one": members[index], "other": after[0]}
+        if not name.endswith("_0"):
+            return "", {}
+        suffixes, stem = self._old_suffixes(), name.removesuffix("_0")
+        group = members[index : index + len(suffixes) + 1]
+        names = [stem + suffix for suffix in suffixes.values()]
+        is_whole = [member.name for member in group if member.name.startswith(f"{stem}_")] == names
+        has_count = any("{{count" in (member.text or "").replace(" ", "") for member in group[: len(names)])
+        return (stem, dict(zip(suffixes, group, strict=False))) if is_whole and has_count else ("", {})
 
     def _is_plural(self, group: list[_Member], stem: str) -> bool:
         """`level_two` beside `level_one` is no form, in a language that has no such category."""
@@ -160,11 +182,18 @@ class _Strings:
 
     def _children(self, parent: _Member, path: tuple[str, ...]) -> Iterator[Block]:
         for stem, neighbours in groupby(parent.members, _plural_stem):
-            group = list(neighbours)
+            group, index = list(neighbours), 0
             if stem and self._is_plural(group, stem):
-                yield self._plural(group, stem, path)
-            else:
-                yield from (self.block(member, (*path, member.name)) for member in group)
+                yield self._plural({member.name.rpartition("_")[2]: member for member in group}, stem, path, False)
+                continue
+            while index < len(group):
+                stem, forms = self._old_plural(group, index)
+                if forms and I18NEXT in self._dialects and all(form.text is not None for form in forms.values()):
+                    yield self._plural(forms, stem, path, True)
+                    index += len(forms)
+                else:
+                    yield self.block(group[index], (*path, group[index].name))
+                    index += 1
 
     def block(self, member: _Member, path: tuple[str, ...]) -> Block:
         (start, end), key = member.span, ".".join(path)

@@ -8,7 +8,7 @@ from termloom_data.errors import InputError
 from termloom_data.formats.documents.unit import Block, Document, LineCounter, Unit, flat_outline
 from termloom_data.formats.resources.entry import StringUnit, Value, noted
 from termloom_data.formats.sides import Sides
-from termloom_data.text.dialects import ICU_CHOICES, JAVA, PRINTF
+from termloom_data.text.dialects import ICU_CHOICES, JAVA, JAVA_LIKE, PRINTF
 
 _ENTRY = re.compile(
     r"(?<![^\r\n])\ufeff?[ \t\f]*+(?:[#!][^\r\n]*|(?P<key>(?:\\\r?\n\s*|\\.|[^\s=:\\])++)"
@@ -18,7 +18,7 @@ _ESCAPE = re.compile(r"\\(?:u(.{0,4})|\r?\n[ \t\f]*|(.))")
 _CONTROLS = dict(zip("ntrf", "\n\t\r\f", strict=True))
 _ESCAPED = str.maketrans({"\\": "\\\\"} | {control: f"\\{letter}" for letter, control in _CONTROLS.items()})
 _MESSAGE_FORMAT = re.compile(r"\{\d")
-_DIALECTS = (JAVA, ICU_CHOICES, PRINTF)
+_DIALECTS = (JAVA, ICU_CHOICES, JAVA_LIKE, PRINTF)
 AS_ESCAPES = "termloom.java"
 
 

@@ -7,7 +7,7 @@ from termloom_data.text.dialects.dialect import BracesDialect, Dialect, Markdown
 from termloom_data.text.dialects.extension import ExtensionDialect
 from termloom_data.text.dialects.i18next import I18nextDialect
 from termloom_data.text.dialects.icu_format import AngularDialect, FlutterDialect, IcuChoicesDialect, IcuDialect
-from termloom_data.text.dialects.java import JavaDialect
+from termloom_data.text.dialects.java import JavaDialect, JavaLikeDialect
 from termloom_data.text.dialects.pipes import LaravelDialect, LaravelPluralDialect, PolyglotDialect, VueDialect
 from termloom_data.text.dialects.printf import PrintfDialect
 from termloom_data.text.dialects.qt import QtArgumentsDialect, QtDialect
@@ -22,6 +22,7 @@ I18NEXT = I18nextDialect()
 ICU = IcuDialect()
 ICU_CHOICES = IcuChoicesDialect()
 JAVA = JavaDialect()
+JAVA_LIKE = JavaLikeDialect()
 LARAVEL = LaravelDialect()
 LARAVEL_PLURAL = LaravelPluralDialect()
 MARKDOWN = MarkdownDialect()

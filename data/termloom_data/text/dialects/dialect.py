@@ -16,6 +16,7 @@ _KEPT = regex.compile(r"\{=([^{}]*+)\}")
 _OPTION = r"(?<![A-Za-z0-9-])--[a-z][a-z0-9]*+(?:[-_][a-z0-9]++)*+"
 _BRACES_IN_PROSE = regex.compile(r"(?<!\{)\{ (?:\p{L}++ )?\}")
 _QUOTED_OPTION = regex.compile(rf"`({_OPTION})`")
+_SPACED = regex.compile(r"\{\{ *+([\w.]++) *+\}\}")
 _FORMAT = regex.compile(r"\{(\w+):[^{}]*+\}")
 _BACKTICKED = regex.compile(r"`[^`]{1,200}`")
 _LABEL = regex.compile(r"`(?!(?:True|False|None)`)\p{Lu}\p{Ll}+(?:[ /-]\p{L}+)*`")
@@ -39,8 +40,9 @@ def as_written(text: str) -> str:
 
 
 def _simplified(text: str) -> str:
-    """Return a text with no backticks around an option, and no format in an argument such as `{0:N2}`."""
+    """Return a text with no backticks around an option, and no format or spaces in an argument."""
     text = _QUOTED_OPTION.sub(lambda option: kept(option[1]), text) if "`--" in text else text
+    text = _SPACED.sub(r"{{\1}}", text) if "{{" in text else text
     return _FORMAT.sub(r"{\1}", _BRACES_IN_PROSE.sub("{}", text)) if "{" in text else text
 
 
@@ -87,6 +89,10 @@ class Dialect:
         return message
 
     def write(self, text: str) -> str:
+        return text
+
+    def for_model(self, text: str) -> str:
+        """Return a source of the one notation as it is best translated."""
         return text
 
     def mended(self, message: str) -> str:

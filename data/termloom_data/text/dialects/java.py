@@ -9,6 +9,7 @@ _ARGUMENT = regex.compile(r"\{\s*\d+\s*[,}]")
 _QUOTED = regex.compile(r"''|'(?:[^']|'')*+'?")
 _QUOTED_SYNTAX = r"'[{}<#|][^'\d]*+'"
 _LONE_APOSTROPHE = regex.compile(rf"''|{_QUOTED_SYNTAX}|(')")
+_QUOTED_WORDS = regex.compile(rf"(?:''|{_QUOTED_SYNTAX})(*SKIP)(*FAIL)|(?<!\w)'([^'{{}}]++)'(?![\w'])")
 _CHOICE = regex.compile(r"\{\s*(\d+)\s*,\s*choice\s*,((?:[^{}]++|\{[^{}]*+\})*+)\}")
 _BRANCH = regex.compile(r"(?s)\s*(-?\d+(?:\.\d+)?)\s*([#<≤])(.*)")
 
@@ -42,12 +43,14 @@ class JavaDialect(ProgramDialect):
     has_fixed_branches = True
 
     def fits(self, source: str, key: str) -> bool:
-        """A source with a lone apostrophe is for a program that fills in the arguments in a way of its own."""
-        return bool(_ARGUMENT.search(source)) and self.mended(source) == source and ", plural," not in source
+        """A source that MessageFormat would garble is for a program that fills in the arguments by itself."""
+        is_sound = self.mended(bare := _QUOTED_WORDS.sub(" ", source)) == bare
+        return is_sound and bool(_ARGUMENT.search(source)) and ", plural," not in source
 
     def read(self, message: str) -> str:
         text = _QUOTED.sub(
-            lambda part: part[0] if part[0] == "''" else kept(as_written(part[0])), super().read(message)
+            lambda part: part[0] if part[0] == "''" else kept(as_written(part[0])),
+            super().read(_QUOTED_WORDS.sub(r"\1", message)),
         )
         with_plurals = _CHOICE.sub(_as_plural, text)
         return text.replace("''", "'") if with_plurals == text else with_plurals
@@ -57,3 +60,13 @@ class JavaDialect(ProgramDialect):
 
     def write(self, text: str) -> str:
         return super().write(_written(text, parse_message(text), "''"))
+
+
+class JavaLikeDialect(ProgramDialect):
+    """Numbered arguments for a runtime that may be MessageFormat. An elision's apostrophe is made safe in all."""
+
+    def fits(self, source: str, key: str) -> bool:
+        return bool(_ARGUMENT.search(source))
+
+    def write(self, text: str) -> str:
+        return super().write(regex.sub(r"(?<=\p{L})'(?=[\p{L}{])", "’", text))

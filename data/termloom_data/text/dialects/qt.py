@@ -2,7 +2,7 @@
 
 import regex
 
-from termloom_data.text.dialects.dialect import ProgramDialect
+from termloom_data.text.dialects.dialect import ProgramDialect, kept
 from termloom_data.text.placeholders import protected_parts
 
 _JOINER = "\u2060"
@@ -46,6 +46,16 @@ class QtDialect(ProgramDialect):
 
     def write(self, text: str) -> str:
         return super().write(text).replace(_JOINER, "")
+
+    def for_model(self, text: str) -> str:
+        return text.replace(_JOINER, " ")
+
+    def compared(self, source: str, target: str) -> tuple[str, str]:
+        """`%L1` is `%1` in the locale's digits."""
+        source, target = (
+            regex.sub(r"%L(?=\d)", "%", text).replace(kept("%Ln"), "%n") for text in (source, target)
+        )
+        return super().compared(source, target)
 
 
 class QtArgumentsDialect(QtDialect):

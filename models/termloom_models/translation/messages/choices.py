@@ -94,7 +94,7 @@ class _MessageSplitter:
             if category == "other" or not exact.issuperset(counts):
                 served = [count for count in counts if count or count not in exact]
                 rule = plural_rule(self._languages.source, ordinal)
-                text, number = source_for(texts, served, len(forms), rule, choice.name)
+                text, number = source_for(texts, served, len(forms), rule, choice.name, ordinal)
                 branch = next(branches[name] for name in branches if texts[name] == text)
                 yield category, branch, _Count(number, choice.name, texts)
 
@@ -151,7 +151,7 @@ class _MessageSplitter:
 def split_choices(passage: Passage, languages: Languages) -> Pieces:
     """Split a message into the branches of its choices, in the one notation. They are joined in its dialect."""
     dialect, form = passage.details.dialect(passage.text), passage.details.form
-    text, details = dialect.read(passage.text), passage.details._replace(dialects=())
+    text, details = dialect.for_model(dialect.read(passage.text)), passage.details._replace(dialects=())
     agreement = form and _Count(form.number, "", {name: dialect.read(t) for name, t in form.sources.items()})
     if not has_choice_head(text) or not (message := parse_message(text)).choices:
         piece = _agreeing(passage._replace(text=text, details=details), agreement)
