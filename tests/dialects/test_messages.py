@@ -59,6 +59,12 @@ DAYS = {"one": "One day", "other": "%d days"}
         (strings(".json", "1 week", "أسبوع"), "ar"),
         (strings(".properties", "Type '=' in {0}", "Tapez ''='' dans {0}"), "fr"),
         ({"xx.ts": QT.format("", "%1 of %n", "%L1 von %Ln")}, "de"),
+        (
+            {"xx.ts": QT.format("", "&lt;html>&lt;p>Go &lt;b>on&lt;/b>&lt;/p>&lt;/html>", "&lt;b>Weiter&lt;/b>")},
+            "de",
+        ),
+        (strings(".json", "Old keys", "Clés U2F"), "fr"),
+        (sphinx("See `the patch`__", "Voir `le correctif`__"), "fr"),
         (strings(".json", "ida@example.com", "ida@beispiel.de"), "de"),
         (strings(".json", "No posts|{0} post|{0} posts", "{0} gönderi"), "tr"),
         (strings(".json", "%{n} map |||| %{n} maps", "%{n} карта |||| %{n} карты |||| %{n} карт"), "ru"),
@@ -179,6 +185,12 @@ def test_a_folder_is_checked_in_one_language(tmp_path):
     assert (audit.pairs, list(audit.findings)) == (1, [])
     with pytest.raises(InputError, match="no file beside it"):
         check_corpus(tmp_path, src="en", tgt="ru")
+
+
+def test_qts_argument_is_parted_from_a_unit_and_an_address_stays_whole(monkeypatch, tmp_path):
+    path = write(tmp_path / "a.ts", QT.format("", "Took %1ms at https://a.org/%8F", ""))
+    translator(monkeypatch).translate_files(path, path)
+    assert ">Töök %1 ms ät https://a.org/%8F<" in path.read_text()
 
 
 def test_angulars_codes_repeat_in_each_form(monkeypatch, tmp_path):

@@ -8,8 +8,9 @@ from termloom_data.audit.finding import AuditedPair, Finding
 from termloom_data.text.numbers import number_damage
 
 _EXAMPLE = re.compile(r"(?i)\b(?:e\.? ?g|ex|example)\b")
-_ONE_OF = re.compile(r"(?<![\w.,-])1 [a-z]{3}")
-"""`1 week`, which many languages write with an article, or with the bare noun."""
+_AS_A_WORD = re.compile(r"(?i)(?<![\w.,-])(?:1 [a-z]{3}|3rd[ -]party|2nd[ -]last)")
+"""Phrases that many languages write with no numeral at all."""
+_IN_A_NAME = re.compile(r"\b[A-Z]+-?(\d)(?!\d)")
 _PHONE_DIGITS = 9
 """An example of a telephone number is replaced by one of the translator's country."""
 
@@ -29,8 +30,10 @@ def number_findings(pair: AuditedPair) -> Iterator[Finding]:
         lost, added = ([number for number in side if number not in ("0", "1", "2")] for side in (lost, added))
     if lost and len(lost) == len(added) and _EXAMPLE.search(pair.source):
         lost, added = ([number for number in side if len(number) < _PHONE_DIGITS] for side in (lost, added))
-    if lost == ["1"] and not added and _ONE_OF.search(pair.source):
+    if len(lost) == 1 and not added and any(found[0][0] == lost[0] for found in _AS_A_WORD.finditer(pair.source)):
         lost = []
+    if added and not lost:  # A name such as `U2F` may stand for a description.
+        added = [number for number in added if number not in _IN_A_NAME.findall(pair.target)]
     if lost and "{=" in pair.target:  # The translator has marked it as code.
         lost = [number for number in lost if f"``{number}``" not in pair.target]
     if added:  # A term's translation may have a number that its source lacks, as `2FA` has.

@@ -11,7 +11,7 @@ from termloom_data.text.placeholders import is_printf
 from termloom_data.text.plurals import count_placeholder, plural_counts
 
 _ARGUMENT = re.compile(r"\{\s*+(\w++)\s*+(?:,\s*+number\b[^{}]*+)?\}")
-_SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)\.[a-z]+(?:[/?#]|$)")
+_SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)\.[a-z]+(?:[/?#\"]|$)")
 
 
 def findings_of_damage(lost: Sequence[str], added: Sequence[str], misplaced: Sequence[str]) -> Iterator[Finding]:
@@ -56,7 +56,7 @@ def _without_localised(damage: Damage, language: str) -> Damage:
     """Leave out an address that is replaced by one of the same site which names the target language."""
 
     def site(part: str) -> str | None:
-        return found[1] if (found := _SITE.match(part)) else None
+        return found[1] if (found := _SITE.search(part)) else None
 
     naming = [part for part in damage.added if re.search(rf"(?i)[/.=_-]{language}\b", part)]
     sites = {*map(site, naming)} & {*map(site, damage.lost)} - {None}

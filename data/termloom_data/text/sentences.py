@@ -17,6 +17,7 @@ _CLOSERS = r"""(?:["'”’“»«)\]」』）]|</[^<>]*>)*"""
 _SENTENCE_END = regex.compile(
     rf"(?<![.!?…؟।])[.!?…؟।]++{_CLOSERS}"
     rf"""(?=\s+(?:["'“„‘«»(\[¿¡]|<[^<>]*>)*[\p{{Lu}}\p{{Lo}}\p{{Lt}}\d%{{$])|[。！？]+{_CLOSERS}"""
+    r"|(?<=(?<![\w.])\p{L}{4,30})\.(?=\s+\p{Ll})"  # The next one may start with a name such as `npm`.
     r"|\t|(?=<(?:br|hr|/?(?:p|li|ul|ol|div|td|th|tr|h[1-6]))\b|\\n)|(?<=<(?:br|hr)\s?/?>|\\n)"
 )
 _WEAKER_BREAKS = [regex.compile(pattern) for pattern in (r"[.!?;:]\s|[；：]", r"[,–—]\s|[，、]", r"\s", r"\X")]
@@ -35,6 +36,8 @@ class Punctuation(Protocol):
     @property
     def dotted_ordinals(self) -> bool: ...
 
+    def is_everyday(self, word: str) -> bool: ...
+
 
 @cache
 def _abbreviations(language: str) -> frozenset[str]:
@@ -50,6 +53,9 @@ def _ends_sentence(line: str, mark: regex.Match[str], language: Punctuation) -> 
     word = _LAST_WORD.findall(line[max(mark.start() - 30, 0) : mark.start()])[0]
     if word.isdecimal():
         return not language.dotted_ordinals or len(word) > 2
+    if line[mark.end() : mark.end() + 5].lstrip()[:1].islower():
+        is_short = language.dotted_ordinals and len(word) <= 4  # German `inkl.` is an everyday word too.
+        return not is_short and language.is_everyday(word.lower()) and word not in _abbreviations(language.code)
     dotted = regex.fullmatch(r"(?:\p{L}\.)*\p{L}", word) is not None
     numbered = len(word) <= 4 and line[mark.end() : mark.end() + 5].lstrip()[:1].isdecimal()
     return not (dotted or numbered or word in _abbreviations(language.code))

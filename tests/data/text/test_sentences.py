@@ -49,6 +49,8 @@ def test_damage():
             ["Ask Dr. Lee, e.g. Monday, on v1.2 or p. 4.", "Go."],
         ),
         ("de", "Am 3. Mai z. B. Regen. Dann Sonne.", ["Am 3. Mai z. B. Regen.", "Dann Sonne."]),
+        ("en", "Open the file. npm takes approx. one day.", ["Open the file.", "npm takes approx. one day."]),
+        ("de", "Alles inkl. der Datei.", ["Alles inkl. der Datei."]),
         ("en", "Ask %S. Then go.", ["Ask %S.", "Then go."]),
         ("zh", "你好。再见！", ["你好。", "再见！"]),
         ("en", "<p>One. Two</p><p><b>Three</b> four</p>", ["One.", "Two", "<b>Three</b> four"]),

@@ -21,7 +21,7 @@ _FORMAT = regex.compile(r"\{(\w+):[^{}]*+\}")
 _BACKTICKED = regex.compile(r"`[^`]{1,200}`")
 _LABEL = regex.compile(r"`(?!(?:True|False|None)`)\p{Lu}\p{Ll}+(?:[ /-]\p{L}+)*`")
 _BREAK = regex.compile(r"<br ?/?>")
-_LAYOUT = regex.compile(r"(?i)</?(?:html|head|body|br) ?/?>")
+_LAYOUT = regex.compile(r"(?i)</?(?:html|head|body|br|p) ?/?>")
 _ELISION = regex.compile(r"(?<=\p{L})'(?=[{<])")
 
 EXACT_CATEGORIES = {"=0": "zero", "=1": "one", "=2": "two"}

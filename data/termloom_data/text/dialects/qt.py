@@ -7,7 +7,9 @@ from termloom_data.text.placeholders import protected_parts
 
 _JOINER = "\u2060"
 """It parts an argument from what printf would take for more of it, as in `%1ms` and Turkish `%%1`."""
-_TOUCHING = regex.compile(r"(?<=%L?(?:\d\d?|n))(?=[A-Za-z$@]|\.\d)|(?<=%)(?=%L?[\dn])")
+_TOUCHING = regex.compile(
+    r"(?:://\S++|<[^<>]*+>)(*SKIP)(*FAIL)|(?<=%L?(?:\d\d?|n))(?=[A-Za-z$@]|\.\d)|(?<=%)(?=%L?[\dn])"
+)
 
 _LANGUAGES_BY_RULE = {
     "nplurals=1; plural=0": "bo dz fa gn hu id ja jv ko ms my om su th tr tt vi yo za zh",
@@ -51,7 +53,8 @@ class QtDialect(ProgramDialect):
         return text.replace(_JOINER, " ")
 
     def compared(self, source: str, target: str) -> tuple[str, str]:
-        """`%L1` is `%1` in the locale's digits."""
+        """`%L1` is `%1` in the locale's digits. Qt knows HTML by any tag."""
+        target = f"<html>{target}" if "<html" in source else target
         source, target = (
             regex.sub(r"%L(?=\d)", "%", text).replace(kept("%Ln"), "%n") for text in (source, target)
         )

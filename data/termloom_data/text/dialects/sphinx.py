@@ -7,8 +7,8 @@ from termloom_data.text.dialects.dialect import ProgramDialect, as_written, kept
 _ROLE = r"(?::[a-z][\w+.-]*+){1,3}:"
 _TITLED = regex.compile(
     rf"(?P<open>{_ROLE}`|(?<![\w`:])`)(?P<title>[^`<]*[^`<\s])(?P<close>\s+<[^`<>]++>`(?:__?)?)"
-    r"|(?P<open>:(?:guilabel|menuselection|dfn):`)(?P<title>[^`]++)(?P<close>`)"
-    r"|(?P<open>:abbr:`)(?P<title>[^`]++)(?P<close>`)"
+    r"|(?P<open>:(?:guilabel|menuselection|dfn|abbr):`)(?P<title>[^`]++)(?P<close>`)"
+    r"|(?P<open>(?<![\w`:])`)(?P<title>[^`<]++)(?P<close>`__)"
 )
 _PAIR = regex.compile(r'(?s)<rst open="([^"]*+)" close="([^"]*+)">(.*?)</rst>')
 _TOUCHING = regex.compile(r"(?<=[\p{L}\p{N}])(?=\0)|(?<=\x01)(?=[\p{L}\p{N}])")
