@@ -1,6 +1,6 @@
 """The processor time of `check`, `fix` and `translate` on one long string, at doubling sizes.
 
-    python benchmarks/checking/long_strings.py [--sizes 25000 50000 100000 200000] [--shapes printf plurals]
+python -m benchmarks.checking.long_strings [--sizes 25000 50000 100000 200000] [--shapes printf plurals]
 
 Time that grows in step with the string doubles from one column to the next. `translate` has a backend that only
 puts dots on vowels, so that the time is Termloom's own, and a memory with a near match of the string.

@@ -78,7 +78,7 @@ def with_toolkit(path: Path) -> None:
     store = factory.getobject(str(path))
     for unit in store.units:
         unit.target = unit.source
-    store.savefile(str(path.with_stem("out")))
+    store.savefile(str(path.with_stem("peer")))
 
 
 def measured(run: Callable[[Path], None], path: Path) -> str:

@@ -51,7 +51,7 @@ def test_a_folder_or_a_pattern_gives_every_corpus_and_names_what_it_passes_over(
     done = cli("convert", "corpus", folder, *EN_DE)
     sources = ["Open the file", "two", "three", "Open", "%d file", "%d files", "four", "five"]
     assert [source for source, _ in printed_pairs(done)] == sources
-    assert "aren't read: README.md, news.fr, de.mo, logo.png" in done.stderr
+    assert "aren't read: README.md, b/news.fr, d/de.mo, logo.png" in done.stderr
     assert "by their paths, and aren't read: d/fr.po" in done.stderr
     assert "other.po: its header says Language: fr" in done.stderr
     assert printed_pairs(cli("convert", "corpus", tmp_path / "*" / "b" / "news.[de][en]", *EN_DE)) == [

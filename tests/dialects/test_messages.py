@@ -65,6 +65,8 @@ DAYS = {"one": "One day", "other": "%d days"}
         ),
         (strings(".json", "Old keys", "Clés U2F"), "fr"),
         (sphinx("See `the patch`__", "Voir `le correctif`__"), "fr"),
+        (strings(".strings", "%12s has %d, %02x", "%-20s hat %i, %02X"), "de"),
+        (strings(".strings", "<bad flag %d>", "<ungültiges Flag %d>"), "de"),
         (strings(".json", "ida@example.com", "ida@beispiel.de"), "de"),
         (strings(".json", "No posts|{0} post|{0} posts", "{0} gönderi"), "tr"),
         (strings(".json", "%{n} map |||| %{n} maps", "%{n} карта |||| %{n} карты |||| %{n} карт"), "ru"),

@@ -11,6 +11,7 @@ from termloom_data.text.placeholders import is_printf
 from termloom_data.text.plurals import count_placeholder, plural_counts
 
 _ARGUMENT = re.compile(r"\{\s*+(\w++)\s*+(?:,\s*+number\b[^{}]*+)?\}")
+_PADDED = re.compile(r"%(\d+\$)?(?:-?[1-9]\d*(?=[sdiu]\b))?(0?\d*[sdiuxX])\b")
 _SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)\.[a-z]+(?:[/?#\"]|$)")
 
 
@@ -28,6 +29,11 @@ def findings_of_damage(lost: Sequence[str], added: Sequence[str], misplaced: Seq
         yield Finding.of("placeholder", f"the order must be {quoted(misplaced, ', ')}", expected=misplaced)
 
 
+def _by_type(text: str) -> str:
+    """Return a text whose printf placeholders have no width, and one letter for each type."""
+    return _PADDED.sub(lambda part: f"%{part[1] or ''}{part[2].replace('i', 'd').lower()}", text)
+
+
 def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
     def compared(text: str) -> str:
         text = OPTIONAL_CODE.sub("", text) if "<" in text else text
@@ -39,6 +45,12 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
 
     source, target = pair.dialect.compared(compared(source), compared(target))
     damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
+    if (
+        damage.lost
+        and damage.added
+        and not any(placeholder_damage(*map(_by_type, (source, target)), strict=False))
+    ):
+        return Damage([], [], [])
     if damage.lost and damage.added:
         damage = _without_localised(damage, pair.languages.target)
     if pair.dialect.has_emphasis and damage.added:

@@ -80,6 +80,10 @@ class FullFormLexicon:
         address = folder and f"{(folder / 'words.db').absolute().as_uri()}?immutable=1"
         return sqlite3.connect(address, uri=True, check_same_thread=False) if address else None
 
+    @property
+    def is_available(self) -> bool:
+        return self._words is not None
+
     def _select(self, column: str, value: str) -> list[Analysis]:
         query = f"select * from words where {column} = ? order by score desc, rowid"
         return [Analysis(*row) for row in self._words.execute(query, [value])] if self._words else []

@@ -24,6 +24,11 @@ from termloom_data.text.tokens import indices_of, tokens_of
 _LONGEST_WHOLE = 2000
 """A longer text is repaired sentence by sentence, since each step is audited with all of its text."""
 _LONGEST_SENTENCE = 500
+_NEAR = 5
+_REFLEXIVE = dict.fromkeys(("se", "s'", "s’"), ("me", "te", "se", "vous", "nous")) | {
+    "sich": ("mich", "dich", "sich")
+}
+"""The pronoun that a listed verb starts with, and those that a sentence may already have in its place."""
 
 
 class _TermFault(NamedTuple):
@@ -135,6 +140,29 @@ class SentenceRepair:
         )
         return None if after > before else "overlap"
 
+    def _repeats(self, rewrite: Rewrite, compliance: Compliance, old: str) -> bool:
+        """Return whether words that rendered a part of the term are left beside it, or its acronym is."""
+        (start, end), tokens = rewrite.span, tokens_of(rewrite.text)
+        of_terms = SpanSet(sorted(place[:2] for place in compliance.taken))
+        new = [rewrite.text[token.start : token.end] for token in tokens if start <= token.start < end]
+        before, after = (
+            [rewrite.text[t.start : t.end] for t in side if not of_terms.overlaps((t.start, t.end))]
+            for side in (
+                [t for t in tokens if t.end <= start][-_NEAR:],
+                [t for t in tokens if t.start >= end][:_NEAR],
+            )
+        )
+        if len(new) < 2 or not self._target.spaced:
+            return False
+        if new[0].lower() in _REFLEXIVE and before and before[-1].lower() in _REFLEXIVE[new[0].lower()]:
+            return True
+        content = [word for word in new if word.isalpha() and not self._target.is_function_word(word)]
+        initials = "".join(word[0] for word in content).upper()
+        if any(len(word) > 1 and word.isupper() and word in initials for word in (*before[-1:], *after[:1])):
+            return True
+        added = {word.lower() for word in content} - set(old.lower().split())
+        return any(word.lower() in added for word in (*before, *after))
+
     def _repair(self, task: _TermFault) -> Change | Reason:
         demand = self._demands[task.demand]
         if not demand.term.target:
@@ -156,6 +184,8 @@ class SentenceRepair:
         compliance = check_compliance(rewrite.text, self._demands, self._languages.target)
         if harm := self._harm(rewrite.text, compliance, task):
             return harm
+        if self._repeats(rewrite, compliance, self._text[slice(*span)]):
+            return "repeat"
         old, new = self._text[slice(*span)], rewrite.text[slice(*rewrite.span)]
         self._text, self._compliance = rewrite.text, compliance
         met = compliance.met[task.demand]

@@ -19,6 +19,8 @@ _LOCALISED = regex.compile(
 """A character's entity, an address that is an example, and a control's label in backticks."""
 
 _NAMED_ARGUMENT = regex.compile(r"%\d+\$.*|%L?\d+|%\(.*|[%$]?\{+ ?(?:=[:`]|[\w$]).*|\$\w+\$")
+_PHRASE = regex.compile(r"<(?!!--)[\w-]*[^\x00-\x2c\x2e-\x7f][\w-]* [^<>=]*[^<>=/]>")
+"""Words in angle brackets, the first of which has an accent or a hyphen. They are no tag."""
 _ADDRESS = regex.compile(r"\w+://|www\.|[\w.+-]+@")
 _EXAMPLE = regex.compile(r"[/@.]example\.(?:com|org|net)\b")
 _SUFFIX = regex.compile(r"['’-]\p{L}{1,10}|[^\x00-\x7f]+")
@@ -75,6 +77,8 @@ def _without_backticks(text: str, other_side: str) -> str:
 def _compared(text: str, other_side: str, strict: bool) -> list[str]:
     parts = protected_parts(text if strict else _without_backticks(text, other_side))
     closed = {tag.name for tag in map(parse_tag, parts) if tag and not tag.opens}
+    if not strict and "<" in text:
+        parts = [p for part in parts for p in (protected_parts(part[1:-1]) if _PHRASE.fullmatch(part) else [part])]
     if not strict:  # In `No. #{$count}` the sign is text.
         parts = [part.removeprefix("#") if part.startswith("#{$") else part for part in parts]
     return [part for part in parts if strict or not _may_change(part, closed)]

@@ -6,8 +6,9 @@ import regex
 
 from termloom_data.morphology.features import ADJECTIVE, FEMININE, GENDER_OF_FEATURE, MASCULINE, NEUTER
 from termloom_data.morphology.germanic.german_nouns import declined, listed_reading, noun_readings
+from termloom_data.morphology.lexicons import GERMAN_NOUNS
 from termloom_data.morphology.plain import Morphology
-from termloom_data.morphology.rewriting import LIKELY, Draft, Rewrite
+from termloom_data.morphology.rewriting import LIKELY, UNSURE, Draft, Rewrite
 
 _PLURAL = "plural"
 
@@ -218,7 +219,8 @@ class GermanAgreement:
         old, noun = self._old_cell(table), words[self._term_head]
         listed = listed_reading(noun)
         if not (gender := draft.term.gender or self._german.gender(draft.term.text)) or not listed:
-            draft.doubt(LIKELY)
+            is_blind = not gender and (table or self._adjectives) and not GERMAN_NOUNS.is_available
+            draft.doubt(UNSURE if is_blind else LIKELY)
         gender = gender or (NEUTER if old.column == _PLURAL else old.column)
         plural = old.column == _PLURAL or bool(listed and listed.number == "Plur")
         bare = not table and not self._adjectives and not self._term_head
