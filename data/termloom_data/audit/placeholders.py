@@ -7,7 +7,7 @@ from termloom_data.audit.finding import AuditedPair, Finding, quoted
 from termloom_data.formats.documents.codes import OPTIONAL_CODE
 from termloom_data.text.damage import Damage, numbered_like, placeholder_damage
 from termloom_data.text.dialects.dialect import as_written
-from termloom_data.text.placeholders import is_printf
+from termloom_data.text.placeholders import is_printf, protected_spans
 from termloom_data.text.plurals import count_placeholder, plural_counts
 
 _ARGUMENT = re.compile(r"\{\s*+(\w++)\s*+(?:,\s*+number\b[^{}]*+)?\}")
@@ -44,6 +44,8 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
         )
 
     source, target = pair.dialect.compared(compared(source), compared(target))
+    if not protected_spans(source) and not protected_spans(target):
+        return Damage([], [], [])
     damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
     if (
         damage.lost
