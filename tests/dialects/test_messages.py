@@ -14,6 +14,7 @@ from termloom_data.text.plurals import count_placeholder, counted_singular
 from termloom_data.text.samples import sample_values
 
 PO = 'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=n != 1;\\n"\n\n{}\n'
+A_PLURAL = 'msgid "A"\nmsgid_plural "As"\nmsgstr[0] "B"\n'
 QT = "<TS><context><message{}><source>{}</source><translation>{}</translation></message></context></TS>"
 ANDROID = '<resources><plurals name="a">{}</plurals></resources>'
 
@@ -67,6 +68,8 @@ DAYS = {"one": "One day", "other": "%d days"}
         (sphinx("See `the patch`__", "Voir `le correctif`__"), "fr"),
         (strings(".strings", "%12s has %d, %02x", "%-20s hat %i, %02X"), "de"),
         (strings(".strings", "<bad flag %d>", "<ungültiges Flag %d>"), "de"),
+        (strings(".json", "Episode #{0}", "Épisode n°{0}"), "fr"),
+        ({"xx.po": PO.replace("=2", "=3").format(f'{A_PLURAL}msgstr[1] "C"\nmsgstr[2] ""')}, "de"),
         (strings(".json", "ida@example.com", "ida@beispiel.de"), "de"),
         (strings(".json", "No posts|{0} post|{0} posts", "{0} gönderi"), "tr"),
         (strings(".json", "%{n} map |||| %{n} maps", "%{n} карта |||| %{n} карты |||| %{n} карт"), "ru"),
@@ -117,7 +120,7 @@ def test_what_shows_the_same_is_no_finding(tmp_path, files, language):
         (sphinx("Run :command:`water`", "Starte :befehl:`water`"), "de", '":command:`water`" is missing'),
         ({"xx.po": PO.format('msgid "Go\\n"\nmsgstr "Los"')}, "de", "ends with a line break"),
         (
-            {"xx.po": PO.format('msgid "A"\nmsgid_plural "As"\nmsgstr[0] "B"\nmsgstr[1] ""')},
+            {"xx.po": PO.format(f'{A_PLURAL}msgstr[1] ""')},
             "de",
             "1 of its 2 forms",
         ),

@@ -80,7 +80,7 @@ def _compared(text: str, other_side: str, strict: bool) -> list[str]:
     if not strict and "<" in text:
         parts = [p for part in parts for p in (protected_parts(part[1:-1]) if _PHRASE.fullmatch(part) else [part])]
     if not strict:  # In `No. #{$count}` the sign is text.
-        parts = [part.removeprefix("#") if part.startswith("#{$") else part for part in parts]
+        parts = [part.removeprefix("#") if regex.match(r"#\{[$\d]", part) else part for part in parts]
     return [part for part in parts if strict or not _may_change(part, closed)]
 
 

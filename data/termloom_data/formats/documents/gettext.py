@@ -84,15 +84,15 @@ class _Catalog:
             date=self._header.get("PO-Revision-Date", ""),
             has_printf=self._has_printf(entry),
             dialects=(SPHINX,) if entry.is_rst else flagged or _UNFLAGGED,
-            faults=tuple(self._faults(entry)),
         )
 
     def _faults(self, entry: PoEntry) -> Iterator[str]:
         """Yield what `msgfmt` would refuse in a translated entry, or would show as an empty text."""
         forms = list(filter(None, entry.translations))
-        needed = len(self._counts or entry.translations) if entry.msgid_plural else 1
-        if 0 < len(forms) < needed:
-            yield f"the plural has {len(forms)} of its {needed} forms"
+        counts = (self._counts or self._served(len(entry.translations))) if entry.msgid_plural else []
+        needed = [index for index, served in enumerate(counts) if served]  # Russian may have one for fractions.
+        if (written := sum(any(entry.translations[index : index + 1]) for index in needed)) < len(needed):
+            yield f"the plural has {written} of its {len(needed)} forms"
         for side, has in (("start", str.startswith), ("end", str.endswith)):
             if any(has(form, "\n") != has(entry.msgid, "\n") for form in forms):
                 yield f"only one of the source and the translation {side}s with a line break"
@@ -114,6 +114,8 @@ class _Catalog:
             reason = "obsolete" if entry.obsolete else fuzzy if translation else "untranslated"
             reason = "not_translatable" if entry.is_credits else reason
             details = self._details(entry, served) if self._sides.detailed else NO_DETAILS
+            if self._sides.detailed and translation and not any(forms[: len(segments)]):
+                details = details._replace(faults=tuple(self._faults(entry)))
             segment = Segment(self._sides.path, line, source, translation, reason, details)
             segments.append(segment.reversed() if self._backwards else segment)
         return segments
