@@ -50,7 +50,7 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
     if (
         damage.lost
         and damage.added
-        and not any(placeholder_damage(*map(_by_type, (source, target)), strict=False))
+        and not any(placeholder_damage(_by_type(source), _by_type(target), strict=False))
     ):
         return Damage([], [], [])
     if damage.lost and damage.added:

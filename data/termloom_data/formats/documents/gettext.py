@@ -106,7 +106,7 @@ class _Catalog:
 
     def segments(self, entry: PoEntry, line: int) -> list[Segment]:
         """Return a segment for the entry, or for each form of a plural. The form for 1 translates the singular."""
-        forms, fuzzy, segments = entry.translations, "fuzzy" if "fuzzy" in entry.flags else None, []
+        forms, fuzzy, segments = entry.translations, "fuzzy" if "fuzzy" in entry.flags else None, list[Segment]()
         for translation, served in zip(
             forms, self._served(len(forms)) if forms[1:] else [(2, 3, 4)], strict=False
         ):
