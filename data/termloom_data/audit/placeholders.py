@@ -47,13 +47,9 @@ def _damage(source: str, target: str, pair: AuditedPair) -> Damage:
     if not protected_spans(source) and not protected_spans(target):
         return Damage([], [], [])
     damage = placeholder_damage(numbered_like(source, target), numbered_like(target, source), strict=False)
-    if (
-        damage.lost
-        and damage.added
-        and not any(placeholder_damage(_by_type(source), _by_type(target), strict=False))
-    ):
-        return Damage([], [], [])
     if damage.lost and damage.added:
+        if not any(placeholder_damage(_by_type(source), _by_type(target), strict=False)):
+            return Damage([], [], [])
         damage = _without_localised(damage, pair.languages.target)
     if pair.dialect.has_emphasis and damage.added:
         damage = damage._replace(added=[part for part in damage.added if part.strip("*_") and part[0] != "`"])

@@ -143,8 +143,10 @@ class SentenceRepair:
     def _repeats(self, rewrite: Rewrite, compliance: Compliance, old: str) -> bool:
         """Return whether words that rendered a part of the term are left beside it, or its acronym is."""
         (start, end), tokens = rewrite.span, tokens_of(rewrite.text)
-        of_terms = SpanSet(sorted(place[:2] for place in compliance.taken))
         new = [rewrite.text[token.start : token.end] for token in tokens if start <= token.start < end]
+        if len(new) < 2 or not self._target.spaced:
+            return False
+        of_terms = SpanSet(sorted(place[:2] for place in compliance.taken))
         before, after = (
             [rewrite.text[t.start : t.end] for t in side if not of_terms.overlaps((t.start, t.end))]
             for side in (
@@ -152,8 +154,6 @@ class SentenceRepair:
                 [t for t in tokens if t.start >= end][:_NEAR],
             )
         )
-        if len(new) < 2 or not self._target.spaced:
-            return False
         if new[0].lower() in _REFLEXIVE and before and before[-1].lower() in _REFLEXIVE[new[0].lower()]:
             return True
         content = [word for word in new if word.isalpha() and not self._target.is_function_word(word)]

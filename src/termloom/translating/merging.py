@@ -213,16 +213,17 @@ class BilingualOutput(_MergedOutput):
                         (entry.units[0].segments[0], f'{out} has a translation of another source, "{old}"')
                     )
         for unit in self.base.document.units:
-            original = unit if self.base is source else originals.get(_name(unit), unit)
-            if self.base is not source and _name(unit) not in originals:
+            original = unit if self.base is source else originals.get(_name(unit))
+            if not original:
                 continue
+            blank = unit.blank(options.retranslate)
             if limit := original.segments[0].details.limit:
-                is_kept = not unit.blank(options.retranslate) and not unit.segments[0].details.is_locked
+                is_kept = not blank and not unit.segments[0].details.is_locked
                 if is_kept and any(shown_length(segment.texts[1]) > limit for segment in unit.segments):
                     self.remarks.append(
                         (original.segments[0], f"its translation in {out} is over the limit of {limit}")
                     )
-            if blank := unit.blank(options.retranslate):
+            if blank:
                 task = Task(unit, blank, original.segments[0])
                 if original is unit or options.retranslate or not self._keep(task, original):
                     self.tasks.append(task)

@@ -84,16 +84,19 @@ class _MessageSplitter:
         texts = {name: "".join(map(self._shown, branch.parts)) for name, branch in branches.items()}
         is_fixed = dialect.has_fixed_branches and "one" not in choice.branches
         self.lacks_forms |= is_fixed and len(forms) > 2 and choice.name in texts[choice.default]
+        zero_is_exact = dialect.exact_is_category and "zero" not in forms
         for selector, branch in choice.branches.items():
             number = None if choice.offset else exact_count(selector)
             if dialect.exact_is_category and set(forms.get(EXACT_CATEGORIES.get(selector, ""), ())) - exact:
                 exact.discard(number or 0)  # It would serve the category's other counts too.
-            elif is_fixed or selector[0] == "=" or (dialect.exact_is_category and selector == "zero" not in forms):
+            elif is_fixed or selector[0] == "=" or (selector == "zero" and zero_is_exact):
                 yield selector, branch, _Count(number, choice.name, texts)
-        for category, counts in () if is_fixed else forms.items():
+        if is_fixed:
+            return
+        rule = plural_rule(self._languages.source, ordinal)
+        for category, counts in forms.items():
             if category == "other" or not exact.issuperset(counts):
                 served = [count for count in counts if count or count not in exact]
-                rule = plural_rule(self._languages.source, ordinal)
                 text, number = source_for(texts, served, len(forms), rule, choice.name, ordinal)
                 branch = next(branches[name] for name in branches if texts[name] == text)
                 yield category, branch, _Count(number, choice.name, texts)
