@@ -64,6 +64,8 @@ def ship_the_better(model: Path, base: BaseModelSpec, sets: Path, sentences: int
 
 def keep_untuned(model: Path, base: BaseModelSpec, sets: Path, settings: EvaluateSettings) -> None:
     """Add the base model to a tuned model's folder, with the domain that says when each is used."""
+    from termloom_models.networks.weights import store_in_half_precision
+
     card, examples = read_card(model), read_set(sets, "dev", 1, range(_SENTENCES))
     domain = Domain.learn((pair.source for pair in stream_set(sets, "train", 1)), card.languages.source)
     with tempfile.TemporaryDirectory(prefix="termloom-") as memory:
@@ -85,4 +87,5 @@ def keep_untuned(model: Path, base: BaseModelSpec, sets: Path, settings: Evaluat
     )
     replace(domain, threshold=threshold).save(model)
     copy_model(base.folder.path, model / UNTUNED)
+    store_in_half_precision(model / UNTUNED)
     write_json(model / CARD, card.model_dump() | {"keeps_untuned": True})

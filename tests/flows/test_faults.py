@@ -14,6 +14,7 @@ import toy
 from projects import edit, encoded, eventually, gone, outputs, redone, weights
 from termloom import InputError, TermloomError, list_builds, list_history, run_project
 from termloom_data.files import read_json
+from termloom_flows.builds.folder import copy_or_link
 from termloom_flows.builds.store import Builds
 from termloom_tasks import corpus
 
@@ -147,9 +148,19 @@ def test_damaged_cache_files_are_computed_again(copy, caplog):
     assert "damaged" in caplog.text
 
 
-def test_a_build_shares_no_file_with_the_cache(built):
+def test_a_build_shares_no_small_file_with_the_cache(built):
     cached = {path.stat().st_ino for path in (built.folder / ".termloom/cache").rglob("*.*")}
     assert (built.folder / "model" / "model.safetensors").stat().st_ino not in cached
+
+
+@pytest.mark.parametrize(("name", "is_shared"), [("model.safetensors", True), ("train.parquet", False)])
+def test_large_weights_are_stored_once_and_outlive_the_cache(tmp_path, name, is_shared):
+    cached, built = tmp_path / name, tmp_path / "build" / name
+    cached.write_bytes(content := bytes(range(256)) * 200_000)
+    copy_or_link(cached, built, tmp_path / "none")
+    assert built.samefile(cached) == is_shared
+    cached.unlink()
+    assert built.read_bytes() == content
 
 
 def test_a_transient_fault_is_tried_again_and_bad_input_is_not(copy, monkeypatch):

@@ -18,6 +18,7 @@ from termloom_tasks.cache import CHECKSUMS, seal
 BUILD_FORMAT = 1
 SCORES_FORMAT = 1
 COMPARISON = "comparison.json"
+_LARGEST_COPIED = 50_000_000
 
 
 @dataclass
@@ -35,17 +36,17 @@ class BuildPart:
 
 
 def copy_or_link(origin: Path, destination: Path, previous: Path) -> None:
-    """Copy a file to the disk, or hard-link `previous` if it is a large file with the same content.
+    """Copy a file to the disk, or hard-link a large file with the same content.
 
-    `previous` is the file in the current build. A build never shares a file with the cache, which may get damaged.
+    `previous` is the file in the current build. With the cache, which may get damaged, a build shares only weights
+    that are too large to keep twice. Their checksums show any damage, and they can be trained again.
     """
     destination.parent.mkdir(parents=True, exist_ok=True)
-    if (
-        origin.suffix in (".safetensors", ".parquet", ".sqlite", ".bin")
-        and previous.is_file()
-        and checksum(previous) == checksum(origin)
-    ):
-        with suppress(OSError):  # This file system may have no hard links.
+    with suppress(OSError):  # This file system may have no hard links.
+        if origin.suffix == ".safetensors" and origin.stat().st_size > _LARGEST_COPIED:
+            return os.link(origin, destination)
+        is_large = origin.suffix in (".safetensors", ".parquet", ".sqlite", ".bin")
+        if is_large and previous.is_file() and checksum(previous) == checksum(origin):
             return os.link(previous, destination)
     shutil.copyfile(origin, destination)
     with destination.open("rb") as file:

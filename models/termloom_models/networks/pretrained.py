@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from termloom_models.networks.network import Likelihoods, Network
-from termloom_models.networks.weights import cache_name, load_weights, resize_tables
+from termloom_models.networks.weights import cache_name, load_weights, resize_tables, store_in_half_precision
 from termloom_models.vocab.pretrained import PretrainedVocabulary
 
 _LOOKALIKES = {"{": "([", "}": ")]", "<": "[>", "\\": "/|", "`": "'\"", "~": "-=", "^": "*'"}
@@ -176,6 +176,7 @@ class Pretrained(Network):
         if self.model.config.model_type in ("t5", "mt5"):  # As loaded, every T5 claims that they are tied.
             self.model.config.tie_word_embeddings = embeddings.weight is output.weight
         self.model.save_pretrained(folder)
+        store_in_half_precision(folder)
 
 
 class PretrainedDecoder:

@@ -1,4 +1,4 @@
-"""Loading a pretrained model's weights whole, and resizing its embedding tables."""
+"""Loading and storing a pretrained model's weights, and resizing its embedding tables."""
 
 import inspect
 from collections.abc import Iterable
@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 from torch import nn
 
 from termloom_data.encoders.hub import quiet_transformers
-from termloom_data.files import read_json
+from termloom_data.files import atomic_path, read_json
 
 _DROPOUT_NAMES = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
 _LAYER_DROP_NAMES = ("encoder_layerdrop", "decoder_layerdrop")
@@ -65,6 +66,21 @@ def load_weights(
         if ".embed_positions." in name:  # Marian's sinusoids are never saved, so training must not change them.
             weight.requires_grad_(False)
     return model
+
+
+def store_in_half_precision(folder: Path) -> None:
+    """Rewrite a folder's fp32 weights in fp16, but for a tensor that is out of its range. They are loaded as fp32.
+
+    This rounds eight times less than bf16, in which a GPU computes, and far less than a processor's int8.
+    """
+    for path in folder.glob("*.safetensors"):
+        weights = load_file(path)
+        for name, weight in weights.items():
+            if weight.dtype == torch.float32 and (half := weight.half()).isfinite().all():
+                weights[name] = half
+        with atomic_path(path) as draft:
+            save_file(weights, draft, {"format": "pt"})
+            draft.chmod(path.stat().st_mode)  # safetensors writes a file that only its owner can read.
 
 
 def cache_name(model: Any) -> str:
