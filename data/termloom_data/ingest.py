@@ -9,6 +9,7 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
+from termloom_data.collector import collector_paused
 from termloom_data.formats.reading import DEFAULT_READING, Reading
 from termloom_data.formats.segment import Segment
 from termloom_data.settings import Settings
@@ -52,6 +53,13 @@ def _repair_texts(texts: pl.Series, repaired_rows: dict[str, set[int]]) -> pl.Se
     return texts.clone().scatter(rows, pl.Series(repaired, dtype=pl.String))
 
 
+def _has_uncomposed_letters(texts: pl.Series) -> pl.Series:
+    """Tell which texts are not in NFC. Normalising is slow, and changes no text of plain Latin letters."""
+    doubtful = texts.str.contains(r"[^\x00-\u02ff\u2010-\u2026]")
+    some = texts.filter(doubtful)
+    return doubtful.clone().scatter(doubtful.arg_true(), some.str.normalize("NFC") != some)
+
+
 def _to_table(
     rows: Sequence[Segment], names: Mapping[Path, str], repairing: bool, as_written: bool
 ) -> pl.DataFrame:
@@ -62,7 +70,7 @@ def _to_table(
         written = pl.Series(values, dtype=pl.String)
         written = _repair_texts(written, repaired_rows) if repairing else written
         # Polars finds the few texts that need tidying, so that Python sees only those.
-        untidy = written.str.contains(UNTIDY_PATTERN) | (written.str.normalize("NFC") != written)
+        untidy = written.str.contains(UNTIDY_PATTERN) | _has_uncomposed_letters(written)
         tidied = pl.Series(list(map(tidy, written.filter(untidy))), dtype=pl.String)
         texts[side] = written.clone().scatter(untidy.arg_true(), tidied)
         if as_written:
@@ -93,11 +101,12 @@ def tabulate(
     names = short_names(source.files)
     remaining = iter(rows)
     while True:
-        shard = list(islice(remaining, shard_size))
-        yield _to_table(shard, names, repairing, as_written).with_columns(
+        with collector_paused():
+            table = _to_table(list(islice(remaining, shard_size)), names, repairing, as_written)
+        yield table.with_columns(
             corpus=pl.lit(source.name), role=pl.lit(source.role), cap=pl.lit(source.max_length, pl.Int64)
         )
-        if len(shard) < shard_size:
+        if len(table) < shard_size:
             return
 
 

@@ -1,13 +1,14 @@
-"""The placeholder grammar, for columns of text. Polars finds those that may have one, and Python reads them."""
+"""The placeholder grammar, for columns of text. Polars takes out the commonest parts, and Python any others."""
 
 import polars as pl
 
-from termloom_data.text.placeholders import MAY_HAVE_PARTS, prose_of
+from termloom_data.text.placeholders import COMMONEST_PARTS, MAY_HAVE_PARTS, prose_of
 
 
 def _without_parts(texts: pl.Series) -> pl.Series:
-    rows = texts.str.contains(MAY_HAVE_PARTS).arg_true()
-    return texts.clone().scatter(rows, pl.Series(list(map(prose_of, texts.gather(rows))), dtype=pl.String))
+    plainer = texts.str.replace_all(COMMONEST_PARTS, " ")
+    rows = plainer.str.contains(MAY_HAVE_PARTS).arg_true()
+    return plainer.scatter(rows, pl.Series(list(map(prose_of, texts.gather(rows))), dtype=pl.String))
 
 
 def prose(texts: pl.Expr) -> pl.Expr:

@@ -52,8 +52,8 @@ def drop(pairs: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
 def _apply_pair_rules(pairs: pl.DataFrame, settings: FilterSettings) -> pl.DataFrame:
     """Add `length_ratio`, and apply the rules that look at one pair alone."""
     source, target = pl.col("source"), pl.col("target")
-    lengths = length(source), length(target)
-    pairs = pairs.with_columns(shorter=pl.min_horizontal(lengths), longer=pl.max_horizontal(lengths))
+    lengths = pairs.select(length(source), length(target))
+    pairs = pairs.with_columns(shorter=lengths.min_horizontal(), longer=lengths.max_horizontal())
     shorter, longer = pl.col("shorter"), pl.col("longer")
     pairs = pairs.with_columns(
         length_ratio=longer / shorter.clip(lower_bound=_RATIO_FLOOR),

@@ -11,6 +11,8 @@ from termloom_data.text.spans import Span, SpanSet, replaced
 
 MAY_HAVE_PARTS = r"[%{<&$`\\@*_~\]]|://|www\.|mailto:|[A-Za-z0-9+/=-]{64}"
 """Text without this has no protected part. Python and Polars read the pattern alike."""
+COMMONEST_PARTS = r"%(?:[0-9]+\$)?(?:[smS]|l{0,2}[duX])(?-u:\b)|#?\{ ?\$?[A-Za-z0-9_-]{1,40} ?\}"
+"""For Polars. These are all of a text's parts if `MAY_HAVE_PARTS` finds nothing in the rest of it."""
 _UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\uff00-\uffef"
 _ELEMENTS_WITH_FLAGS = (
     "(?:a|audio|button|details|dialog|div|form|img|input|ol|option|script|select|td|textarea|video)"
@@ -65,6 +67,7 @@ _EMPHASIS = regex.compile(
     r"(?:[^*\n]|(?P<inner>\*{1,3}+)[^*\n]{1,300}+(?P=inner)){1,300}?(?<=[^\s*(\[/\\])(?P=mark)(?![A-Za-z0-9*])"
     r"|(?<![\w~\\])(?P<mark>__?|~~)(?=[^\W_])[^_~\n]{1,300}?(?<=[^\s\\])(?P=mark)(?![\w~])"
 )
+_PRINTF, _UNNUMBERED = regex.compile(PRINTF), regex.compile(r"%(?!L\d)[^($%<{]*[A-Za-z@]")
 _MAY_HAVE_SHORT_PARTS = re.compile(MAY_HAVE_PARTS.rpartition("|")[0])  # The search for a hash would be slow.
 
 
@@ -133,8 +136,9 @@ def protected_parts(text: str) -> list[str]:
 
 def prose_of(text: str, keep_places: bool = False) -> str:
     """Return the text with a space for each protected part, or with `keep_places` for each of its characters."""
-    blanks = (((start, end), " " * (end - start if keep_places else 1)) for start, end in _spans(text))
-    return replaced(text, blanks)
+    if not (spans := _spans(text)):
+        return text
+    return replaced(text, (((start, end), " " * (end - start if keep_places else 1)) for start, end in spans))
 
 
 def cuts_placeholder(text: str, start: int, end: int) -> bool:
@@ -143,9 +147,9 @@ def cuts_placeholder(text: str, start: int, end: int) -> bool:
 
 
 def is_printf(part: str) -> bool:
-    return part == "%%" or bool(regex.fullmatch(PRINTF, part))
+    return part == "%%" or bool(_PRINTF.fullmatch(part))
 
 
 def is_unnumbered(text: str) -> bool:
     """Return whether the text has a placeholder such as `%s`. printf fills those in their order."""
-    return any(regex.fullmatch(r"%(?!L\d)[^($%<{]*[A-Za-z@]", part) for part in protected_parts(text))
+    return "%" in text and any(map(_UNNUMBERED.fullmatch, protected_parts(text)))

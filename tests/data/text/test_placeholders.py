@@ -18,6 +18,9 @@ from termloom_data.text.plurals import plural_counts
 PIECES = [
     *"{}<>%$&*_[]()`'\\#;/ ",
     "s",
+    "%s",
+    "%1$d",
+    "{ $n }",
     "1",
     "word",
     "{n, plural, ",
