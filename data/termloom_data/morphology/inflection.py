@@ -21,9 +21,10 @@ from termloom_data.morphology.features import (
 )
 from termloom_data.morphology.rewriting import LIKELY, MISFIT, UNSURE, Draft, ListedTerm, Rewrite
 from termloom_data.tagging.tagger import Features, tagger_of
-from termloom_data.text.spans import Span
+from termloom_data.text.spans import Span, occurrences
 
 _MOST_TAGGED_FORMS = 60
+_WORD_BEFORE, _GOES_ON = regex.compile(r"(?r)\b(\p{L}+) $"), regex.compile(r"[\w-]")
 _SURE_GENDER, _LIKELY_GENDER = 0.7, 0.55
 _AGREEING_TAGS = ("ADJ", "DET")
 _REFLEXIVE_VERB = regex.compile(r"(?i)^(?:se |s['’]|[sz]ich )|^\w\w+[aeií]r(?:s[ei]|-se)\b")
@@ -98,9 +99,12 @@ class Inflection(DictionaryMorphology):
 
     def gender_shown(self, phrase: str, sentences: Iterable[str]) -> str:
         """Return the gender that a team's sentences give a listed noun phrase. It is empty if they show none."""
-        pattern = regex.compile(rf"(?i)\b(\p{{L}}+) {regex.escape(phrase)}(?![\w-])")
-        texts = (text for text in sentences if phrase in text) if self.gender_signs else ()
-        before = Counter(word.lower() for text in texts for word in pattern.findall(text))
+        before = Counter(
+            word[1].lower()
+            for text in (sentences if self.gender_signs else ())
+            for start, end in occurrences(text, phrase)
+            if not _GOES_ON.match(text, end) and (word := _WORD_BEFORE.match(text, 0, start))
+        )
         votes = Counter(
             {name: sum(before[word] for word in signs.split()) for name, signs in self.gender_signs.items()}
         )

@@ -9,7 +9,7 @@ from termloom_data.encoders.hub import ModelFolder, encoder_layers, find_model
 from termloom_data.matching.choosing import Chooses
 from termloom_data.matching.compliance import audit_terms
 from termloom_data.matching.demand import Demand
-from termloom_data.meaning.judge import Judge, is_switched_off
+from termloom_data.meaning.judge import Judge, find_encoder, is_switched_off
 from termloom_data.morphology import morphology_of
 from termloom_data.repair.locating import LinkedPair
 from termloom_data.repair.result import RepairedText
@@ -55,9 +55,13 @@ class Repairer:
     def _linked(self, pairs: Sequence[OwingPair]) -> Iterator[LinkedPair]:
         if pairs:
             from termloom_data.alignment.links import word_encoder
+            from termloom_data.meaning.evidence import labse
             from termloom_data.repair.linking import LAYER, linked_pairs
 
-            encoder = word_encoder(self._model, min(LAYER, encoder_layers(self._model)))
+            if self.judge and self.aligner == ALIGNER:  # The judge will need all of its layers.
+                encoder = labse(find_encoder()).encoder
+            else:
+                encoder = word_encoder(self._model, min(LAYER, encoder_layers(self._model)))
             terms = [(source, target, [d.span for d in demands if d.span]) for source, target, demands in pairs]
             yield from linked_pairs(encoder, terms, self.languages)
 

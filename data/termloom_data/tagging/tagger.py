@@ -39,9 +39,10 @@ class Tagger:
 
     def __init__(self, pipeline: PipelineFolder) -> None:
         self._spacy = import_module("spacy")
-        # The words are given, so no tokenizer is needed, and some of those need further packages.
+        # The words are given, so no tokenizer is needed, and some of those need further packages. The stored
+        # strings would take most of the loading time, and a word's vector is found by its hash.
         plain = {"nlp.tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}
-        self._nlp = self._spacy.load(pipeline.path, exclude=[*_UNUSED, "tokenizer"], config=plain)
+        self._nlp = self._spacy.load(pipeline.path, exclude=[*_UNUSED, "tokenizer", "strings"], config=plain)
         self._pipe = self._nlp.get_pipe("morphologizer" if self._nlp.has_pipe("morphologizer") else "tagger")
         self._labels = [_features(self._universal(label)) for label in self._pipe.labels]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import regex
 
+from termloom_data.text.lemmas import lemma_dictionary
 from termloom_data.text.tokens import UNSPACED
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ _UNSPACED = regex.compile(rf"[{UNSPACED}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]")
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _SPELLING = str.maketrans("ё", "е", "\xad")
 _CLDR_CODES = {"nb": "no", "tl": "fil"}
-_SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 _ROMAN_ONES = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _MADE_OF_OTHERS = (*range(11, 100), *range(200, 1000, 100), *range(2000, 10_000, 1000))
 """Numbers whose words hold those of smaller ones, as `twenty-five`, `achtzehn` and `八百` do."""
@@ -82,18 +82,10 @@ def _cardinals(value: int, language: str) -> frozenset[str]:
 
 @cache
 def _dictionary(language: str) -> Callable[[str], str | None] | None:
-    """Return a function that gives a known word's lemma. Its first call loads the dictionary, which is slow."""
-    from simplemma.strategies import DictionaryLookupStrategy
-    from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    code, lookup = (
-        _SIMPLEMMA_CODES.get(language, language),
-        DictionaryLookupStrategy(LOW_MEMORY_DICTIONARY_FACTORY),
-    )
-    if code not in SUPPORTED_LANGUAGES:
+    """Return a function that gives a known word's lemma, if the language has a dictionary."""
+    if not (dictionary := lemma_dictionary(language)):
         return None
-    return lru_cache(maxsize=4096)(lambda word: (lemma := lookup.get_lemma(word, code)) and _plain(lemma))
+    return lru_cache(maxsize=4096)(lambda word: (lemma := dictionary.known(word)) and _plain(lemma))
 
 
 def _alike(words: str, forms: frozenset[str]) -> set[str]:
