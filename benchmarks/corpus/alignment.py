@@ -18,6 +18,7 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 SETS = {"zhen": ("zh", "en"), "enfr": ("en", "fr")}
 SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
+    "context": {"method": "context"},
     "fast": {"quality": "fast"},
     "accurate": {"quality": "accurate"},
     "softmax": {"method": "softmax"},
@@ -61,9 +62,8 @@ def termloom(settings: dict[str, Any]) -> Callable[[Path, str, str], list[Links]
     from termloom.arguments import alignment
     from termloom_data.alignment.aligner import Aligner
 
-    chosen = alignment(
-        "cpu", settings.get("quality"), None, method=settings.get("method"), model=settings.get("model")
-    )
+    method = settings.get("method") if settings else "shallow"
+    chosen = alignment("cpu", settings.get("quality"), None, method=method, model=settings.get("model"))
     Aligner.of(chosen, {}).link([(["load"], ["laden"])], 0.5)
 
     def align(path: Path, src: str, tgt: str) -> list[Links]:

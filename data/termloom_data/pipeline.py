@@ -20,6 +20,7 @@ from termloom_data.filters.language import LanguageScorer, accept_language
 from termloom_data.filters.one_pass import OnePass
 from termloom_data.filters.quality import corpus_quality, regression_for
 from termloom_data.filters.rules import FilterSettings, rule_parts
+from termloom_data.filters.screening import Screen
 from termloom_data.filters.similarity import FOR_QUALITY, SimilarityScorer, SimilaritySettings, accept_similarity
 from termloom_data.mining.candidates import CandidateFinder
 from termloom_data.mining.settings import TermSettings
@@ -110,11 +111,13 @@ class CorpusPlan:
     makes_sets: bool = False
 
     @property
-    def one_pass(self) -> OnePass | None:
+    def one_pass(self) -> OnePass | Screen | None:
         """The stage that replaces both the scorer and the aligner, if they have one model and it isn't tuned."""
-        if self.scorer and self.aligner and self.scorer.model.identity() == self.aligner.model.identity():
-            return None if self.tunes else OnePass(self.scorer, self.aligner)
-        return None
+        scorer, aligner = self.scorer, self.aligner
+        if not scorer or not aligner or scorer.model.identity() != aligner.model.identity() or self.tunes:
+            return None
+        full = OnePass(scorer, aligner)
+        return Screen(full, self.languages) if self.similarity and self.similarity.screen else full
 
     def candidate_finder(self) -> CandidateFinder:
         """Return the stage that finds candidate terms from the aligner's links."""

@@ -25,6 +25,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "train": {"network": "cpu"},
     },
 }
+SHALLOW_ALIGNER: dict[str, Any] = {"method": "shallow", "layer": 3, "confidence": 0.6}
 QUALITIES = ("fast", "default", "accurate")
 
 
@@ -64,6 +65,8 @@ def _align_defaults(preset: str, given: Mapping[str, Any], tunes: bool) -> dict[
     """
     method = given.get("method", "softmax" if "threshold" in given else "context")
     if given.get("model", LABSE) == LABSE:
+        if method == "shallow":
+            return dict(SHALLOW_ALIGNER)
         return {"confidence": 0.6} if method == "context" else {"method": method, "layer": 6}
     if preset == "cpu":
         return {"method": method, "layer": 6 if method == "context" and not tunes else 8, "threshold": 0.001}

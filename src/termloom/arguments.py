@@ -107,7 +107,7 @@ def reading(src: str, tgt: str, options: Mapping[str, Any]) -> Reading:
 
 def alignment(preset: str, quality: str | None, tuned: File | None, **changes: Any) -> "AlignSettings":
     """Return the aligner's settings. With a `tuned` file, the quality is `accurate` unless another is named."""
-    from termloom_data.alignment.aligner import AlignSettings
+    from termloom_data.alignment.aligner import CONTEXT_METHODS, AlignSettings
     from termloom_data.alignment.tuned import tuned_settings
 
     chosen = quality or ("accurate" if tuned else None)
@@ -117,9 +117,9 @@ def alignment(preset: str, quality: str | None, tuned: File | None, **changes: A
     settings = section(AlignSettings, "align", None, values)
     if quality == "accurate" and settings.method != "context":
         raise InputError("--quality accurate tunes the method `context`. Leave out --method.")
-    if changes.get("threshold") is not None and settings.method == "context":
-        raise InputError("--threshold is for the method `softmax`. With `context`, use --confidence.")
-    if changes.get("confidence") is not None and settings.method != "context":
+    if changes.get("threshold") is not None and settings.method in CONTEXT_METHODS:
+        raise InputError(f"--threshold is for the method `softmax`. With `{settings.method}`, use --confidence.")
+    if changes.get("confidence") is not None and settings.method not in CONTEXT_METHODS:
         raise InputError("--confidence is for the method `context`. Add --method context, or use --threshold.")
     return settings
 

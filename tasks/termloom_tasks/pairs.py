@@ -46,7 +46,7 @@ def find_new_pairs(
     size = min(shard_size, max(math.ceil(total / count), _SMALLEST_SHARD))
     folder.mkdir(parents=True)
     view, shards = table.parts(*stage.needs), {}
-    inputs = (view.add_columns(pairs).select("id", *stage.needs) for pairs in new)
+    inputs = (view.add_columns(pairs).select(*dict.fromkeys(["id", *stage.needs])) for pairs in new)
     for number, shard in enumerate(in_parts(inputs, size), 1):
         path = folder / f"{number}.parquet"
         shard.write_parquet(path)

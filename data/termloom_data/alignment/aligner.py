@@ -15,10 +15,12 @@ from termloom_data.settings import Settings
 
 if TYPE_CHECKING:
     from termloom_data.alignment.links import Link, WordPair
+    from termloom_data.encoders.states import Encoder
 
 WEAKEST_LINK = 1e-5
 """Links are stored with their strengths down to this, so a new threshold needs no encoder."""
 WEAKEST_CONTEXT_LINK = 0.02
+CONTEXT_METHODS = ("context", "shallow")
 LINKS = pl.List(pl.Struct({"source": pl.Int32, "target": pl.Int32, "strength": pl.Float32}))
 
 
@@ -29,12 +31,13 @@ class AlignSettings(Settings):
     """A multilingual BERT-like encoder: a Hugging Face name or a folder."""
     layer: int = Field(6, ge=0)
     """The layer whose states are compared. The embeddings are layer 0."""
-    method: Literal["context", "softmax", "argmax", "itermax", "match"] = "softmax"
-    """`context` is Termloom's, and `softmax` AccAlign's. `argmax`, `itermax` and `match` are SimAlign's."""
+    method: Literal["context", "shallow", "softmax", "argmax", "itermax", "match"] = "softmax"
+    """`context` is Termloom's, and `shallow` its form for LaBSE's layer 3. `softmax` is AccAlign's. `argmax`,
+    `itermax` and `match` are SimAlign's."""
     threshold: float = Field(0.1, ge=WEAKEST_LINK, lt=1)
     """With `softmax`, a link needs more than this probability in both directions."""
     confidence: float = Field(0.5, ge=WEAKEST_CONTEXT_LINK, lt=1)
-    """With `context`, a link needs more than this probability."""
+    """With `context` or `shallow`, a link needs more than this probability."""
     tuned: Path | None = None
     """With `context`, a .safetensors file of what the aligner learns from the corpus. It is made if missing."""
 
@@ -47,7 +50,7 @@ class AlignSettings(Settings):
     @property
     def min_strength(self) -> float:
         """The strength that a link must pass."""
-        return self.confidence if self.method == "context" else self.threshold
+        return self.confidence if self.method in CONTEXT_METHODS else self.threshold
 
 
 def word_pairs(pairs: pl.DataFrame) -> "list[WordPair]":
@@ -100,17 +103,27 @@ class Aligner:
     @property
     def floor(self) -> float:
         """The strength down to which links are stored."""
-        return WEAKEST_CONTEXT_LINK if self.method == "context" else WEAKEST_LINK
+        return WEAKEST_CONTEXT_LINK if self.method in CONTEXT_METHODS else WEAKEST_LINK
 
-    def link(self, pairs: "Sequence[WordPair]", floor: float) -> "list[list[Link]]":
-        """Return for each pair of word lists the links that are stronger than `floor`."""
+    def layers(self, is_tuned: bool = False) -> list[int]:
+        """Return the layers that it reads. A lower one knows more of spelling and less of context."""
+        lower = [self.layer * 5 // 8] if is_tuned else [self.layer // 3] if self.method == "shallow" else []
+        return [*lower, self.layer]
+
+    def link(
+        self, pairs: "Sequence[WordPair]", floor: float, loaded: "Encoder | None" = None
+    ) -> "list[list[Link]]":
+        """Return for each pair of word lists the links that are stronger than `floor`.
+
+        `loaded` is the model's encoder, if the caller has it already.
+        """
         import torch
 
-        from termloom_data.alignment.links import encoded_chunks, link_encoded, tuned_layers, word_encoder
+        from termloom_data.alignment.links import encoded_chunks, link_encoded, word_encoder
 
-        encoder = word_encoder(self.model, self.layer)
+        encoder = loaded or word_encoder(self.model, self.layer)
         adapter = torch.from_numpy(self.adapter.matrix) if self.adapter else None
-        chunks = encoded_chunks(encoder, pairs, tuned_layers(self.layer) if self.adapter else [self.layer])
+        chunks = encoded_chunks(encoder, pairs, self.layers(bool(self.adapter)))
         return [links for chunk in chunks for links in link_encoded(encoder, chunk, self.method, floor, adapter)]
 
     def __call__(self, pairs: pl.DataFrame) -> pl.DataFrame:

@@ -6,11 +6,12 @@ from functools import lru_cache
 import torch
 from torch.nn.functional import normalize
 
-from termloom_data.alignment.context import WordVectors, link_probabilities
+from termloom_data.alignment.context import CONTEXT, SHALLOW, WordVectors, link_probabilities
 from termloom_data.encoders.hub import ModelFolder
 from termloom_data.encoders.states import Encoder
 from termloom_data.encoders.words import EncodedWords, encode_words
 
+_SPELLING_SHARE = 0.2
 WordPair = tuple[Sequence[str], Sequence[str]]
 Link = tuple[int, int, float]
 """A source word, a target word, and the link's strength from 0 to 1."""
@@ -70,6 +71,11 @@ def word_vectors(encoder: Encoder, side: EncodedWords, adapter: torch.Tensor | N
     return WordVectors(subwords, whole, rows, torch.tensor(is_mark, dtype=torch.bool), numbers.tolist())
 
 
+def _with_less_spelling(side: EncodedWords) -> EncodedWords:
+    """Take a share of a low layer, which knows little but the spelling, from the states of a higher one."""
+    return side._replace(states=side.states[1:] - _SPELLING_SHARE * side.states[:1])
+
+
 def link_encoded(
     encoder: Encoder,
     pairs: Sequence[Sequence[EncodedWords]],
@@ -80,17 +86,15 @@ def link_encoded(
     """Return each pair's links that are stronger than `floor`. A pair with an empty side has none."""
     links: list[list[Link]] = [[] for _ in pairs]
     linkable = {index: pair for index, pair in enumerate(pairs) if all(side.word_numbers for side in pair)}
-    if method == "context":
+    if method == "shallow":
+        linkable = {index: list(map(_with_less_spelling, pair)) for index, pair in linkable.items()}
+    if weights := {"context": CONTEXT, "shallow": SHALLOW}.get(method):
         vectors = [[word_vectors(encoder, side, adapter) for side in pair] for pair in linkable.values()]
-        for index, (source, target), matrix in zip(linkable, vectors, link_probabilities(vectors), strict=True):
+        matrices = link_probabilities(vectors, weights)
+        for index, (source, target), matrix in zip(linkable, vectors, matrices, strict=True):
             links[index] = _word_links(matrix, source.numbers, target.numbers, floor)
     else:
         for index, (source_side, target_side) in linkable.items():
             matrix = _subword_strengths(source_side.states[0], target_side.states[0], method)
             links[index] = _word_links(matrix, source_side.word_numbers, target_side.word_numbers, floor)
     return links
-
-
-def tuned_layers(layer: int) -> tuple[int, int]:
-    """Return the two layers that a tuned aligner reads. The lower knows more of spelling and less of context."""
-    return layer * 5 // 8, layer

@@ -47,13 +47,13 @@ def _learn_adapter(aligner: Aligner, pairs: Sequence["WordPair"]) -> Adapter:
     import torch
 
     from termloom_data.alignment.context import link_probabilities
-    from termloom_data.alignment.links import encoded_chunks, tuned_layers, word_encoder, word_vectors
+    from termloom_data.alignment.links import encoded_chunks, word_encoder, word_vectors
 
     encoder = word_encoder(aligner.model, aligner.layer)
     width = 2 * encoder.width
     scatter, links = torch.zeros(width, width), 0
     with progress("tune the aligner", len(pairs)) as advance:
-        for chunk in encoded_chunks(encoder, pairs, tuned_layers(aligner.layer)):
+        for chunk in encoded_chunks(encoder, pairs, aligner.layers(is_tuned=True)):
             linkable = [pair for pair in chunk if all(side.word_numbers for side in pair)]
             vectors = [[word_vectors(encoder, side) for side in pair] for pair in linkable]
             for (source, target), probabilities in zip(vectors, link_probabilities(vectors), strict=True):

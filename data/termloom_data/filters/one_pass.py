@@ -33,16 +33,14 @@ class OnePass:
         from termloom_data.encoders.words import encode_words
 
         model, aligner, words = sentence_encoder(self.scorer.model), self.aligner, word_pairs(pairs)
-        encoder, scores, links = model.encoder, [similarity_columns([])], []
+        encoder, scores, links, read = model.encoder, [similarity_columns([])], [], aligner.layers()
         for chunk in encoder.chunks(len(source) + len(target) for source, target in words):
             rows = model.rows(both_sides(pairs[chunk]))
-            # Of the layers that are encoded, the aligner reads the first and the sentence encoder the rest.
-            states = encoder.states(rows, (aligner.layer, *model.layers), model.first_token, rows[::2])
-            scores.append(similarity_columns([model.pool(states[row][1:]) for row in rows]))
-            known = {row: layers[:1] for row, layers in states.items()}
-            sides = encode_words(
-                encoder, [side for pair in words[chunk] for side in pair], [aligner.layer], known, paired=True
-            )
+            # Of the layers that are encoded, the aligner reads the first and the sentence encoder the last two.
+            states = encoder.states(rows, (*read, *model.layers), model.first_token, rows[::2])
+            scores.append(similarity_columns([model.pool(states[row][-2:]) for row in rows]))
+            known = {row: layers[:-2] for row, layers in states.items()}
+            sides = encode_words(encoder, [side for pair in words[chunk] for side in pair], read, known, True)
             links += link_encoded(
                 encoder, list(zip(sides[::2], sides[1::2], strict=True)), aligner.method, aligner.floor
             )

@@ -82,7 +82,7 @@ def _numbers(side: str) -> pl.Expr:
     return digits.list.eval(pl.element().str.strip_chars_start("0"))
 
 
-def _has_other_placeholders(pairs: pl.DataFrame) -> pl.Series:
+def has_other_placeholders(pairs: pl.DataFrame) -> pl.Series:
     """Tell whether one side has a placeholder that the other lacks. `%2$s` is `%s` in another order."""
 
     def differ(source: str, target: str) -> bool:
@@ -105,11 +105,15 @@ def _has_unmatched_names(side: str, other: str) -> pl.Expr:
 
 def _measures(pairs: pl.DataFrame) -> pl.DataFrame:
     ratio = ((length(pl.col("source")) + 5) / (length(pl.col("target")) + 5)).log()
-    return pairs.select("corpus", "similarity", ratio=ratio)
+    doubted = pl.col("doubted") if "doubted" in pairs.columns else pl.lit(False)
+    return pairs.select("corpus", "similarity", ratio=ratio, doubted=doubted)
 
 
 def _norms(measures: Parts) -> pl.DataFrame:
-    """Return each source's `usual` log ratio of lengths, and its `expected` cosine."""
+    """Return each source's `usual` log ratio of lengths, and its `expected` cosine.
+
+    Of a screened corpus, the pairs that were scored only for being in doubt are no fair sample, and don't count.
+    """
     by_source = defaultdict(list)
     for part in measures:
         for (name,), rows in part.partition_by("corpus", as_dict=True, include_key=False).items():
@@ -118,7 +122,9 @@ def _norms(measures: Parts) -> pl.DataFrame:
     # Literal translations have higher cosines than free ones, so a source is held to its own better pairs.
     expected = pl.col("similarity").quantile(0.75).clip(lower_bound=_LEAST_EXPECTED)
     return pl.concat(
-        pl.concat(rows).select(corpus=pl.lit(name), usual=usual, expected=expected)
+        pl.concat(rows)
+        .filter(~pl.col("doubted") | pl.col("doubted").all())
+        .select(corpus=pl.lit(name), usual=usual, expected=expected)
         for name, rows in by_source.items()
     )
 
@@ -129,7 +135,7 @@ def quality_features(pairs: pl.DataFrame, norms: pl.DataFrame | None = None) -> 
     cosine, source, target = pl.col("similarity"), length(pl.col("source")), length(pl.col("target"))
     measures = _measures(pairs)
     plain = {f"{side}_prose": prose(pl.col(side)).str.normalize("NFKC") for side in ("source", "target")}
-    pairs = pairs.with_columns(measures["ratio"], placeholders=_has_other_placeholders(pairs), **plain)
+    pairs = pairs.with_columns(measures["ratio"], placeholders=has_other_placeholders(pairs), **plain)
     pairs = pairs.join(_norms([measures]) if norms is None else norms, on="corpus", maintain_order="left")
     ratio, usual, expected = pl.col("ratio"), pl.col("usual"), pl.col("expected")
     # A few words may be rightly translated and yet have a low cosine.

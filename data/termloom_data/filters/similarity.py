@@ -14,7 +14,7 @@ from termloom_data.settings import Settings
 if TYPE_CHECKING:
     from termloom_data.encoders.sentences import EncodedSentence
 
-FOR_QUALITY = ("matched", "source_vector", "target_vector")
+FOR_QUALITY = ("matched", "source_vector", "target_vector", "doubted")
 _LETTERS_OF_A_WORD = 5
 _SCHEMA = pl.Schema(
     {"similarity": pl.Float32, "matched": pl.Float32, "source_vector": pl.Binary, "target_vector": pl.Binary}
@@ -34,6 +34,8 @@ class SimilaritySettings(Settings):
     """More similar pairs are dropped. Just under 1, it drops untranslated copies."""
     min_quality: float = Field(0.0, ge=0, le=1)
     """The lowest quality kept. It weighs the cosine with lengths, numbers and nearby pairs. 0 keeps all."""
+    screen: bool = False
+    """Link all pairs with LaBSE's lowest three layers, and score only those in doubt. It suits a large corpus."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from termloom_data.errors import InputError
@@ -17,7 +18,7 @@ from termloom_data.formats.corpora.reader import check_corpus, fits_any_target, 
 from termloom_data.formats.sides import OtherLanguages
 from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.ingest import Source
-from termloom_data.presets import overlay
+from termloom_data.presets import LABSE, overlay
 from termloom_data.text.normalisation import tidy
 from termloom_flows.config.model_choice import ModelChoice, asks_for_new_network, choose_model
 from termloom_flows.config.plan import check_inputs, protect_project
@@ -32,6 +33,7 @@ _HELD_OUT = 1000
 _LARGEST_SHARE = 0.05
 _PUBLIC_ROWS = 1_000_000
 """The size that is assumed for a public corpus, which may not have been fetched yet."""
+_SCREENED_BYTES = 5_000_000
 _SAMPLE = 50_000
 """The most pairs with which models are tried: a few to translate, and the others as their memory."""
 
@@ -139,6 +141,16 @@ class NewLanguage:
                 self.changes["filter"] = {"language": False}
                 self._note("The language filter doesn't know this language, and is turned off for it.")
 
+    def _choose_screening(self, project: Project, pairs: int, sample: Sequence[tuple[str, str]]) -> None:
+        """Screen a corpus on which a processor would spend most of an hour, unless its settings rule that out."""
+        size = pairs * fmean(len(f"{source}{target}".encode()) for source, target in sample) if sample else 0
+        suits = project.can_screen and (project.preset, project.similarity.model) == ("cpu", LABSE)
+        is_chosen = "screen" in (self._file.values_of(self._target).get("similarity") or {}) and not self._is_added
+        if not is_chosen and (screen := suits and size > _SCREENED_BYTES) != project.similarity.screen:
+            self.changes = overlay(self.changes, {"similarity": {"screen": screen}})
+            if screen:
+                self._note("The corpus is large, so only the pairs in doubt are scored (`similarity.screen`).")
+
     def _choose_model(
         self, project: Project, pairs: int, sample: Sequence[tuple[str, str]], from_scratch: bool
     ) -> ModelChoice:
@@ -180,6 +192,7 @@ class NewLanguage:
         )
         project.llm_card()  # Its template is checked.
         pairs, sample = _sample_pairs(project)
+        self._choose_screening(project, pairs, sample)
         share = float(f"{min(_HELD_OUT / pairs, _LARGEST_SHARE):.1g}")
         given = (self._overrides if self._is_added else self._file.values_of(self._target)).get("split") or {}
         if shares := {name: share for name in ("dev_share", "test_share") if name not in given}:

@@ -225,6 +225,21 @@ class Project(Settings):
             raise ValueError("a language model has no constrained search. Turn `evaluate.vdba` off")
         return self
 
+    @model_validator(mode="after")
+    def _check_screening(self) -> Self:
+        if self.similarity.screen and self.similarity.enabled and not self.can_screen:
+            raise ValueError(
+                "`similarity.screen` needs the quality score, no `similarity.max`, and an untuned `context` "
+                "aligner with the same model at layer 3 or above. Turn it off"
+            )
+        return self
+
+    @property
+    def can_screen(self) -> bool:
+        band, align = self.similarity, self.align
+        has_aligner = align.model == band.model and align.method == "context" and align.layer >= 3
+        return band.enabled and band.min_quality > 0 and band.max == 1 and has_aligner and not align.tuned
+
     @property
     def locales(self) -> tuple[str, str]:
         """The codes of the two languages, with any region or script."""

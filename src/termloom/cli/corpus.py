@@ -100,7 +100,7 @@ def align(
     quality: Quality = None,
     tuned: Tuned = None,
     method: Annotated[
-        str | None, Option(help="context, softmax (AccAlign), or argmax, itermax, match (SimAlign).")
+        str | None, Option(help="shallow, context, softmax (AccAlign), or argmax, itermax, match (SimAlign).")
     ] = None,
     confidence: Annotated[float | None, Option(help="The probability that a context link needs.")] = None,
     threshold: Annotated[float | None, Option(help="The probability that a softmax link needs.")] = None,

@@ -99,6 +99,8 @@ def align_corpus(
             rejects.add(row)
     rejects.warn("left without links")
     preset = choose_preset(preset)
+    if quality in (None, "default") and not (model or method or tuned) and layer is None and threshold is None:
+        method = "shallow"  # With no similarity to compute, the higher layers aren't worth their time.
     settings = alignment(
         preset, quality, tuned, model=model, layer=layer, method=method, threshold=threshold, confidence=confidence
     )
