@@ -18,6 +18,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.training.training_speed import RATE, WARM_UP, PlainTransformer
 from termloom_data.encoders.hardware import best_device, best_dtype
@@ -72,11 +73,14 @@ def our_loop(subwords: Subwords, settings: TrainSettings) -> Loop:
 
 def measure(name: str, loop: Loop, batches: list[list[EncodedExample]]) -> None:
     step, optimiser = loop
+    with FlopCounterMode(display=False) as counter:
+        step(batches[0])
     for number, batch in enumerate(batches):
         if number == WARM_UP:
             started = time.perf_counter()
         step(batch)
-    rate = world_size() * LENGTH * sum(map(len, batches[WARM_UP:])) / (time.perf_counter() - started)
+    steps = len(batches[WARM_UP:]) / (time.perf_counter() - started)
+    rate, flops = world_size() * LENGTH * len(batches[0]) * steps, counter.get_total_flops() * steps
     state = sum(
         value.nbytes
         for values in optimiser.state.values()
@@ -85,7 +89,7 @@ def measure(name: str, loop: Loop, batches: list[list[EncodedExample]]) -> None:
     )
     peak = f", peak {torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if torch.cuda.is_available() else ""
     if not process_rank():
-        figures = f"{rate:10,.0f} tokens/s, optimiser {state / 1e6:,.0f} MB{peak}"
+        figures = f"{rate:10,.0f} tokens/s, {flops / 1e12:.3g} TFLOP/s each, optimiser {state / 1e6:,.0f} MB{peak}"
         print(f"{world_size()} x {best_device().type}  {name:16}{figures}", flush=True)
 
 
