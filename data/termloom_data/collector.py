@@ -1,4 +1,4 @@
-"""Pausing Python's garbage collector while many lasting objects are made."""
+"""Pausing or slowing Python's garbage collector while many lasting objects are made."""
 
 import gc
 from collections.abc import Iterator
@@ -15,3 +15,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Collect garbage rarely, for long work beside many lasting objects, such as a file's units."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

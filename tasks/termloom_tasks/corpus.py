@@ -1,6 +1,5 @@
 """The tasks that work on the whole corpus. Each returns a folder in the cache."""
 
-import gc
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ import polars as pl
 from termloom_data import ingest
 from termloom_data.alignment.aligner import Aligner, word_pairs
 from termloom_data.alignment.tuning import tune
+from termloom_data.collector import collecting_rarely
 from termloom_data.datasets import sets, split, tfidf
 from termloom_data.datasets.approved import approved_entries
 from termloom_data.datasets.notes import NOTES, NOTES_FORMAT, write_notes
@@ -47,17 +47,6 @@ DISTRIBUTIONS = "distributions.json"
 CHANGES = "glossary-changes.tsv"
 INCONSISTENT = "inconsistent.tsv"
 _KEPT = pl.col("reason").is_null()
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Collect garbage rarely, as each collection walks the lemma dictionaries, and millions of terms pass."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @contextmanager
@@ -188,7 +177,7 @@ def count_terms(table: PairTable) -> Outcome:
 
 @stage_task("glossary")
 def make_glossary(table: PairTable, languages: Languages, settings: TermSettings) -> Outcome:
-    @_collecting_rarely()
+    @collecting_rarely()
     def build(folder: Path) -> None:
         training = table.parts("sightings", where=_KEPT & (pl.col("split") == "train"))
         senses = load_verdicts(settings, languages).apply(glossary.build_glossary(training, languages, settings))
@@ -235,7 +224,7 @@ def make_sets(
         path = counts / part_name(number)
         return pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame(schema=tfidf.SCHEMA)
 
-    @_collecting_rarely()
+    @collecting_rarely()
     def build(folder: Path) -> None:
         parts = enumerate(table.parts("candidates", "features", where=_KEPT))
         sets.write_sets(folder, ((part, read_counts(number)) for number, part in parts), languages, settings)

@@ -35,13 +35,16 @@ class Compliance(NamedTuple):
     def surplus(self, translation: str, demands: Sequence[Demand]) -> int:
         """Return how much more often the terms are written, just as they are listed, than the source has them."""
         targets = {demand.term.target for demand in demands if demand.binding and demand.term.target}
+        if not targets:
+            return 0
         taken = SpanSet(self.taken)
         return sum(not taken.overlaps(match[:2]) for match in matcher_of(*sorted(targets)).find(translation))
 
     def missing(self, demands: Sequence[Demand]) -> set[int]:
         """Return the indices of the demands whose term is owed or hinted at, and is not there."""
-        lacking = (index for index, met in enumerate(self.met) if not met and demands[index].term.target)
-        return set(lacking) - self.excused
+        if all(self.met):
+            return set()
+        return {i for i, met in enumerate(self.met) if not met and demands[i].term.target} - self.excused
 
 
 def _shares_a_word(index: int, demands: Sequence[Demand], met: Sequence[Met | None]) -> bool:
@@ -68,6 +71,8 @@ def check_compliance(
     term with no place in the source may share one, as `space` does with `space management`. With `strict`,
     which is for a translation that can still be forced, nothing excuses a term that was given for the sentence.
     """
+    if not demands:
+        return Compliance([], [], [])
     protected = protected_set(translation)
 
     def places(sense: str, as_listed: bool = False, verbatim: bool = False) -> Iterator[Rendering]:

@@ -61,6 +61,8 @@ class _SpellingIndex:
 
     def find(self, sentence: str, beside: Sequence[Snippet] = ()) -> dict[Snippet, list[Sense]]:
         """Return the senses of each occurrence that doesn't overlap `beside`."""
+        if not self._senses:
+            return {}
         senses_of: dict[str, list[Sense]] = {}
         in_capitals = sentence.isupper()
 

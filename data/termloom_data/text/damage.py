@@ -123,6 +123,8 @@ def _real_faults(lost: list[str], added: list[str], source: str, translation: st
 
 def placeholder_damage(source: str, translation: str, strict: bool = True) -> Damage:
     """Compare the two sides. Unless `strict`, what a translator may rightly change is left out."""
+    if not protected_spans(source) and not protected_spans(translation):
+        return Damage([], [], [])
     wanted, written = _compared(source, translation, strict), _compared(translation, source, strict)
     lost, added = _surplus(wanted, written, translation), _surplus(written, wanted, source)
     if not strict and (lost or added):

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -45,6 +46,7 @@ class Formatting(NamedTuple):
     closing: Span
 
 
+@lru_cache(maxsize=1024)
 def parse_tag(part: str) -> Tag | None:
     if not (tag := _TAG.fullmatch(part)):
         return None
@@ -100,6 +102,8 @@ def _role(part: str) -> tuple[str, bool, bool] | None:
 def pair_up(text: str) -> tuple[list[Formatting], bool]:
     """Return the text's pairs, the outer ones first, and whether any of them cross or close before they open."""
     roles = {span: role for span in protected_spans(text) if (role := _role(text[slice(*span)]))}
+    if not roles:
+        return [], False
     closed = {name for name, _, closes in roles.values() if closes}
     pairs, crossed = [], False
     still_open: list[tuple[str, Span]] = []

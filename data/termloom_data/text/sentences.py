@@ -1,5 +1,6 @@
 """Splitting a line into the sentences that a model translates. The text between them is kept as it is."""
 
+import re
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,9 @@ _SENTENCE_END = regex.compile(
     r"|(?<=(?<![\w.])\p{L}{4,30})\.(?=\s+\p{Ll})"  # The next one may start with a name such as `npm`.
     r"|\t|(?=<(?:br|hr|/?(?:p|li|ul|ol|div|td|th|tr|h[1-6]))\b|\\n)|(?<=<(?:br|hr)\s?/?>|\\n)"
 )
+_MAY_END = re.compile(r"[.!?…؟।。！？\t<\\]")
+"""A line with none of these before its last character is one sentence."""
+_BARE = re.compile(r"[A-Za-z].*+(?<=[A-Za-z0-9.:?!…])(?<!\\n)", re.DOTALL)
 _WEAKER_BREAKS = [regex.compile(pattern) for pattern in (r"[.!?;:]\s|[；：]", r"[,–—]\s|[，、]", r"\s", r"\X")]
 _LAST_WORD = regex.compile(r"(?r)[\w.]*$")
 _MARKER = regex.compile(r"(?:[-*+•·▪>]|#{1,6}|\(?\d{1,3}[.)])\s+")
@@ -82,6 +86,8 @@ def _trim(line: str, start: int, end: int, terms: Sequence[Span]) -> Span:
 
     The `terms` are in order.
     """
+    if _BARE.match(line, start, end):  # Most sentences, and far faster.
+        return start, end
     protected = [(start + first, start + last) for first, last in protected_spans(line[start:end])]
     tags = [span for span in protected if is_tag(line[slice(*span)]) or line[slice(*span)] == "\\n"]
     inner_tags = deque(tags)
@@ -126,7 +132,7 @@ def sentence_spans(
     placeholder_ends = {end for _, end in protected}  # A full stop after a placeholder marks no abbreviation.
     ends = (
         mark.end()
-        for mark in _SENTENCE_END.finditer(line)
+        for mark in (_SENTENCE_END.finditer(line) if _MAY_END.search(line, 0, len(line) - 1) else ())
         if mark.start() in placeholder_ends or _ends_sentence(line, mark, language)
     )
     borders = sorted({0, len(line), *(end for end in ends if not unbroken.cuts(end, end))})

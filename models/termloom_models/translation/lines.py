@@ -21,7 +21,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.progress import progress
 from termloom_data.text.placeholders import protected_spans
 from termloom_data.text.sentences import sentence_spans
-from termloom_data.text.spans import Span, SpanSet, overlaps
+from termloom_data.text.spans import Span, SpanSet, merge_touching, overlaps, replaced
 from termloom_data.text.style import NO_STYLE
 from termloom_models.translation.backends.backend import Backend, InstructedBackend, LengthLimitedBackend, NoModel
 from termloom_models.translation.degeneration import degeneration
@@ -308,10 +308,8 @@ class LineTranslator:
     def _needs_translating(self, sentence: Sentence) -> bool:
         """Return whether the sentence has a term, or a letter that would not be masked. Any other is copied."""
         spans = protected_spans(sentence.text) + unspellable(sentence.text, self.backend.cannot_copy)
-        masked = {index for span in spans for index in range(*span)}
-        return bool(sentence.demands) or any(
-            character.isalpha() and index not in masked for index, character in enumerate(sentence.text)
-        )
+        unmasked = replaced(sentence.text, ((span, "") for span in merge_touching(spans)))
+        return bool(sentence.demands) or any(map(str.isalpha, unmasked))
 
     def _segments(self, line: Line, fits: Callable[[Span], bool]) -> list[Span]:
         terms = [demand.span for demand in line.demands if demand.span]

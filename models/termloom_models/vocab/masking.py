@@ -80,9 +80,11 @@ class MaskedText:
 
         `samples` gives names that are tried first for a masked text, unless that touches a word.
         """
+        if not (spans := merge_touching(spans)):
+            return cls(sentence, list(terms), [])
         taken = " ".join([sentence, *(term.target for term in terms)])
         edits, masks, shifts = [], [], [(0, 0)]
-        for (start, end), name in zip(merge_touching(spans), _names(lacks, taken), strict=False):
+        for (start, end), name in zip(spans, _names(lacks, taken), strict=False):
             text, glued = sentence[start:end], _glued(sentence, (start, end))
             if sample := next((s for s in samples(text) if not (any(glued) or s in taken or lacks(s))), None):
                 name, taken = sample, f"{taken} {sample}"
@@ -102,13 +104,15 @@ class MaskedText:
         return cls.over(sentence, [*protected_spans(sentence), *unspellable(sentence, lacks)], lacks, terms)
 
     def _spans_in(self, output: str) -> list[Span]:
-        return mask_spans(output, [mask.name for mask in self.masks])
+        return mask_spans(output, [mask.name for mask in self.masks]) if self.masks else []
 
     def names_in(self, output: str) -> list[str]:
         return [output[start:end] for start, end in self._spans_in(output)]
 
     def restore(self, output: str) -> str:
         """Put each mask's text back, exactly once: a repeated mask is dropped, and a lost one is appended."""
+        if not self.masks:
+            return output.strip()
         unused, edits, done = {mask.name: mask for mask in self.masks}, [], 0
         for start, end in self._spans_in(output):
             first, done = done + len(output[done:start].rstrip(" ")), end + output.startswith(" ", end)

@@ -13,6 +13,7 @@ from termloom.outputs import rescue
 from termloom.translating.merging import BilingualOutput, KeyedOutput
 from termloom.translating.output_files import EditedPageError, Filled, FillOptions, OutputFile, PageOutput, Task
 from termloom.translating.recording import Recorder
+from termloom_data.collector import collecting_rarely
 from termloom_data.downloads import gone_without, noting_without
 from termloom_data.errors import InputError, TermloomError
 from termloom_data.files import is_stream, protect_inputs
@@ -232,6 +233,7 @@ class FileRun:
         report.left_alone += len(output.base.document.units) - len(origins)
 
 
+@collecting_rarely()
 def translate_files(source: Path, out: Path, options: FillOptions, translate: Translate) -> FileReport:
     """Translate a file or a folder. The edited pages of a folder are refused once its other files are written."""
     outputs, edited = (

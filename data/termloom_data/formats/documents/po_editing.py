@@ -13,7 +13,10 @@ _NOTES = {"exact": "exact match from the memory", "match": "adapted or doubtful 
 
 
 def _first_line(entry: EntryLines, *starts: str) -> int | None:
-    return next((number for number, line in zip(*entry, strict=True) if line.startswith(starts)), None)
+    for index, line in enumerate(entry.lines):
+        if line.startswith(starts):
+            return entry.numbers[index]
+    return None
 
 
 class PoText:

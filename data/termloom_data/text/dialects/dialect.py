@@ -144,7 +144,7 @@ class BracesDialect(ProgramDialect):
     """Arguments in braces, for a runtime that may be ICU. An elision gets the apostrophe that is safe in all."""
 
     def fits(self, source: str, key: str) -> bool:
-        return bool(regex.search(r"(?<!\{)\{\w+[,}]", source)) and not _ELISION.search(source)
+        return "{" in source and bool(regex.search(r"(?<!\{)\{\w+[,}]", source)) and not _ELISION.search(source)
 
     def mended(self, message: str) -> str:
         return _ELISION.sub("’", message)

@@ -40,6 +40,9 @@ def qt_plural_forms(locale: str) -> str:
     return next(rules, "nplurals=2; plural=n!=1")
 
 
+_NUMBERED = regex.compile(r"%L?\d\d?")
+
+
 class QtDialect(ProgramDialect):
     syntax = "%Ln"
 
@@ -65,4 +68,4 @@ class QtArgumentsDialect(QtDialect):
     """Qt's arguments in another format. `%1s` alone could be printf's."""
 
     def fits(self, source: str, key: str) -> bool:
-        return "%" in source and any(regex.fullmatch(r"%L?\d\d?", part) for part in protected_parts(source))
+        return "%" in source and any(map(_NUMBERED.fullmatch, protected_parts(source)))

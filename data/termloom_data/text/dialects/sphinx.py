@@ -58,5 +58,7 @@ class SphinxDialect(ProgramDialect):
 class SphinxMarkupDialect(SphinxDialect):
     """Sphinx, in a file that shows it only by the markup."""
 
+    _markup = regex.compile(rf"{_ROLE}`|>`_|``[^`]+``|(?<!\S)\|[A-Za-z][\w.-]*\|(?!\w)")
+
     def fits(self, source: str, key: str) -> bool:
-        return bool(regex.search(rf"{_ROLE}`|>`_|``[^`]+``|(?<!\S)\|[A-Za-z][\w.-]*\|(?!\w)", source))
+        return ("`" in source or "|" in source) and bool(self._markup.search(source))

@@ -17,7 +17,7 @@ from termloom_data.morphology import morphology_of
 from termloom_data.progress import give_way
 from termloom_data.text.damage import placeholder_damage
 from termloom_data.text.numbers import find_numbers, localised, number_damage
-from termloom_data.text.placeholders import is_unnumbered, protected_spans
+from termloom_data.text.placeholders import is_unnumbered, prose_of, protected_spans
 from termloom_data.text.samples import sample_values
 from termloom_data.text.spans import Span, overlaps
 from termloom_data.text.style import NO_STYLE, Style, count_you
@@ -33,7 +33,8 @@ from termloom_models.vocab.masking import MaskedText, unspellable
 
 _LONGEST_UNMASKED = 30
 """The most characters of a placeholder that a backend which doesn't copy masks is first left to copy itself."""
-_STUTTER = regex.compile(r"(?i)\b(\p{L}{4,})[ -]\1")
+_STUTTER = regex.compile(r"(?i)\b(\p{L}{4,}+)[ -]\1")
+_WORD = regex.compile(r"\w+")
 Notes = Mapping[tuple[str, str], str]
 """The glossary's notes, by the key of the term and by the sense."""
 NO_NOTES: Notes = MappingProxyType({})
@@ -83,9 +84,10 @@ def _is_copy(output: str, source: str, least_words: int = 4, least_share: float 
 
     Names and numbers have capitals or digits, and are rightly copied.
     """
-    words = [word for word in regex.findall(r"\w+", source) if word.islower() and word.isalpha()]
-    written = set(words_of(output))
-    return len(words) >= least_words and sum(word in written for word in words) > least_share * len(words)
+    words = [word for word in _WORD.findall(source) if word.islower() and word.isalpha()]
+    if len(words) < least_words:
+        return False
+    return sum(map(set(words_of(output)).__contains__, words)) > least_share * len(words)
 
 
 def _is_wording(text: str) -> bool:
@@ -94,10 +96,10 @@ def _is_wording(text: str) -> bool:
 
 def _lower_capitals(text: str, language: str) -> str | None:
     """Return a sentence that is all in capitals in lower case. Return None for any other, or a row of acronyms."""
-    protected = {index for span in protected_spans(text) for index in range(*span)}
-    prose = "".join(" " if index in protected else character for index, character in enumerate(text))
-    words = words_of(prose)
-    if not prose.isupper() or sum(map(morphology_of(language).is_everyday, words)) < max(len(words) / 2, 2):
+    if not (prose := prose_of(text, keep_places=True)).isupper():
+        return None
+    words, protected = words_of(prose), {index for span in protected_spans(text) for index in range(*span)}
+    if sum(map(morphology_of(language).is_everyday, words)) < max(len(words) / 2, 2):
         return None
     lowered = "".join(
         character if index in protected or not index else character.lower() for index, character in enumerate(text)
@@ -238,7 +240,8 @@ class Attempt:
         miscopied = sum(copies[mask.name] != 1 for mask in masks)
         # Only their masks show that two `%s` have changed places.
         order = [] if miscopied else [ranks[mask.name] for mask in masks if is_unnumbered(mask.text)]
-        stutters = max(len(_STUTTER.findall(text)) - len(_STUTTER.findall(original)), 0)
+        if stutters := len(_STUTTER.findall(text)):
+            stutters = max(stutters - len(_STUTTER.findall(original)), 0)
         # A term's translation may have a number that its source lacks, as `2FA` has.
         of_terms = " ".join(demand.term.target for demand in demands)
         lost_numbers, added_numbers = number_damage(original, spelled, self.backend.languages)

@@ -10,6 +10,11 @@ from termloom_models.chat.briefing import Failure
 from termloom_models.translation.guarantee.attempt import Candidate, Sentence
 
 
+def _binding(demands: Sequence[Demand]) -> set[int]:
+    """Return the terms that are owed. One that may have another meaning here is only reported."""
+    return {i for i, one in enumerate(demands) if one.binding and one.term.target and one.doubt != "meaning"}
+
+
 class Job:
     """The work of translating one sentence. Its sets of numbers hold indices of the sentence's demands."""
 
@@ -20,6 +25,7 @@ class Job:
 
     def __init__(self, sentence: Sentence, force: bool) -> None:
         self.sentence, self.force = sentence, force
+        self.binding = _binding(sentence.demands)
         self.helpful_hints: set[int] = set()
         self.passes = 0
         self.failures: list[Failure] = []
@@ -31,18 +37,13 @@ class Job:
         self._beam: Iterator[Candidate] = iter(())
         """The candidates of the pass that gave the best one. Each is read only when it is needed."""
 
-    @property
-    def binding(self) -> set[int]:
-        """The terms that are owed. One that may have another meaning here is only reported."""
-        demands = enumerate(self.sentence.demands)
-        return {index for index, one in demands if one.binding and one.term.target and one.doubt != "meaning"}
-
     def missing_hints(self, candidate: Candidate) -> set[int]:
         return {index for index in self.missing(candidate) if not self.sentence.demands[index].binding}
 
     def revise(self, demands: Sequence[Demand], language: str) -> None:
         """Take the demands that the free translation has shown to be the true ones."""
-        before, self.sentence = self.binding, self.sentence._replace(demands=demands)
+        self.sentence = self.sentence._replace(demands=demands)
+        before, self.binding = self.binding, _binding(demands)
         self.first, best = (
             one._replace(compliance=check_compliance(one.text, demands, language, strict=True))
             for one in (self.first, self.best)
@@ -60,7 +61,8 @@ class Job:
         self.passes += 1
         flawed = top.garbled or top.reordered or top.too_long or top.misaddresses
         flawed = flawed or bool(self.faults(top) or self._repeats(top) or self._split_verbs(top))
-        earlier, self.best = self.best, min(self.best, top, *(candidates if flawed else ()), key=self._cost)
+        earlier, offered = self.best, [*(() if top is self.best else [top]), *(candidates if flawed else ())]
+        self.best = min(earlier, *offered, key=self._cost) if offered else earlier
         if self.best is top or self.best is not earlier:
             self._beam = beam
 
@@ -91,6 +93,12 @@ class Job:
         of_terms = len(self.missing(candidate) & self.binding) + len(candidate.compliance.forbidden)
         numbers = max(len(candidate.lost_numbers), len(candidate.added_numbers))
         return candidate.damaged + numbers + bool(candidate.degenerate) + of_terms * self.force
+
+    @property
+    def has_faults(self) -> bool:
+        """Whether the best translation has a fault, or a flaw that a backend can be told to mend."""
+        best = self.best
+        return bool(self.faults(best)) or best.reordered or best.too_long or best.misaddresses
 
     def _repeats(self, candidate: Candidate) -> int:
         """Count the blemishes, and the repeats of terms that forcing has added.

@@ -18,7 +18,7 @@ def restore_typography(source: str, output: str) -> str:
     """Put back the source's ellipses and hard spaces, which a tokenizer turns into dots and plain spaces."""
     if "…" in source and "..." not in source:
         output = output.replace("...", "…")
-    for before, space, after in dict.fromkeys(_HARD_SPACE.findall(source)):
+    for before, space, after in () if source.isascii() else dict.fromkeys(_HARD_SPACE.findall(source)):
         output = output.replace(f"{before} {after}", before + space + after)
     return output
 

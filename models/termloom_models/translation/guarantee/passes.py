@@ -32,6 +32,7 @@ class Guarantee:
     def run(self, jobs: Sequence[Job]) -> None:
         """Leave each job with the best translation that this backend can be brought to give."""
         self._run_pass(jobs, self._first_attempt)
+        jobs = [job for job in jobs if job.sentence.demands or job.has_faults]
         if self.chooser:
             self._reconsider(self.chooser, jobs)
         if isinstance(self.backend, InstructedBackend):  # Its first briefing has the hints already.
@@ -100,7 +101,7 @@ class Guarantee:
         request = attempt.request._replace(vdba=vdba)
         if isinstance(self.backend, InstructedBackend):
             request = request._replace(briefing=brief(self.backend, job, attempt))
-        if not job.force:
+        if not (job.force and job.sentence.demands):
             return request
         demands = job.sentence.demands
         binding = {demands[index].term.target for index in job.binding}
@@ -119,7 +120,7 @@ class Guarantee:
 
     def _retry_with_orders(self, backend: InstructedBackend, job: Job) -> Attempt | None:
         """Plan a pass that names what the best translation owes, unless the last pass has named just that."""
-        if not (job.faults(job.best) or job.best.reordered or job.best.too_long or job.best.misaddresses):
+        if not job.has_faults:
             return None
         attempt = self._first_attempt(job)
         return attempt if owed_orders(backend, job, attempt) != job.orders else None
