@@ -16,6 +16,7 @@ from benchmarks.glossary.terms import WHOLE_GLOSSARIES, best_senses
 from termloom import init_project
 from termloom_data.files import read_json, write_json, write_lines
 from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.text.languages import Languages
 
 
 def built(data: Path, name: str, size: int | None, folder: Path, screen: bool) -> dict[str, str]:
@@ -31,7 +32,7 @@ def built(data: Path, name: str, size: int | None, folder: Path, screen: bool) -
         project = init_project(folder, files, src=corpus.src, tgt=corpus.tgt, preset="cpu", settings=settings)
         write_json(record, build(project)._asdict())
     run = Run(**read_json(record))
-    senses = best_senses(read_glossary(folder / "glossary.tsv"))
+    senses = best_senses(read_glossary(folder / "glossary.tsv", Languages.of(corpus.src, corpus.tgt)))
     glossary = {term.lower(): plain(sense.target) for term, sense in senses.items()}
     top, right = set(list(glossary)[:3000]), occurring(data, name, translated=True)
     mined = [term.lower() in top for term in occurring(data, name, translated=False)]
