@@ -20,7 +20,7 @@ def _write_json(path, value):
     path.write_text(json.dumps(value))
 
 
-def labse(folder):
+def labse(folder, layers=2):
     """Write an encoder with LaBSE's layout: BERT, CLS pooling, a dense layer with tanh, and normalisation.
 
     Its weights are set so that it knows the toy corpus. A word and its translation have one embedding, and each
@@ -33,7 +33,7 @@ def labse(folder):
     draw = np.random.RandomState(0)
     vectors = {meaning: draw.randn(WIDTH) for meaning in dict.fromkeys(["[UNK]", *meanings.values()])}
     table = [vectors.get(meanings.get(token, token), np.zeros(WIDTH)) for token in tokens]
-    sizes = {"hidden_size": WIDTH, "num_attention_heads": 1, "intermediate_size": 8, "num_hidden_layers": 2}
+    sizes = {"hidden_size": WIDTH, "num_attention_heads": 1, "intermediate_size": 8, "num_hidden_layers": layers}
     model = transformers.BertModel(
         transformers.BertConfig(vocab_size=len(tokens), max_position_embeddings=64, **sizes)
     )

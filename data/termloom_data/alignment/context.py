@@ -113,7 +113,7 @@ def link_probabilities(
 ) -> list[torch.Tensor]:
     """Return for each source and target the probability of each link. No side may be empty."""
     sizes = [(len(source.numbers), len(target.numbers)) for source, target in pairs]
-    by_index = {}
+    by_index: dict[int, torch.Tensor] = {}
     for batch in token_batches([max(size) ** 2 for size in sizes], _CELLS_AT_ONCE):
         shape = [max(sizes[index][side] for index in batch) for side in (0, 1)]
         evidence, real = torch.zeros(len(batch), 3, *shape), torch.zeros(len(batch), *shape, dtype=torch.bool)

@@ -58,9 +58,10 @@ class Screen:
 
         words, encoder = word_pairs(pairs), sentence_encoder(self.full.scorer.model).encoder
         links = self.aligner.link(words, self.aligner.floor, encoder)
+        texts = pairs.select("source", "target").iter_rows()
         unsure = [
-            linked_share(*linked) < _LEAST_LINKED or any(number_damage(*texts, self.languages))
-            for *linked, texts in zip(words, links, pairs.select("source", "target").iter_rows(), strict=True)
+            linked_share(pair, pair_links) < _LEAST_LINKED or any(number_damage(source, target, self.languages))
+            for pair, pair_links, (source, target) in zip(words, links, texts, strict=True)
         ]
         doubted = pl.Series(unsure, dtype=pl.Boolean) | has_other_placeholders(pairs)
         is_scored = doubted | (pairs["id"] < _SAMPLED_IDS)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toy
-from termloom_data.alignment.aligner import Aligner, AlignSettings
+from termloom_data.alignment.aligner import CONTEXT_METHODS, Aligner, AlignSettings
 from termloom_data.alignment.tuning import tune
 from termloom_data.encoders.words import windows
 from termloom_data.errors import InputError
@@ -14,11 +14,11 @@ from termloom_data.errors import InputError
 def links(encoder, pairs, method="context"):
     aligner = Aligner.of(AlignSettings(model=str(encoder), layer=1, method=method), {})
     words = [(source.split(), target.split()) for source, target in pairs]
-    linked = aligner.link(words, 0.5 if method == "context" else 0.001)
+    linked = aligner.link(words, 0.5 if method in CONTEXT_METHODS else 0.001)
     return [[link[:2] for link in pair_links] for pair_links in linked]
 
 
-@pytest.mark.parametrize("method", ["context", "softmax", "argmax", "itermax", "match"])
+@pytest.mark.parametrize("method", ["context", "shallow", "softmax", "argmax", "itermax", "match"])
 def test_links_follow_meaning_and_an_empty_pair_keeps_its_place(encoder, method):
     pairs = [("Anna opens the file", "die Datei öffnet Anna"), ("", ""), ("北京 文件", "file Beijing")]
     assert links(encoder, pairs, method) == [[(0, 3), (1, 2), (2, 0), (3, 1)], [], [(0, 1), (1, 0)]]

@@ -37,6 +37,7 @@ def test_both_presets_align_with_labse_and_only_gpu_has_the_papers_network(proje
         (HEAD + "filter: {max_ratio: many}\n", "line 4: `filter.max_ratio`: Input should be a valid number"),
         (HEAD + "train: {methods: [magic]}\n", "there is no method 'magic'"),
         (HEAD + "train: {pretrained: x, methods: [tssnmt]}\n", "Use inline"),
+        (HEAD + "similarity: {screen: true, max: 0.99}\n", "`similarity.screen` needs the quality score"),
         (HEAD + "split: {}\nsplit: {}\n", "line 5: `split` is given twice"),
         (HEAD + "  bad: [\n", "line 4: this is not valid YAML"),
         (HEAD + "format: 2\n", "upgrade"),
@@ -60,6 +61,24 @@ def test_an_unavailable_pretrained_model_is_found_before_the_corpus_is_built(mak
     with pytest.raises(InputError, match=r"train\.pretrained: there is no model folder"):
         run_project(make_project(tmp_path, settings={"train.pretrained": "./gone"}))
     assert not (tmp_path / ".termloom").exists()
+
+
+@pytest.mark.parametrize(
+    ("pairs", "settings", "screened"),
+    [
+        (30, {}, False),
+        (300, {}, True),
+        (300, {"similarity.screen": False}, False),
+        (300, {"align.method": "softmax"}, False),
+    ],
+)
+def test_init_screens_a_large_corpus_unless_the_settings_rule_it_out(
+    tmp_path, monkeypatch, pairs, settings, screened
+):
+    monkeypatch.setattr("termloom_flows.config.new_language._SCREENED_BYTES", 10_000)
+    files = toy.write_corpus(tmp_path, toy.pairs(pairs))
+    path = init_project(tmp_path / "project", files, src="en", tgt="de", preset="cpu", settings=settings)
+    assert load_project(path).similarity.screen == screened
 
 
 def test_init_keeps_awkward_names_and_lets_the_recipe_follow_the_network(tmp_path):
