@@ -27,6 +27,7 @@ from termloom_flows.config.plan import Plan
 from termloom_flows.config.project_file import load_project
 
 TRAINED_PAIRS = 150_000
+SCREENED: dict[str, object] = {"similarity.screen": True}
 NETWORK = {"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1, "decoder_layers": 1}
 
 
@@ -43,9 +44,9 @@ def expanded(real: pl.DataFrame, count: int) -> pl.DataFrame:
 
 def stages(project: Path) -> list[PairStage]:
     plan = Plan.of(load_project(project))
-    assert plan.scorer and plan.annotator and plan.aligner
+    assert plan.annotator and plan.one_pass
     finder = plan.candidate_finder()
-    return [plan.scorer, plan.annotator, plan.aligner, finder, SightingFinder(finder), PhraseFinder(finder)]
+    return [plan.annotator, plan.one_pass, finder, SightingFinder(finder), PhraseFinder(finder)]
 
 
 def with_word(results: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
@@ -102,7 +103,7 @@ def main() -> None:
     parser.add_argument("--cold", type=Path, metavar="ENCODER")
     arguments = parser.parse_args()
     work = arguments.work.absolute()
-    base = make_project(work / "real", list(zip(*real_pairs(arguments.data), strict=True)), {})
+    base = make_project(work / "real", list(zip(*real_pairs(arguments.data), strict=True)), SCREENED)
     build(base)
     real = pl.read_parquet(base.parent / ".termloom/current/data/sets/train.mode1.parquet")
     settings: dict[str, object] = {"train.network": NETWORK, "train.methods": ["forcegen"], "train.validations": 1}
@@ -115,6 +116,8 @@ def main() -> None:
             "align.method": "softmax",
             "annotate.pipelines": {code: str(work / code) for code in ("en", "de")},
         }
+    else:
+        settings |= SCREENED
     seconds = []
     for count in arguments.pairs:
         shutil.rmtree(work / str(count), ignore_errors=True)

@@ -41,6 +41,14 @@ def small_sets(tmp_path_factory):
     return toy.write_sets(tmp_path_factory.mktemp("small_sets"), lambda source, noun: toy.NOUNS[noun], count=120)
 
 
+def rounded_as_stored(model):
+    stored = model.network.model.state_dict()
+    for name, weight in stored.items():
+        if "embed_positions" not in name:  # These are computed, and not stored.
+            weight.copy_(weight.half())
+    return model
+
+
 def start_tuning(folder, method, sets, **changes):
     recipe = {"batch_tokens": 400, "short_share": 1, "validations": 1, "dev_sentences": 2} | changes
     settings = TrainSettings(pretrained=str(folder), methods=[method], **recipe)
@@ -109,7 +117,8 @@ def test_tuning_starts_from_what_the_base_model_computes(request, family, small_
     model.network.merge_updates()
     model.save(tmp_path)
     saved = Model.load(tmp_path)
-    torch.testing.assert_close(known_logits(saved, known), known_logits(untuned, known), atol=1e-3, rtol=0)
+    torch.testing.assert_close(known_logits(model, known), known_logits(untuned, known), atol=1e-3, rtol=0)
+    torch.testing.assert_close(known_logits(saved, known), known_logits(rounded_as_stored(model), known))
     if family not in FAMILIES:
         sentence, tokenizer = "We go to school today.", transformers.AutoTokenizer.from_pretrained(name)
         inputs = tokenizer(f"translate English to German: {sentence}", return_tensors="pt")
@@ -125,7 +134,8 @@ def test_all_that_full_tuning_changes_is_saved(request, family, small_sets, tmp_
     model, settings = start_tuning(request.getfixturevalue(family), "inline", small_sets, **recipe)
     loop.train(model, small_sets, settings, tmp_path / "checkpoint")
     model.save(tmp_path / "model")
-    torch.testing.assert_close(known_logits(Model.load(tmp_path / "model"), None), known_logits(model, None))
+    saved = Model.load(tmp_path / "model")
+    torch.testing.assert_close(known_logits(saved, None), known_logits(rounded_as_stored(model), None))
 
 
 @pytest.mark.parametrize(
