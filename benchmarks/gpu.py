@@ -91,7 +91,7 @@ def judge(expected: Measurement, side: Side) -> tuple[str, bool]:
     limits = {kind: limit for kind in shares if (limit := LIMITS[kind][side.precision == "bf16"])}
     worst = max(limits, key=lambda kind: shares[kind] / limits[kind])
     failed = shares[worst] > limits[worst]
-    return f"{found.speed:8.1f}  {worst:8} {shares[worst]:.0e}{' FAILED' * failed}", failed
+    return f"{found.speed:8.1f}  {worst:8} {shares[worst]:.0e}{' FAILED' if failed else ''}", failed
 
 
 def report(reference: Side, sides: list[Side]) -> bool:

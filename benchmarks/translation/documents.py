@@ -7,7 +7,9 @@ The Translate Toolkit reads each file, sets every target and writes it. It trans
 
 import argparse
 import json
+import logging
 import multiprocessing
+import os
 import re
 import resource
 import tempfile
@@ -60,6 +62,8 @@ class Echo(Backend):
 
 
 def with_termloom(path: Path) -> None:
+    os.environ["TERMLOOM_JUDGE"] = "off"  # The judge is a model.
+    logging.disable(logging.WARNING)  # Every copy is reported.
     BACKENDS["echo:"] = lambda name, options: Echo()
     Translator("echo:").translate_files(path, path.with_stem("out"))
 
