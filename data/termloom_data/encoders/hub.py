@@ -129,7 +129,7 @@ def offer_of(name: str) -> Offer | None:
     except errors.RepositoryNotFoundError:
         raise InputError("the hub has no such model for you.") from None
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
-        cause = str(error).strip().partition("\n")[0]
+        cause = str(error).strip().partition("\n")[0].removesuffix(": None.")
         raise InputError(f"it can't be downloaded ({cause}).") from None
     sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if "/" not in file.rfilename}
     weights = sum(size for file, size in sizes.items() if file.endswith(".safetensors"))
@@ -153,7 +153,7 @@ def _download(name: str, setting: str, for_sentences: bool) -> Path:
             return Path(fetch(revision=revision))
         return folder
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
-        cause = str(error).strip().partition("\n")[0]
+        cause = str(error).strip().partition("\n")[0].removesuffix(": None.")
         raise InputError(
             f"{setting}: the model {name!r} is not a folder here and can't be downloaded ({cause}). "
             "Check the name and the network, or name a folder that holds the model."
@@ -187,7 +187,7 @@ def loading(model: ModelFolder) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # transformers, tokenizers and safetensors share no error class.
-        cause = str(error).strip().partition("\n")[0]
+        cause = str(error).strip().partition("\n")[0].removesuffix(": None.")
         raise InputError(
             f"{model.setting}: the model in {model.path} can't be loaded ({cause}). "
             "Fetch it again, or name another."

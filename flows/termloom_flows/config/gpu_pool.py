@@ -9,8 +9,17 @@ from termloom_data.settings import Settings
 
 _CREDENTIAL = re.compile(r"(?i)(secret|password|token|key|auth_string)(_|$)")
 _KUBERNETES_NAME = re.compile(r"[a-z\d]([a-z\d.-]*[a-z\d])?")
-_KUBERNETES_VARIABLES = {"node_selector": dict, "tolerations": list, "volumes": list, "volume_mounts": list}
 _BLOCK = re.compile(r"\{\{\s*prefect\.blocks\.[\w.-]+\s*\}\}")
+POD_VARIABLES = {
+    "node_selector": ("nodeSelector", "object"),
+    "tolerations": ("tolerations", "array"),
+    "image_pull_secrets": ("imagePullSecrets", "array"),
+    "runtime_class_name": ("runtimeClassName", "string"),
+    "volumes": ("volumes", "array"),
+}
+CONTAINER_VARIABLES = {"env_from": ("envFrom", "array"), "volume_mounts": ("volumeMounts", "array")}
+"""The job variables that Prefect's template for Kubernetes lacks, each with its field and its type."""
+_SHAPES = {"object": (dict, "a mapping"), "array": (list, "a list"), "string": (str, "a name")}
 
 
 class GpuSettings(Settings):
@@ -59,8 +68,7 @@ class GpuSettings(Settings):
         if self.type == "kubernetes":
             if not all(map(_KUBERNETES_NAME.fullmatch, [self.namespace or "default", *self.secrets])):
                 raise ValueError("`namespace` and `secrets` are Kubernetes' names, in lower case, such as my-keys")
-            for name, kind in _KUBERNETES_VARIABLES.items():
-                if not isinstance(self.job_variables.get(name, kind()), kind):
-                    shape = "a list" if kind is list else "a mapping"
-                    raise ValueError(f"`job_variables.{name}` is {shape}, as in a Pod's manifest")
+            for name, (_, kind) in (POD_VARIABLES | CONTAINER_VARIABLES).items():
+                if name in self.job_variables and not isinstance(self.job_variables[name], _SHAPES[kind][0]):
+                    raise ValueError(f"`job_variables.{name}` is {_SHAPES[kind][1]}, as in a Pod's manifest")
         return self

@@ -10,20 +10,11 @@ from prefect.workers.process import ProcessWorker
 
 from termloom_data.errors import InputError
 from termloom_data.presets import overlay
-from termloom_flows.config.gpu_pool import GpuSettings
+from termloom_flows.config.gpu_pool import CONTAINER_VARIABLES, POD_VARIABLES, GpuSettings
 
 CPU_POOL, GPU_POOL = "termloom-cpu", "termloom-gpu"
 _RUN_VARIABLES = {"DO_NOT_TRACK": "1", "PREFECT_CLIENT_RETRY_EXTRA_CODES": "500,504"}
 """The environment of each run. By itself, Prefect's client tries a request again only after a 502 or a 503."""
-_POD_VARIABLES = {
-    "node_selector": ("nodeSelector", "object"),
-    "tolerations": ("tolerations", "array"),
-    "image_pull_secrets": ("imagePullSecrets", "array"),
-    "runtime_class_name": ("runtimeClassName", "string"),
-    "volumes": ("volumes", "array"),
-}
-_CONTAINER_VARIABLES = {"env_from": ("envFrom", "array"), "volume_mounts": ("volumeMounts", "array")}
-"""The job variables that Prefect's template for Kubernetes lacks, each with its field and its type."""
 
 
 def worker_class(kind: str) -> Any:
@@ -45,8 +36,8 @@ def _add_kubernetes_variables(template: dict[str, Any]) -> None:
     pod = template["job_configuration"]["job_manifest"]["spec"]["template"]["spec"]
     container = pod["containers"][0]
     for place, variables in (
-        (pod, _POD_VARIABLES),
-        (container, _CONTAINER_VARIABLES),
+        (pod, POD_VARIABLES),
+        (container, CONTAINER_VARIABLES),
         (container.setdefault("resources", {}).setdefault("limits", {}), {"gpus": ("nvidia.com/gpu", "integer")}),
     ):
         for name, (field, kind) in variables.items():
