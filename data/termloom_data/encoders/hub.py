@@ -59,6 +59,11 @@ def copy_model(model: Path, folder: Path) -> None:
         shutil.copyfile(path, folder / path.name)
 
 
+def _cause(error: Exception) -> str:
+    """Return the first line of a library's error, less the `None` that the hub's client gives for no reason."""
+    return str(error).strip().partition("\n")[0].removesuffix(": None.")
+
+
 def _missing_part(folder: Path) -> str | None:
     for part, patterns in _REQUIRED.items():
         if not any(path.exists() for pattern in patterns for path in folder.glob(pattern)):  # Links may be dead.
@@ -129,8 +134,7 @@ def offer_of(name: str) -> Offer | None:
     except errors.RepositoryNotFoundError:
         raise InputError("the hub has no such model for you.") from None
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
-        cause = str(error).strip().partition("\n")[0].removesuffix(": None.")
-        raise InputError(f"it can't be downloaded ({cause}).") from None
+        raise InputError(f"it can't be downloaded ({_cause(error)}).") from None
     sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if "/" not in file.rfilename}
     weights = sum(size for file, size in sizes.items() if file.endswith(".safetensors"))
     licence = next((tag.removeprefix("license:") for tag in info.tags or () if tag.startswith("license:")), "")
@@ -153,9 +157,8 @@ def _download(name: str, setting: str, for_sentences: bool) -> Path:
             return Path(fetch(revision=revision))
         return folder
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
-        cause = str(error).strip().partition("\n")[0].removesuffix(": None.")
         raise InputError(
-            f"{setting}: the model {name!r} is not a folder here and can't be downloaded ({cause}). "
+            f"{setting}: the model {name!r} is not a folder here and can't be downloaded ({_cause(error)}). "
             "Check the name and the network, or name a folder that holds the model."
         ) from None
 
@@ -187,9 +190,8 @@ def loading(model: ModelFolder) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # transformers, tokenizers and safetensors share no error class.
-        cause = str(error).strip().partition("\n")[0].removesuffix(": None.")
         raise InputError(
-            f"{model.setting}: the model in {model.path} can't be loaded ({cause}). "
+            f"{model.setting}: the model in {model.path} can't be loaded ({_cause(error)}). "
             "Fetch it again, or name another."
         ) from None
 
