@@ -71,6 +71,26 @@ def test_the_old_translation_is_the_match_of_a_reworded_string(app, backend, mon
     assert "VPN einschalten" in repr(requests[0])
 
 
+@pytest.mark.parametrize("emptied", ["", "{}"])
+def test_an_emptied_file_is_refused_until_it_is_restored_or_refilled(app, emptied):
+    app.write("en/a.json", EN | {"new": "Add a tab"})
+    app.sync()
+    whole, lock = app.read("de/a.json"), app.read("termloom.lock")
+    path = app.write("de/a.json", emptied)
+    (error,) = sync_project(app.project, model="scripted:").errors
+    assert "a.json: it lacks 3 of the 3 translations" in error
+    assert (path.read_text(), app.read("termloom.lock")) == (emptied, lock)
+    app.write("de/a.json", whole)
+    assert changes(app.sync()) == {"unreviewed": 1}
+    app.write("de/a.json", emptied)
+    assert changes(app.sync(refill=True)) == {"new": 4, "unreviewed": 4}
+
+
+def test_renaming_every_key_is_no_loss(app):
+    app.write("en/a.json", {f"menu_{key}": text for key, text in EN.items()})
+    assert changes(app.sync()) == {"moved": 3}
+
+
 def test_a_second_run_changes_no_byte_and_asks_no_model(app):
     app.write("en/a.json", EN | {"new": "Add a tab"})
     app.sync()

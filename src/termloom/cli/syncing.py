@@ -30,6 +30,9 @@ def sync(
     write_flagged: Annotated[
         bool, Option("--write-flagged", help="Write a draft with a finding, even where it can't be marked.")
     ] = False,
+    refill: Annotated[
+        bool, Option("--refill", help="Fill a file again that has lost many of people's translations.")
+    ] = False,
     model: Annotated[str | None, Option(help="A model's folder or name, in the place of the project's.")] = None,
 ) -> None:
     """Bring the translated files under `sync` up to date with their sources, in every language."""
@@ -37,7 +40,13 @@ def sync(
 
     is_dry = dry_run or check
     report = termloom.sync_project(
-        project, tgt=tgt, dry_run=is_dry, model=model, write_flagged=write_flagged, approve=approve or ()
+        project,
+        tgt=tgt,
+        dry_run=is_dry,
+        model=model,
+        write_flagged=write_flagged,
+        approve=approve or (),
+        refill=refill,
     )
     for language in report.languages:
         for string in language.strings:
