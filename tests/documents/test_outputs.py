@@ -226,6 +226,17 @@ def test_an_obsolete_entry_comes_back_with_its_translation(monkeypatch, tmp_path
         subprocess.run(["msgfmt", "-o", "/dev/null", out], check=True)
 
 
+def test_android_s_new_file_has_no_untranslatable_string(fill):
+    kept = '<resources>\n<string name="a">{}</string>\n<string name="b">@string/a</string>\n</resources>'
+    source = kept.format("Load").replace(
+        "\n",
+        '\n<string name="app" translatable="false">Cloud</string>\n'
+        '<string-array name="l" translatable="false"><item>one</item></string-array>\n',
+        1,
+    )
+    assert fill("a.xml", source) == kept.format("Löäd")
+
+
 def test_android_s_output_gets_the_namespace_and_no_untranslatable_string(fill, tmp_path):
     write(
         tmp_path / "out/a.xml",

@@ -91,7 +91,8 @@ def test_apple_s_strings_keep_their_encoding(fill):
 
 
 def test_android_s_resources(fill):
-    assert fill("strings.xml", ANDROID) == replaced(ANDROID, "Don\\'t load", ">all<", "> of <", "%d card")
+    kept = "".join(line for line in ANDROID.splitlines(True) if '"app"' not in line)
+    assert fill("strings.xml", ANDROID) == replaced(kept, "Don\\'t load", ">all<", "> of <", "%d card")
     fill("russian.xml", ANDROID, tgt="ru")
     plural = aresource.AndroidResourceFile.parsefile(str(fill.out)).units[-1]
     assert [item.get("quantity") for item in plural.xmlelement] == ["one", "few", "many", "other"]

@@ -189,7 +189,7 @@ class KeyedOutput(MergedOutput):
         keys = {entry.key for entry in wanted}
 
         def is_wanted(entry: Block) -> bool | None:
-            return entry.key in keys if is_open(entry) else None
+            return entry.key in keys if is_open(entry) or entry.is_source_only else None
 
         if output and merger:
             merged = self._with(output, merger.edits(is_wanted, [e for e in wanted if e in merger.counterparts]))

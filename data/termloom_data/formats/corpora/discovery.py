@@ -253,7 +253,7 @@ def find_translations(names: Sequence[Path], languages: Languages, folder: Path,
     groups = _group_by_name(list(filter(Path.is_file, dict.fromkeys(files))), languages, locale)
     found = [path for group in groups if group[1:] or group[0] in own for path in group]
     if not found:
-        raise OtherLanguages(f"{folder / names[-1]}: there is no such file for {locale}. Add one.")
+        raise OtherLanguages(f"{folder / names[-1]}: there is no such file for {locale}, or it is empty. Add one.")
     return found
 
 

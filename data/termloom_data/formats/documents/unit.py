@@ -110,6 +110,8 @@ class Block:
     """Whether a group's children are known by their order alone."""
     is_whole: bool = False
     """Whether a program needs all of a group's entries if it has any, as with a message of Fluent."""
+    is_source_only: bool = False
+    """Whether a translated file must not have the entry, since it would hide the source's."""
     indent: int | None = None
     """The column of a group's children, in a format where that is syntax."""
     refill: "Callable[[Block], Edit] | None" = None

@@ -131,6 +131,8 @@ class _Resources:
             else:
                 if block := self._block(element):
                     self.blocks[element] = block
+                    for entry in block.entries():
+                        entry.is_source_only = element.get("translatable") == "false"
                     yield from (unit for entry in block.entries() for unit in entry.units)
                 self._note = ""
             done = end
