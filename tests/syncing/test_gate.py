@@ -45,6 +45,18 @@ def test_every_language_is_checked_with_one_report_and_one_file_of_waivers(app):
     assert (found(app), found(app, tgt="fr,de")) == ([], [("de/a.json", "placeholder")])
 
 
+def test_a_review_that_has_been_emptied_fails_the_gate(repo):
+    repo.write("review.tsv", "source\ttarget\tstatus\npage\tSeite\tapproved\n")
+    repo.set(terms={"review": "review.tsv"})
+    repo.write("en/a.json", {"save": "Save the page"})
+    repo.write("de/a.json", {"save": "Blatt speichern"})
+    repo.sync()
+    assert len(found(repo)) == 1
+    repo.write("review.tsv", "")
+    with pytest.raises(InputError, match="have lost all their terms"):
+        found(repo)
+
+
 def test_a_complete_release_has_nothing_untranslated_unreviewed_or_stale(app):
     app.sync(tgt="de")
     app.write("en/a.json", EN | {"vpn": "Turn VPN off"})

@@ -68,6 +68,10 @@ class _SyncedProject:
 
         return TeamTerms(self.synced).senses
 
+    def had_terms(self) -> bool:
+        """Return whether the last `sync` had terms to go by."""
+        return any(self.synced.lock.lines(self.synced.code, "term"))
+
     def groups(self) -> list[FileGroup]:
         """Return each translated file, after its source if it has one language."""
         found = [(source, out) for source, out, _ in self.synced.files if source and content_of(out)]
@@ -137,6 +141,12 @@ class AuditedCorpus:
             self.lack = f"{where}: it has no approved or forbidden entry to check against. {fix}."
         if self.lack and glossary:
             raise InputError(self.lack)
+        if self.lack and build and not counted and build.had_terms():
+            renewal = "sync" if isinstance(build, _SyncedProject) else "rebuild --publish-anyway"
+            raise InputError(
+                f"{build.target.project}{build.target.flag}: its termbase and review have lost all their terms. "
+                f"Restore them. If this is meant, run `termloom {renewal}`."
+            )
         self._glossary = GlossaryIndex(counted, self.languages, force_mined=mined)
 
     def _built(self, part: str) -> Path | None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from termloom.arguments import File, project_file
 from termloom_data.errors import InputError
+from termloom_data.formats.termbases.reader import read_glossary
 from termloom_data.glossary.entries import Sense
 from termloom_data.text.languages import Languages, parse_language
 from termloom_flows.builds.current import build_folder, listed_file, manifest_of, reviewed_senses
@@ -54,6 +55,10 @@ class CurrentBuild:
     def senses(self) -> list[Sense]:
         """Return the glossary, with the verdicts as they are now."""
         return reviewed_senses(self.target, self._folder)
+
+    def had_terms(self) -> bool:
+        """Return whether it was built with approved terms."""
+        return any(sense.status == "approved" for sense in read_glossary(self._folder / GLOSSARY, self.languages))
 
     def inputs(self) -> list[Path]:
         """Return the files that the glossary comes from, which no output may replace."""
