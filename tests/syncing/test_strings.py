@@ -14,8 +14,12 @@ from repository import Repository, changes
 from scripted import install, umlauts
 from termloom import InputError, fix_corpus, read_pairs, sync_project
 from termloom.syncing import writing
+from termloom.syncing.drafting import RepositoryMemory
 from termloom.translating import merging
 from termloom_data.errors import TermloomError
+from termloom_data.formats.segment import Details
+from termloom_data.memory.choosing import Entry
+from termloom_data.memory.index import write_memory
 
 ANDROID = '<resources>\n<string name="OLD">{}</string>\n</resources>'
 EN = {"vpn": "Turn VPN on", "save": "Save the page", "quit": "Close now"}
@@ -83,7 +87,40 @@ def test_an_emptied_file_is_refused_until_it_is_restored_or_refilled(app, emptie
     app.write("de/a.json", whole)
     assert changes(app.sync()) == {"unreviewed": 1}
     app.write("de/a.json", emptied)
-    assert changes(app.sync(refill=True)) == {"new": 4, "unreviewed": 4}
+    assert changes(app.sync(accept_loss=True)) == {"new": 4, "unreviewed": 4}
+
+
+@pytest.mark.parametrize(
+    ("side", "left", "refusal"),
+    [("de", 31, None), ("de", 30, "lacks 10 of the 40"), ("en", 20, None), ("en", 19, "lost 21 of the 40")],
+)
+def test_a_file_that_is_cut_short_is_refused(repo, side, left, refusal):
+    files = {code: [(f"k{n}", f"{code} {'x' * n}") for n in range(1, 41)] for code in ("en", "de")}
+    for code, entries in files.items():
+        repo.write(f"{code}/a.json", dict(entries))
+    repo.sync()
+    repo.write(f"{side}/a.json", dict(files[side][:left]))
+    before, errors = repo.contents(), sync_project(repo.project, model="scripted:").errors
+    assert [f"{side}/a.json" in error and refusal in error for error in errors] == [True] * bool(refusal)
+    assert (repo.contents() == before) == bool(refusal)
+
+
+def test_strings_that_all_move_to_another_file_are_no_loss(app):
+    app.write("en/a.json", {})
+    app.write("en/b.json", EN)
+    assert (changes(app.sync()), app.read("de/b.json")) == ({"moved": 3}, DE)
+
+
+def test_the_repository_overrules_the_build_s_memory_only_under_the_same_key(tmp_path):
+    write_memory(tmp_path / "built", [Entry("Back", "Retour", "button"), Entry("Back", "à la fin", "queue")])
+    write_memory(tmp_path / "recent", [Entry("Back", "en fin de liste", "queue")], with_keys=True)
+    memory = RepositoryMemory(tmp_path / "built", tmp_path / "recent", "fr", {})
+    hits = [memory.reuse("Back", Details(key=key)) for key in ("button", "queue", "new")]
+    assert [(hit.translation, bool(hit.doubt)) for hit in hits] == [
+        ("Retour", False),
+        ("en fin de liste", False),
+        ("en fin de liste", True),
+    ]
 
 
 def test_renaming_every_key_is_no_loss(app):

@@ -48,7 +48,7 @@ _FILL = """
     SELECT source_hash, skeleton_hash, words, source, target, origin FROM ranked
     WHERE rank = 1 AND doubt = '' ORDER BY newest DESC, uses DESC, last DESC;
     CREATE TABLE in_context AS SELECT source_hash, source, target, key, context, form, doubt FROM ranked
-    WHERE rivals > 1 OR context != '' OR form != '' OR doubt != '' ORDER BY source_hash, rank;
+    WHERE {with_keys} OR rivals > 1 OR context != '' OR form != '' OR doubt != '' ORDER BY source_hash, rank;
 """
 """Fills `entries` with each source's newest translation, or else its commonest, or else its last, numbered so.
 `in_context` gets all translations of each source for which that one may not do. A doubted pair is only there."""
@@ -93,8 +93,11 @@ def _rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
         yield _hash(source), _hash(skeleton(tokens)), " ".join(plain_words(tokens)), source, *others
 
 
-def write_memory(folder: Path, entries: Iterable[Entry]) -> None:
-    """Write a memory into a folder. It is sorted on disk, so any number of entries fits."""
+def write_memory(folder: Path, entries: Iterable[Entry], with_keys: bool = False) -> None:
+    """Write a memory into a folder. It is sorted on disk, so any number of entries fits.
+
+    A source with one translation keeps its key only `with_keys`.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     columns = "source_hash INTEGER, skeleton_hash INTEGER, words TEXT, source TEXT, target TEXT"
     with closing(sqlite3.connect(folder / ENTRIES)) as database:
@@ -107,7 +110,7 @@ def write_memory(folder: Path, entries: Iterable[Entry]) -> None:
         """)
         database.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _rows(entries))
         database.executescript(f"""
-            {_FILL}
+            {_FILL.format(with_keys=with_keys)}
             CREATE INDEX in_context_by_source ON in_context (source_hash);
             CREATE INDEX by_source ON entries (source_hash);
             CREATE INDEX by_skeleton ON entries (skeleton_hash);

@@ -30,8 +30,8 @@ def sync(
     write_flagged: Annotated[
         bool, Option("--write-flagged", help="Write a draft with a finding, even where it can't be marked.")
     ] = False,
-    refill: Annotated[
-        bool, Option("--refill", help="Fill a file again that has lost many of people's translations.")
+    accept_loss: Annotated[
+        bool, Option("--accept-loss", help="Go on although a file has lost many of people's strings.")
     ] = False,
     model: Annotated[str | None, Option(help="A model's folder or name, in the place of the project's.")] = None,
 ) -> None:
@@ -46,7 +46,7 @@ def sync(
         model=model,
         write_flagged=write_flagged,
         approve=approve or (),
-        refill=refill,
+        accept_loss=accept_loss,
     )
     for language in report.languages:
         for string in language.strings:

@@ -40,8 +40,15 @@ class RepositoryMemory(Memory):
         super().__init__(built or recent, language)
         self._recent, self._previous = Memory(recent, language), previous
 
+    def translations(self, source: str) -> list[Entry]:
+        """Return the repository's entries, and the build's under any other key, context or form."""
+        recent = self._recent.translations(source)
+        places = {(key, entry.context, entry.form) for entry in recent for key in (entry.key, "")}
+        built = super().translations(source)
+        return [*recent, *(entry for entry in built if (entry.key, entry.context, entry.form) not in places)]
+
     def reuse(self, sentence: str, details: Details = NO_DETAILS) -> Hit | None:
-        hits = filter(None, (self._recent.reuse(sentence, details), super().reuse(sentence, details)))
+        hits = filter(None, (super().reuse(sentence, details), self._recent.reuse(sentence, details)))
         return max(hits, key=lambda hit: hit.match.score, default=None)
 
     def with_term(self, term: str, language: str, most: int) -> list[tuple[str, str, str]]:
@@ -80,7 +87,7 @@ class SyncTranslator:
 
     def remember(self, folder: Path, entries: Iterable[Entry], previous: Mapping[str, tuple[str, str]]) -> None:
         """Take these entries as the newest part of the memory, which is written into `folder`."""
-        write_memory(folder, entries)
+        write_memory(folder, entries, with_keys=True)
         built = self._build and self._build / MEMORY
         self._memory = RepositoryMemory(
             built if built and built.exists() else None, folder, self._settings.languages.target, previous

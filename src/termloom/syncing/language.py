@@ -29,29 +29,13 @@ from termloom_data.memory.entries import entries_of
 if TYPE_CHECKING:
     from termloom.syncing.drafting import SyncTranslator
 
-_FEW_LOST, _SHARE_LOST = 2, 0.2
-"""A file may lose so many of people's translations, or this share of them, and is then filled again."""
-
 
 class SyncOptions(NamedTuple):
     dry_run: bool = False
     model: str | None = None
     write_flagged: bool = False
     approve: Sequence[str] = ()
-    refill: bool = False
-
-
-def _refuse_if_emptied(survey: Survey) -> None:
-    """Refuse a file that has lost many of people's translations, since filling it would hide the loss."""
-    known = survey.known
-    theirs = {line.source for lines in known.by_key.values() for line in lines if line.state == "person"}
-    theirs &= {string.wording for string in survey.strings}
-    lost = theirs - {string.line.source for string in survey.strings if string.is_translated}
-    if len(lost) > max(_FEW_LOST, len(theirs) * _SHARE_LOST) and known.path.exists():
-        raise InputError(
-            f"{known.path}: it lacks {len(lost):,} of the {len(theirs):,} translations that people had written "
-            "in it. Restore the file. If they were removed on purpose, run `termloom sync --refill`."
-        )
+    accept_loss: bool = False
 
 
 class LanguageRun:
@@ -67,8 +51,6 @@ class LanguageRun:
             try:
                 with collector_paused():
                     survey = self._survey(self._source(file.source) if file.source else None, file.out)
-                if survey and not options.refill:
-                    _refuse_if_emptied(survey)
             except (InputError, OSError) as error:
                 self.result.errors.append(str(error))
                 continue
@@ -206,6 +188,10 @@ class LanguageRun:
         find_moves(plans)
         for plan in plans:
             plan.find_rewordings()
+        for plan in [] if self._options.accept_loss else list(plans):
+            if loss := plan.loss():
+                result.errors.append(f"{loss}. Restore it, or run `termloom sync --accept-loss`.")
+                plans.remove(plan)
         if not dry_run:
             self._write_all()
         if affected := [pair for plan in plans for pair in self._review(plan)]:

@@ -13,6 +13,8 @@ from termloom_data.formats.corpora.tracking import Survey, Tracked
 
 _REWORDED_RATIO = 60
 """A new string that is at least so like one that is gone, out of 100, is taken for its rewording."""
+_FEW, _FEW_OF_ALL = 9, 2
+"""Losing so many of people's translations is everyday work. The second counts for a file that has nothing left."""
 _SET_ASIDE = "it stood between paragraphs whose source has changed, and is kept in the lock"
 
 
@@ -61,6 +63,23 @@ class FilePlan:
         """Return the lines that keep all that people have written, and that is about to leave the file."""
         leaving = (string for string in survey.strings if string.is_translated and self.is_displaced(string))
         return [*(string.retired() for string in leaving if string.line.state != "machine"), *survey.set_aside]
+
+    def loss(self) -> str | None:
+        """Describe the loss, if the file or its source has lost so much that a failed export is likely."""
+        strings, known, source = self.survey.strings, self.survey.known, self.survey.source
+        if not source or not known.path.exists():
+            return None
+        theirs = {line.source for lines in known.by_key.values() for line in lines if line.state == "person"}
+        wanted = {string.wording for string in strings if string.wording}
+        present = {string.line.source for string in strings if string.is_translated}
+        lost = len(theirs & wanted - present)
+        if lost > max(_FEW if present else _FEW_OF_ALL, len(theirs) / 5):
+            return f"{known.path}: it lacks {lost:,} of the {len(theirs):,} translations that people wrote in it"
+        moved = {string.line.source for string in strings if string.identity in self.carried}
+        gone = len(theirs - moved) - len(wanted - moved)
+        if gone > max(_FEW if wanted else _FEW_OF_ALL, len(theirs) / 2):
+            return f"{source.file.path}: it has lost {gone:,} of the {len(theirs):,} translated strings"
+        return None
 
     def find_rewordings(self) -> None:
         """Fill `previous`. Where the source is the key, or the key has changed too, a likeness must tell."""

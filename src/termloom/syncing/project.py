@@ -86,7 +86,7 @@ def sync_project(
     model: File | None = None,
     write_flagged: bool = False,
     approve: Sequence[str] = (),
-    refill: bool = False,
+    accept_loss: bool = False,
     wait: bool = False,
 ) -> SyncReport:
     """Bring the files under a project's `sync` up to date with their sources, in every language or those in `tgt`.
@@ -94,13 +94,13 @@ def sync_project(
     A `dry_run` writes nothing and loads no model. `model` takes the place of the project's. With `write_flagged`,
     a draft with a finding is written even where it can't be marked. `approve` has patterns of keys or files, whose
     drafts and stale translations then count as reviewed. What fails in one language is in the report's `errors`.
-    With `refill`, a file that has lost many of people's translations is filled again, and not refused.
+    With `accept_loss`, a file is not refused when it, or its source, has lost many of people's strings.
     With `wait`, it waits for another run of `sync` to end, where it would fail.
     """
     file = ProjectValues.read(path := project_file(project))
     targets, options = (
         _chosen(file, tgt),
-        SyncOptions(dry_run, str(model) if model else None, write_flagged, approve, refill),
+        SyncOptions(dry_run, str(model) if model else None, write_flagged, approve, accept_loss),
     )
     results, has_run = [], False
     with nullcontext() if dry_run else Builds(path).locked(wait, "syncing"), unwinding_on_sigterm():
