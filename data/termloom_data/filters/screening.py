@@ -1,7 +1,7 @@
 """Screening a large corpus with the encoder's lowest layers, so that only the pairs in doubt need all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
@@ -9,7 +9,6 @@ import polars as pl
 from termloom_data.alignment.aligner import Aligner, links_column, word_pairs
 from termloom_data.filters.one_pass import OnePass
 from termloom_data.filters.quality import has_other_placeholders
-from termloom_data.presets import SHALLOW_ALIGNER
 from termloom_data.stage import stage_key
 from termloom_data.text.languages import Languages
 from termloom_data.text.numbers import number_damage
@@ -41,14 +40,12 @@ class Screen:
     """
 
     full: OnePass
+    aligner: Aligner
+    """The shallow one, which reads every pair."""
     languages: Languages
     name: ClassVar[str] = "similarity"
     version: ClassVar[int] = 1
     needs: ClassVar[tuple[str, ...]] = ("id", *OnePass.needs)
-
-    @property
-    def aligner(self) -> Aligner:
-        return replace(self.full.aligner, layer=SHALLOW_ALIGNER["layer"], method=SHALLOW_ALIGNER["method"])
 
     def identity(self) -> dict[str, object]:
         return {"full": stage_key(self.full), "languages": self.languages.sides}
