@@ -9,14 +9,20 @@ import argparse
 import random
 from pathlib import Path
 
+import polars as pl
+
 from benchmarks.builds.runs import Run, build
-from benchmarks.corpus.noise import CORPORA
+from benchmarks.corpus.noise import CORPORA, noisy
 from benchmarks.glossary.gold_terms import occurring, plain
 from benchmarks.glossary.terms import WHOLE_GLOSSARIES, best_senses
 from termloom import init_project
 from termloom_data.files import read_json, write_json, write_lines
+from termloom_data.formats.segment import Segment
 from termloom_data.formats.termbases.reader import read_glossary
+from termloom_data.ingest import tabulate_files
 from termloom_data.text.languages import Languages
+from termloom_flows.config.plan import Plan
+from termloom_flows.config.project_file import load_project
 
 
 def built(data: Path, name: str, size: int | None, folder: Path, screen: bool) -> dict[str, str]:
@@ -43,6 +49,25 @@ def built(data: Path, name: str, size: int | None, folder: Path, screen: bool) -
     return glossary
 
 
+def doubts(data: Path, name: str, folder: Path) -> None:
+    """Print the share of good and of spoiled pairs that screening leaves in doubt."""
+    corpus = CORPORA[name]
+    rows, settings = noisy(data, corpus, 1000), {"train.methods": [], "similarity.screen": True}
+    (folder / "termloom.yaml").unlink(missing_ok=True)
+    project = init_project(
+        folder, corpus.files(data), src=corpus.src, tgt=corpus.tgt, preset="cpu", settings=settings
+    )
+    plan = Plan.of(load_project(project))
+    assert plan.annotator and plan.one_pass
+    segments = (Segment(folder, line, *row[:2]) for line, row in enumerate(rows, 1))
+    pairs = pl.concat(tabulate_files(segments, [folder])).with_columns(kind=pl.Series([row[2] for row in rows]))
+    doubted = plan.one_pass(pairs.hstack(plan.annotator(pairs)))["doubted"]
+    shares = (
+        f"{kind} {doubted.filter(pairs['kind'] == kind).mean():.0%}" for kind in ("good", "neighbour", "cut")
+    )
+    print(f"{name}, in doubt: {', '.join(shares)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -51,6 +76,7 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, help="Take only this many pairs of each corpus.")
     given = parser.parse_args()
     for name in given.sets:
+        doubts(given.data, name, given.work.absolute() / f"{name} spoiled")
         screened, full = (
             built(given.data, name, given.pairs, given.work.absolute() / f"{name} {kind}", kind == "screened")
             for kind in ("screened", "full")

@@ -7,7 +7,7 @@ to the runner. The rebuild flow and every command that runs that phase then run 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Protocol
 
@@ -25,7 +25,6 @@ from termloom_data.filters.similarity import FOR_QUALITY, SimilarityScorer, Simi
 from termloom_data.mining.candidates import CandidateFinder
 from termloom_data.mining.settings import TermSettings
 from termloom_data.mining.sightings import SightingFinder
-from termloom_data.presets import SHALLOW_ALIGNER
 from termloom_data.spill import PART_ROWS, Parts, SpillBuffer
 from termloom_data.stage import PairStage, extend_parts
 from termloom_data.text.languages import Languages
@@ -118,8 +117,7 @@ class CorpusPlan:
         if not scorer or not aligner or scorer.model.identity() != aligner.model.identity() or self.tunes:
             return None
         full = OnePass(scorer, aligner)
-        shallow = replace(aligner, layer=SHALLOW_ALIGNER["layer"], method=SHALLOW_ALIGNER["method"])
-        return Screen(full, shallow, self.languages) if self.similarity and self.similarity.screen else full
+        return Screen(full, self.languages) if self.similarity and self.similarity.screen else full
 
     def candidate_finder(self) -> CandidateFinder:
         """Return the stage that finds candidate terms from the aligner's links."""

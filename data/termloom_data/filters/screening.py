@@ -1,4 +1,4 @@
-"""Screening a large corpus with the encoder's lowest layers, so that only the pairs in doubt need all of them."""
+"""Screening a large corpus by its word links, so that only the pairs in doubt need all of the encoder's layers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
-from termloom_data.alignment.aligner import Aligner, links_column, word_pairs
+from termloom_data.alignment.aligner import links_column, word_pairs
 from termloom_data.filters.one_pass import OnePass
 from termloom_data.filters.quality import has_other_placeholders
 from termloom_data.stage import stage_key
@@ -40,8 +40,6 @@ class Screen:
     """
 
     full: OnePass
-    aligner: Aligner
-    """The shallow one, which reads every pair."""
     languages: Languages
     name: ClassVar[str] = "similarity"
     version: ClassVar[int] = 1
@@ -54,7 +52,7 @@ class Screen:
         from termloom_data.encoders.sentences import sentence_encoder
 
         words, encoder = word_pairs(pairs), sentence_encoder(self.full.scorer.model).encoder
-        links = self.aligner.link(words, self.aligner.floor, encoder)
+        links = self.full.aligner.link(words, self.full.aligner.floor, encoder)
         texts = pairs.select("source", "target").iter_rows()
         unsure = [
             linked_share(pair, pair_links) < _LEAST_LINKED or any(number_damage(source, target, self.languages))
