@@ -8,6 +8,7 @@ from pathlib import Path
 
 from prefect import flow
 
+from termloom_data.alignment.aligner import Aligner
 from termloom_data.datasets.set_files import set_size
 from termloom_data.errors import InputError
 from termloom_data.files import checksum, checksums, read_json
@@ -78,7 +79,7 @@ def _run_phases(project: Project, plan: Plan, table: PairTable, stages: Stages) 
         run_phase("align", plan, runner)
         if plan.one_pass:
             cached = stages.states[plan.one_pass.name] == CACHED
-            stages.record(plan.one_pass.aligner.name, cached, time.monotonic(), ", in similarity's pass")
+            stages.record(Aligner.name, cached, time.monotonic(), ", in similarity's pass")
         earlier = len(runner.table.stages)
         run_phase("mine", plan, runner)
     return replace(runner.table, stages=runner.table.stages[earlier:])

@@ -230,14 +230,14 @@ class Project(Settings):
         if self.similarity.screen and self.similarity.enabled and not self.can_screen:
             raise ValueError(
                 "`similarity.screen` needs the quality score, no `similarity.max`, and an untuned `context` "
-                "aligner with the same model at layer 3 or above. Turn it off"
+                "aligner with the same model. Turn it off"
             )
         return self
 
     @property
     def can_screen(self) -> bool:
         band, align = self.similarity, self.align
-        has_aligner = align.model == band.model and align.method == "context" and align.layer >= 3
+        has_aligner = align.model == band.model and align.method == "context"
         return band.enabled and band.min_quality > 0 and band.max == 1 and has_aligner and not align.tuned
 
     @property
